@@ -1,0 +1,1 @@
+"""Throw-away servers and waiting, for the tests, the fault harness and the benchmark."""

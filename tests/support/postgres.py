@@ -1,0 +1,131 @@
+"""A throw-away PostgreSQL, as durable as a real one."""
+
+import os
+import pwd
+import shutil
+import signal
+import subprocess
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import psycopg2
+
+from .runners import Container, Process, docker_answers, not_installed, start_and_wait
+from .waiting import free_port
+
+IMAGE = "postgres:15"
+USER = "handbell"
+SETTINGS = ["-c", "max_connections=300"]
+
+
+class Postgres:
+    """Any password is accepted, so it suits nothing but tests."""
+
+    def __init__(self, runner: Process | Container, port: int) -> None:
+        self.port = port
+        self._runner = runner
+
+    def new_database(self) -> str:
+        name = f"test_{uuid.uuid4().hex[:12]}"
+        self._execute(f"CREATE DATABASE {name}")
+        return self._url(name)
+
+    def drop_database(self, url: str) -> None:
+        self._execute(f'DROP DATABASE IF EXISTS "{urlsplit(url).path[1:]}" WITH (FORCE)')
+
+    def start(self) -> None:
+        start_and_wait(self._runner, self._answers, "PostgreSQL")
+
+    def stop(self) -> None:
+        self._runner.stop()
+
+    def kill(self) -> None:
+        """SIGKILL the postmaster and every backend."""
+        self._runner.kill()
+
+    def _url(self, database: str) -> str:
+        return f"postgresql://{USER}@127.0.0.1:{self.port}/{database}"
+
+    def _execute(self, statement: str) -> None:
+        with closing(psycopg2.connect(self._url("postgres"), connect_timeout=10)) as connection:
+            connection.autocommit = True
+            connection.cursor().execute(statement)
+
+    def _answers(self) -> bool:
+        try:
+            self._execute("SELECT 1")
+        except psycopg2.OperationalError:
+            return False
+        return True
+
+
+@contextmanager
+def start_postgres() -> Iterator[Postgres]:
+    port = free_port()
+    with _in_container(port) if docker_answers() else _installed(port) as runner:
+        server = Postgres(runner, port)
+        server.start()
+        yield server
+
+
+@contextmanager
+def _in_container(port: int) -> Iterator[Container]:
+    env = {
+        "POSTGRES_USER": USER,
+        "POSTGRES_HOST_AUTH_METHOD": "trust",
+        "POSTGRES_INITDB_ARGS": "--encoding=UTF8 --locale=C",
+    }
+    container = Container(IMAGE, 5432, port, env, " ".join(["postgres", *SETTINGS]))
+    try:
+        yield container
+    finally:
+        container.remove()
+
+
+@contextmanager
+def _installed(port: int) -> Iterator[Process]:
+    binaries = _find_binaries()
+    with tempfile.TemporaryDirectory(prefix="handbell-postgres-") as name:
+        directory = Path(name)
+        account = _hand_over(directory)
+        initdb = [binaries / "initdb", "-D", "data", "-U", USER, "-A", "trust", "-E", "UTF8"]
+        subprocess.run(
+            [*initdb, "--locale=C", "--no-sync"],
+            cwd=directory,
+            stdout=subprocess.DEVNULL,
+            check=True,
+            **account,
+        )
+        command = [
+            *(binaries / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(port), *SETTINGS),
+            *("-c", "unix_socket_directories="),
+            *("-c", "dynamic_shared_memory_type=mmap"),  # a kill leaves nothing in /dev/shm
+        ]
+        # SIGINT is the shutdown that does not wait for clients to leave.
+        process = Process(command, directory, signal.SIGINT, **account)
+        try:
+            yield process
+        finally:
+            process.stop()
+
+
+def _find_binaries() -> Path:
+    if packaged := list(Path("/usr/lib/postgresql").glob("*/bin/initdb")):
+        return max(packaged, key=lambda initdb: float(initdb.parts[-3])).parent
+    if on_path := shutil.which("initdb"):
+        return Path(on_path).resolve().parent
+    raise not_installed("PostgreSQL, or a Docker engine,")
+
+
+def _hand_over(directory: Path) -> dict[str, Any]:
+    """PostgreSQL will not run as root. Returns the Popen options for whoever runs it."""
+    if os.geteuid() != 0:
+        return {}
+    nobody = pwd.getpwnam("nobody")
+    os.chown(directory, nobody.pw_uid, nobody.pw_gid)
+    return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
