@@ -1,0 +1,64 @@
+"""JSON from outside, held to limits and to what both databases can store."""
+
+import json
+import math
+import re
+from typing import Any
+
+from notices.errors import Refusal, TooLarge
+from notices.validation import field_path, quoted
+
+MAX_BYTES = 1024 * 1024
+MAX_DEPTH = 32
+TOO_LARGE = "the request is over the size limit of 1 MiB"
+_TOO_DEEP = f"is nested past the depth limit of {MAX_DEPTH} levels"
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def load_json(raw: bytes) -> Any:
+    if len(raw) > MAX_BYTES:
+        raise TooLarge(TOO_LARGE)
+    try:
+        document = _decoder.decode(raw.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise Refusal("not UTF-8 text; save it as UTF-8") from None
+    except json.JSONDecodeError as error:
+        where = f"column {error.colno}" + (f" of its line {error.lineno}" * (error.lineno > 1))
+        raise Refusal(f"not valid JSON: {error.msg.removesuffix(' at')} at {where}") from None
+    except RecursionError:
+        raise Refusal(f"the request {_TOO_DEEP}") from None
+    except ValueError:
+        raise Refusal("not valid JSON: a number has too many digits") from None
+    _check(document, ())
+    return document
+
+
+def is_storable(text: str) -> bool:
+    return not _UNSTORABLE.search(text)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise Refusal(f"the field {quoted(key)} appears twice in one object")
+        found[key] = value
+    return found
+
+
+_decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
+
+
+def _check(value: Any, path: tuple[str | int, ...]) -> None:
+    if isinstance(value, str):
+        if found := _UNSTORABLE.search(value):
+            what = "a NUL character" if found[0] == "\0" else "a lone surrogate"
+            raise Refusal(f"{field_path(path) or 'the request'}: holds {what}")
+    elif isinstance(value, dict | list):
+        if len(path) >= MAX_DEPTH:
+            raise Refusal(f"{field_path(path[:2])}: {_TOO_DEEP}")
+        for key, child in value.items() if isinstance(value, dict) else enumerate(value):
+            _check(key, path)
+            _check(child, (*path, key))
+    elif isinstance(value, float) and not math.isfinite(value):
+        raise Refusal(f"{field_path(path) or 'the request'}: must be a finite number")

@@ -1,0 +1,122 @@
+"""A request as an application sends it."""
+
+import hashlib
+import json
+from datetime import UTC, datetime
+from typing import Annotated, Any, NamedTuple, Self
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from notices.documents import load_json
+from notices.errors import Forbidden, Refusal
+from notices.validation import Name, Strict, first_problem
+
+MAX_RECIPIENTS = 1000
+DEFAULT_TENANT = "default"
+
+
+class Recipient(NamedTuple):
+    kind: str  # "person" or "room"
+    name: str
+    phone: str | None = None
+    slack_user: str | None = None
+
+    def __repr__(self) -> str:
+        return f"<Recipient {self.kind}>"
+
+
+def _moment(given: Any) -> datetime:
+    try:
+        moment = datetime.fromisoformat(given.strip().upper())
+    except (AttributeError, ValueError):
+        raise ValueError("must be a time such as 2027-01-04T09:00:00Z") from None
+    if moment.utcoffset() is None:
+        raise ValueError("the time has no offset; add Z for UTC, or one such as +01:00")
+    if not 1970 < moment.year < 9999:
+        raise ValueError("the year must lie between 1971 and 9998")
+    return moment.astimezone(UTC)
+
+
+Moment = Annotated[datetime, BeforeValidator(_moment)]
+Address = Annotated[str, StringConstraints(max_length=200)]
+
+
+class To(Strict):
+    """Either a person, with the addresses that the application knows, or a room."""
+
+    person: Name | None = None
+    room: Name | None = None
+    phone: Address | None = None
+    slack_user: Address | None = None
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        if (self.person is None) == (self.room is None):
+            raise ValueError("must name either a person or a room")
+        if self.room and (self.phone or self.slack_user):
+            raise ValueError("a room takes no phone or slack_user")
+        return self
+
+
+class Request(Strict):
+    type: Name
+    to: list[To] = Field(json_schema_extra={"minItems": 1, "maxItems": MAX_RECIPIENTS})
+    tenant: Name = DEFAULT_TENANT
+    key: Name | None = None
+    data: dict[str, Any] = Field(default_factory=dict)
+    topic: Name | None = None
+    send_at: Moment | None = None
+    expires_at: Moment | None = None
+
+    @field_validator("to", mode="before")
+    @classmethod
+    def _counts_recipients(cls, given: Any) -> Any:
+        if given == []:
+            raise ValueError("needs at least one recipient")
+        if isinstance(given, list) and len(given) > MAX_RECIPIENTS:
+            raise ValueError(f"is past the limit of {MAX_RECIPIENTS:,} recipients")
+        return given
+
+    @model_validator(mode="after")
+    def _expires_after_it_is_due(self) -> Self:
+        if self.send_at and self.expires_at and self.expires_at <= self.send_at:
+            raise ValueError("expires_at: must be later than send_at")
+        return self
+
+    def recipients(self) -> list[Recipient]:
+        """Each once. Where one is listed twice, the first address of each sort counts."""
+        found: dict[tuple[str, str], Recipient] = {}
+        for to in self.to:
+            who = ("room", to.room) if to.room else ("person", to.person or "")
+            earlier = found.get(who) or Recipient(*who)
+            phone, slack_user = earlier.phone or to.phone, earlier.slack_user or to.slack_user
+            found[who] = Recipient(*who, phone or None, slack_user or None)
+        return list(found.values())
+
+    def fingerprint(self) -> str:
+        """Equal for requests that mean the same, however they were spelt."""
+        times = [moment and moment.timestamp() for moment in (self.send_at, self.expires_at)]
+        recipients = sorted(self.recipients(), key=lambda recipient: recipient[:2])
+        content = [self.type, recipients, self.data, self.topic, times]
+        return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
+def parse_request(raw: bytes, tenant: str | None = None) -> Request:
+    """`tenant`, if given, is the only one that the request may be for."""
+    document = load_json(raw)
+    if not isinstance(document, dict):
+        raise Refusal("a request must be a JSON object")
+    document = {field: value for field, value in document.items() if value is not None}
+    if tenant is not None and document.setdefault("tenant", tenant) != tenant:
+        raise Forbidden("tenant: this key cannot act for another tenant")
+    try:
+        return Request.model_validate(document)
+    except ValidationError as error:
+        raise Refusal(first_problem(error)) from None

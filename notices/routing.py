@@ -1,0 +1,63 @@
+"""Which channels a notice takes, and why not the others."""
+
+from collections.abc import Callable, Collection
+from enum import StrEnum
+from typing import NamedTuple
+
+from notices.channel import PERSON_CHANNELS, ROOM_CHANNELS, Channel
+from notices.request import Recipient
+
+
+class Route(NamedTuple):
+    """A recipient can be reached at this address."""
+
+    address: str = ""
+    lane: str = ""
+
+
+class Skip(NamedTuple):
+    reason: str
+    explanation: str
+
+
+class Verdict(StrEnum):
+    SELECTED = "selected"
+    SKIPPED = "skipped"
+    UNSUPPORTED = "unsupported"
+
+
+class Resolution(NamedTuple):
+    resolution: Verdict
+    reason: str | None = None
+    explanation: str | None = None
+    lane: str = ""
+
+
+Reach = Callable[[Channel, str, Recipient], Route | Skip]
+
+_NOT_OFFERED = Resolution(Verdict.UNSUPPORTED, "not_offered", "The type does not offer it.")
+_NOT_FOR = {
+    "person": Resolution(Verdict.UNSUPPORTED, "not_applicable", "It reaches rooms only."),
+    "room": Resolution(Verdict.UNSUPPORTED, "not_applicable", "It reaches people only."),
+}
+
+
+def route(
+    offered: Collection[Channel], tenant: str, recipient: Recipient, reach: Reach
+) -> dict[Channel, Resolution]:
+    applicable = ROOM_CHANNELS if recipient.kind == "room" else PERSON_CHANNELS
+
+    def resolve(channel: Channel) -> Resolution:
+        if channel not in offered:
+            return _NOT_OFFERED
+        if channel not in applicable:
+            return _NOT_FOR[recipient.kind]
+        found = Route() if channel is Channel.CONSOLE else reach(channel, tenant, recipient)
+        if isinstance(found, Skip):
+            return Resolution(Verdict.SKIPPED, found.reason, found.explanation)
+        return Resolution(Verdict.SELECTED, lane=found.lane)
+
+    return {channel: resolve(channel) for channel in _CHANNELS}
+
+
+_CHANNELS = tuple(Channel)

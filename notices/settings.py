@@ -1,0 +1,212 @@
+"""What handbell.toml can say."""
+
+import re
+import tomllib
+from typing import Annotated, Any, NamedTuple, Self
+from urllib.parse import urlsplit
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    ValidationError,
+    WithJsonSchema,
+    field_validator,
+    model_validator,
+)
+
+from notices.channel import NOT_AVAILABLE, Channel
+from notices.errors import SetupError
+from notices.templates import compile_template
+from notices.validation import Name, Strict, first_problem, quoted, suggestion
+
+CONVERSATION_ID = r"[A-Z][A-Za-z0-9_-]{1,63}"
+_TEN_YEARS = 10 * 365 * 86400
+
+
+class Listen(NamedTuple):
+    host: str
+    port: int
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+def shaped(pattern: str, cause: str) -> AfterValidator:
+    def check(given: str) -> str:
+        if not re.fullmatch(pattern, given):
+            raise ValueError(cause)
+        return given
+
+    return AfterValidator(check)
+
+
+def _listen(given: Any) -> Listen:
+    found = re.fullmatch(r"\[?([^\[\]\s/]+?)\]?:(\d{1,5})", str(given))
+    if not found or int(found[2]) > 65535:
+        raise ValueError('must be a host and a port, such as "127.0.0.1:8025"')
+    return Listen(found[1], int(found[2]))
+
+
+def _url(given: str) -> str:
+    try:
+        parts = urlsplit(given)
+        is_web = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_web = False
+    if not is_web or re.search(r"[^\x21-\x7e]|[?#@]", given):
+        raise ValueError("must be an http:// or https:// address, with no user or query")
+    return given
+
+
+def _template(source: str) -> str:
+    compile_template(source)
+    return source
+
+
+def _channel(given: Any) -> Channel:
+    if given not in list(Channel):
+        hint = suggestion(str(given), (channel.value for channel in Channel))
+        raise ValueError(f"unknown channel {quoted(str(given))}{hint}")
+    return Channel(given)
+
+
+Seconds = Annotated[float, Field(gt=0, le=_TEN_YEARS)]
+Address = Annotated[Listen, BeforeValidator(_listen)]
+Url = Annotated[str, AfterValidator(_url)]
+Template = Annotated[str, AfterValidator(_template)]
+ChannelName = Annotated[Channel, BeforeValidator(_channel)]
+Variable = Annotated[
+    str, shaped(r"[A-Za-z_]\w*", "must be the name of an environment variable, not the secret")
+]
+ConversationId = Annotated[
+    str,
+    shaped(CONVERSATION_ID, "must be a Slack conversation's ID, such as C0123456789, not its name"),
+    WithJsonSchema({"type": "string", "pattern": f"^{CONVERSATION_ID}$"}),
+]
+
+
+class DeliverySettings(Strict):
+    concurrency: int = Field(default=4, ge=1, le=256)
+    retry_base_seconds: Seconds = 30
+    retry_cap_seconds: Seconds = 1800
+    call_timeout_seconds: Seconds = 15
+    lease_seconds: Seconds = 60
+    lookup_delay_seconds: float = Field(default=120, ge=0, le=_TEN_YEARS)
+    sweep_seconds: Seconds = 30
+    retention_days: float | None = Field(default=None, gt=0, le=36500)
+
+    @model_validator(mode="after")
+    def _lease_covers_a_call(self) -> Self:
+        if self.lease_seconds <= self.call_timeout_seconds:
+            raise ValueError("lease_seconds must exceed call_timeout_seconds; raise it")
+        return self
+
+
+class HttpSettings(Strict):
+    listen: Address = Listen("127.0.0.1", 8025)
+    public_url: Url | None = None
+
+
+class MetricsSettings(Strict):
+    listen: Address = Listen("127.0.0.1", 9191)
+
+
+class SlackApiSettings(Strict):
+    base_url: Url = "https://slack.com/api/"
+    room_interval_seconds: float = Field(1, ge=0, le=_TEN_YEARS)
+    posts_per_minute: int = Field(300, ge=0)
+
+
+class HqSettings(SlackApiSettings):
+    token_env: Variable
+    rooms: dict[Name, ConversationId] = Field(default_factory=dict)
+
+
+class TenantSlackSettings(SlackApiSettings):
+    encryption_key_env: Variable
+
+
+class TwilioSettings(Strict):
+    account_sid: Annotated[str, shaped(r"AC\w+", "must be the account's SID, which starts AC")]
+    auth_token_env: Variable
+    sender: Name | None = Field(None, alias="from")
+    messaging_service_sid: Name | None = None
+    base_url: Url = "https://api.twilio.com"
+    region: Annotated[str, AfterValidator(str.upper)] | None = None
+
+    @model_validator(mode="after")
+    def _has_a_sender(self) -> Self:
+        if not self.sender and not self.messaging_service_sid:
+            raise ValueError("needs from or messaging_service_sid")
+        return self
+
+
+class PluginSettings(Strict):
+    """A channel served by another package. Its other keys are that adapter's to check."""
+
+    model_config = ConfigDict(extra="allow")
+    adapter: Name
+
+
+def _or_plugin(built_in: type[Strict]) -> PlainValidator:
+    def choose(given: Any) -> Strict:
+        names_adapter = isinstance(given, dict) and "adapter" in given
+        return (PluginSettings if names_adapter else built_in).model_validate(given)
+
+    return PlainValidator(choose)
+
+
+class ChannelsSettings(Strict):
+    hq: Annotated[HqSettings | PluginSettings | None, _or_plugin(HqSettings)] = None
+    slack: TenantSlackSettings | None = None
+    text: Annotated[TwilioSettings | PluginSettings | None, _or_plugin(TwilioSettings)] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _explains_the_rest(cls, given: Any) -> Any:
+        causes = {channel: NOT_AVAILABLE[channel] for channel in (Channel.EMAIL, Channel.TEAMS)}
+        causes[Channel.CONSOLE] = "The console is built in."
+        for channel, cause in causes.items():
+            if isinstance(given, dict) and channel in given:
+                raise ValueError(f"remove [channels.{channel}]. {cause}")
+        return given
+
+
+class NoticeType(Strict):
+    channels: list[ChannelName] = Field(min_length=1)
+    title: Template | None = None
+    body: Template
+    bodies: dict[ChannelName, Template] = Field(default_factory=dict)
+    expires_after_seconds: Seconds | None = None
+
+    def body_for(self, channel: Channel) -> str:
+        return self.bodies.get(channel, self.body)
+
+    @field_validator("channels")
+    @classmethod
+    def _each_once(cls, channels: list[Channel]) -> list[Channel]:
+        return list(dict.fromkeys(channels))
+
+
+class Settings(Strict):
+    delivery: DeliverySettings = Field(default_factory=DeliverySettings)
+    http: HttpSettings = Field(default_factory=HttpSettings)
+    metrics: MetricsSettings = Field(default_factory=MetricsSettings)
+    channels: ChannelsSettings = Field(default_factory=ChannelsSettings)
+    types: dict[Name, NoticeType] = Field(default_factory=dict)
+
+
+def parse_settings(raw: bytes, source: str = "handbell.toml") -> Settings:
+    try:
+        tables = tomllib.loads(raw.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise SetupError(f"{source}: not UTF-8 text; save it as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise SetupError(f"{source}: not valid TOML: {error}") from None
+    try:
+        return Settings.model_validate(tables)
+    except ValidationError as error:
+        raise SetupError(f"{source}: {first_problem(error)}") from None

@@ -1,0 +1,39 @@
+"""Slack's message syntax: what a template wrote is live, and what data brought is not."""
+
+import re
+from collections.abc import Iterable
+
+from notices.templates import Span
+
+# Data is fenced while the template's own angle brackets are found.
+_FENCE = "\0"
+_CONTROL = re.compile(r"<([@#!\0]|[a-zA-Z][a-zA-Z0-9+.-]*:)[^<>]*>|<|&(?!(?:amp|lt|gt);)")
+_URL_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
+_BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt);)")
+
+
+def escape(text: str) -> str:
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def slack_text(spans: Iterable[Span]) -> str:
+    fenced = "".join(
+        _FENCE + escape(span.text) + _FENCE if span.is_data else span.text for span in spans
+    )
+    return _CONTROL.sub(_vetted, fenced).replace(_FENCE, "")
+
+
+def _vetted(found: re.Match[str]) -> str:
+    if not found[1]:
+        return escape(found[0])
+    inside = _BARE_AMPERSAND.sub("&amp;", found[0][1:-1])
+    # In `<{{ url }}|Open>` data may supply the address, but not a mention or a label.
+    if found[1] == _FENCE and not _URL_SCHEME.match(inside.replace(_FENCE, "")):
+        return f"&lt;{inside}&gt;"
+    parts = inside.split(_FENCE)
+    for index, part in enumerate(parts):
+        if index % 2:
+            parts[index] = part.replace("|", "%7C")
+        elif "|" in part:
+            break
+    return f"<{''.join(parts)}>"

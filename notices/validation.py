@@ -1,0 +1,58 @@
+"""Strict models whose failures read as one line: the field, then the cause."""
+
+import difflib
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
+
+Name = Annotated[str, StringConstraints(min_length=1, max_length=200, pattern=r"^[^\x00]*$")]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(
+        strict=True, frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_unknown_keys(cls, given: Any) -> Any:
+        if isinstance(given, dict) and cls.model_config["extra"] == "forbid":
+            fields = cls.__pydantic_fields__
+            for key in given.keys() - fields.keys():
+                known = [field.alias or name for name, field in fields.items()]
+                if key not in known:
+                    raise ValueError(f"unknown field {quoted(key)}{suggestion(key, known)}")
+        return given
+
+
+def quoted(name: str) -> str:
+    return repr(name if len(name) <= 60 else name[:60] + "…")
+
+
+def suggestion(given: str, known: Iterable[str]) -> str:
+    near = difflib.get_close_matches(given[:60], list(known), n=1)
+    return f"; did you mean {near[0]!r}?" if near else ""
+
+
+def field_path(parts: Iterable[str | int]) -> str:
+    def step(part: str | int) -> str:
+        if isinstance(part, int):
+            return f"[{part}]"
+        return f".{part}" if part.isprintable() and len(part) <= 60 else f".{quoted(part)}"
+
+    return "".join(map(step, parts)).removeprefix(".")
+
+
+def first_problem(error: ValidationError, *within: str) -> str:
+    problem = error.errors(include_input=False, include_url=False)[0]
+    cause = {
+        "missing": "is required",
+        "model_type": "must be an object",
+        "dict_type": "must be an object",
+        "string_too_short": "must not be empty",
+        "string_pattern_mismatch": "must not hold a NUL character",
+    }.get(problem["type"], problem["msg"])
+    cause = cause.removeprefix("Value error, ").replace("Input should", "must", 1)
+    path = field_path([*within, *problem["loc"]])
+    return f"{path}: {cause}" if path else cause
