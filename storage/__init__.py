@@ -1,0 +1,1 @@
+"""The schema and every query. Nothing outside this package writes a status."""

@@ -1,0 +1,66 @@
+"""Running totals, kept in the transactions that they count.
+
+So they are exact, survive restarts, and include what short-lived commands did.
+"""
+
+import random
+from bisect import bisect_left
+from collections import defaultdict
+
+from notices.channel import Channel
+from notices.delivery import RESOLVED, Delivery
+from notices.status import OPEN, SUCCEEDED, Status
+from storage import database, marks
+from storage.database import Statement
+from storage.sql import for_values
+
+LATENCY_BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 900, 3600, 21600)
+_HQ_FAILURES = {Status.FAILED, Status.EXPIRED, Status.SKIPPED}
+# Each total is spread over several rows, so that transactions seldom queue for one.
+_SHARDS = 8
+_ADD = """
+    INSERT INTO counters (name, labels, shard, value) {values}
+    ON CONFLICT (name, labels, shard) DO UPDATE SET value = counters.value + excluded.value
+"""
+
+
+class Tally:
+    def __init__(self) -> None:
+        self._amounts: defaultdict[tuple[str, str], float] = defaultdict(float)
+
+    def add(self, name: str, *labels: str, amount: float = 1) -> None:
+        self._amounts[name, ",".join(labels)] += amount
+
+    def add_move(self, was: Status | None, delivery: Delivery, now: float) -> None:
+        status, channel = delivery.status, delivery.channel
+        if status in OPEN or status is was:
+            return
+        self.add("deliveries", channel, status)
+        if channel is Channel.HQ and status in _HQ_FAILURES:
+            self.add("hq_failures")
+        if status in SUCCEEDED and was in OPEN and delivery.reason != RESOLVED:
+            # A look-up learns late of an acceptance that came during the attempt.
+            accepted_at = now if was is Status.SENDING else delivery.tried_at or now
+            seconds = max(accepted_at - delivery.first_due_at, 0)
+            self.add("latency_bucket", channel, str(bisect_left(LATENCY_BUCKETS, seconds)))
+            self.add("latency_sum", channel, amount=seconds)
+
+    def statements(self) -> list[Statement]:
+        """These go last in a transaction, and in one order, as every writer shares the rows."""
+        shard = random.randrange(_SHARDS)
+        rows = [(*key, shard, amount) for key, amount in sorted(self._amounts.items())]
+        hq_failed = ("hq_failures", "") in self._amounts
+        return for_values(_ADD, rows) + ([marks.setting(marks.HQ_FAILURE)] if hq_failed else [])
+
+
+def count(name: str, *labels: str, amount: float = 1) -> None:
+    tally = Tally()
+    tally.add(name, *labels, amount=amount)
+    with database.transaction():
+        database.execute(*tally.statements())
+
+
+def totals() -> dict[tuple[str, ...], float]:
+    """Keyed by the name followed by the labels."""
+    found = database.rows("SELECT name, labels, sum(value) FROM counters GROUP BY name, labels")
+    return {(name, *filter(None, labels.split(","))): value for name, labels, value in found}

@@ -1,0 +1,173 @@
+"""Reads what became of requests, notices and deliveries."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+from peewee import Field
+
+from notices.delivery import Delivery, Event
+from storage import database
+from storage.models import Deliveries, Events, Notices, Requests
+from storage.records import (
+    ADDRESSEE_COLUMNS,
+    DELIVERY_COLUMNS,
+    Addressee,
+    NoticeRecord,
+    RequestRecord,
+    Story,
+    addressee_from,
+    delivery_from,
+)
+from storage.sql import placeholders
+
+
+class Filter(NamedTuple):
+    status: str | None = None
+    tenant: str | None = None
+    channel: str | None = None
+    reason: str | None = None
+    key: str | None = None
+    person: str | None = None
+    room: str | None = None
+    reference: str | None = None
+
+
+class Entry(NamedTuple):
+    """A delivery, with the notice and the request that it belongs to."""
+
+    delivery: Delivery
+    notice: NoticeRecord
+    request: RequestRecord
+
+
+def peek(ids: Collection[str]) -> list[tuple[Delivery, Addressee, float]]:
+    """Deliveries as they stand, with no lock taken, and the time."""
+    sql = f"""
+        SELECT epoch_now(), {ADDRESSEE_COLUMNS}, {DELIVERY_COLUMNS}
+        FROM deliveries JOIN notices ON notices.id = notice_id
+        WHERE deliveries.id IN ({placeholders(ids)})
+    """
+    found = database.rows(sql, *ids) if ids else []
+    return [(delivery_from(row[6:]), addressee_from(row[1:6]), row[0]) for row in found]
+
+
+def request_story(id: str, tenant: str | None = None) -> Story | None:
+    return _story(Requests.id == id, tenant)
+
+
+def story_by_key(tenant: str, key: str) -> Story | None:
+    return _story(Requests.key == key, tenant)
+
+
+def notice_story(id: str, tenant: str | None = None) -> Story | None:
+    return _story(Notices.id == id, tenant)
+
+
+def entry(id: str, tenant: str | None = None) -> Entry | None:
+    found = _entries(_matching(Filter(tenant=tenant)).where(Deliveries.id == id))
+    return found[0] if found else None
+
+
+def entries(wanted: Filter, limit: int, before: str | None = None) -> list[Entry]:
+    """Newest first. `before` is the last id of the page before."""
+    query = _matching(wanted).order_by(Deliveries.id.desc()).limit(limit)
+    return _entries(query.where(Deliveries.id < before) if before else query)
+
+
+def every_entry(wanted: Filter, page: int = 500) -> Iterator[Entry]:
+    """Newest first, read a page at a time."""
+    before = None
+    while True:
+        found = entries(wanted, page, before)
+        yield from found
+        if len(found) < page:
+            return
+        before = found[-1].delivery.id
+
+
+def events(delivery_id: str) -> list[Event]:
+    query = Events.select(*_fields(Events, Event)).where(Events.delivery_id == delivery_id)
+    return list(map(Event._make, _rows(query.order_by(Events.number))))
+
+
+def has_report(delivery_id: str, identity: str) -> bool:
+    sql = "SELECT 1 FROM events WHERE delivery_id = ? AND identity = ?"
+    return bool(database.rows(sql, delivery_id, identity))
+
+
+def has_result(delivery_id: str, attempt: str) -> bool:
+    sql = "SELECT 1 FROM events WHERE delivery_id = ? AND attempt = ? AND outcome IS NOT NULL"
+    return bool(database.rows(sql, delivery_id, attempt))
+
+
+def replaced_or_gone(ids: Collection[str]) -> set[str]:
+    """Those of these deliveries that were retried or purged."""
+    retries = Deliveries.select(Deliveries.retry_of).where(Deliveries.retry_of.in_(list(ids)))
+    stored = Deliveries.select(Deliveries.id).where(Deliveries.id.in_(list(ids)))
+    return {id for (id,) in _rows(retries)} | set(ids) - {id for (id,) in _rows(stored)}
+
+
+def _story(condition: Any, tenant: str | None) -> Story | None:
+    query = (
+        Requests.select(*_COLUMNS)
+        .join(Notices, on=Notices.request_id == Requests.id)
+        .left_outer_join(Deliveries, on=Deliveries.notice_id == Notices.id)
+        .where(condition)
+    )
+    if tenant is not None:
+        query = query.where(Requests.tenant == tenant)
+    found = _rows(query)
+    deliveries: defaultdict[NoticeRecord, list[Delivery]] = defaultdict(list)
+    for row in found:
+        of_notice = deliveries[NoticeRecord._make(row[_NOTICE])]
+        if row[0]:
+            of_notice.append(delivery_from(row[_DELIVERY]))
+    notices = [(notice, sorted(deliveries[notice])) for notice in sorted(deliveries)]
+    return Story(RequestRecord._make(found[0][_REQUEST]), notices) if found else None
+
+
+def _matching(wanted: Filter) -> Any:
+    query = (
+        Deliveries.select(*_COLUMNS)
+        .join(Notices, on=Notices.id == Deliveries.notice_id)
+        .join(Requests, on=Requests.id == Notices.request_id)
+    )
+    for name, value in wanted._asdict().items():
+        if value is None:
+            continue
+        if name in ("person", "room"):
+            query = query.where(Notices.kind == name, Notices.name == value)
+        else:
+            query = query.where(getattr(Requests if name == "key" else Deliveries, name) == value)
+    return query
+
+
+def _entries(query: Any) -> list[Entry]:
+    return [
+        Entry(
+            delivery_from(row[_DELIVERY]),
+            NoticeRecord._make(row[_NOTICE]),
+            RequestRecord._make(row[_REQUEST]),
+        )
+        for row in _rows(query)
+    ]
+
+
+def _rows(query: Any) -> list[tuple[Any, ...]]:
+    with database.connected():
+        return list(query.tuples())
+
+
+def _fields(model: Any, record: Any) -> list[Field]:
+    return [getattr(model, name) for name in record._fields]
+
+
+_COLUMNS = [
+    *_fields(Deliveries, Delivery),
+    *_fields(Notices, NoticeRecord),
+    *_fields(Requests, RequestRecord),
+]
+_DELIVERY = slice(len(Delivery._fields))
+_NOTICE = slice(_DELIVERY.stop, -len(RequestRecord._fields))
+_REQUEST = slice(_NOTICE.stop, None)

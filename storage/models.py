@@ -1,0 +1,176 @@
+"""The tables as Peewee sees them. Indexes, checks and triggers are in the migrations."""
+
+from peewee import BooleanField, CompositeKey, DoubleField, IntegerField, Model, TextField
+
+from storage.database import proxy
+
+
+class Table(Model):
+    class Meta:
+        database = proxy
+        legacy_table_names = False
+
+
+class Requests(Table):
+    id = TextField(primary_key=True)
+    tenant = TextField()
+    type = TextField()
+    key = TextField(null=True)
+    fingerprint = TextField(null=True)  # Of the content, to tell a repeat from a conflict.
+    topic = TextField(null=True)
+    created_at = DoubleField()
+
+
+class Notices(Table):
+    id = TextField(primary_key=True)
+    request_id = TextField()
+    tenant = TextField()
+    kind = TextField()
+    name = TextField()
+    phone = TextField(null=True)
+    slack_user = TextField(null=True)
+    topic_key = TextField(null=True)  # A digest of the tenant, the topic and the recipient.
+    channels = TextField()  # JSON: each channel's resolution, reason and explanation.
+    status = TextField()
+    due_at = DoubleField()
+    in_inbox = BooleanField()
+    read_at = DoubleField(null=True)
+    closed_at = DoubleField(null=True)  # When it was withdrawn or superseded.
+
+
+class Deliveries(Table):
+    """`notices.delivery.Delivery` explains the columns."""
+
+    id = TextField(primary_key=True)
+    notice_id = TextField()
+    tenant = TextField()
+    channel = TextField()
+    title = TextField(null=True)
+    body = TextField()
+    first_due_at = DoubleField()
+    expires_at = DoubleField(null=True)
+    retry_of = TextField(null=True)
+    status = TextField()
+    due_at = DoubleField()
+    updated_at = DoubleField()
+    reason = TextField(null=True)
+    ticket = TextField(null=True)
+    lane = TextField()
+    destination = TextField(null=True)
+    attempts = IntegerField()
+    attempt = TextField(null=True)
+    tried_at = DoubleField(null=True)
+    lease_until = DoubleField(null=True)
+    check_at = DoubleField(null=True)
+    checks = IntegerField()
+    reference = TextField(null=True)
+    operator = TextField(null=True)
+    event_count = IntegerField()
+
+
+class Events(Table):
+    delivery_id = TextField()
+    number = IntegerField()
+    kind = TextField()
+    at = DoubleField()
+    detail = TextField(null=True)
+    identity = TextField(null=True)
+    attempt = TextField(null=True)
+    outcome = TextField(null=True)
+
+    class Meta:
+        primary_key = CompositeKey("delivery_id", "number")
+
+
+class Work(Table):
+    """A queued delivery that dispatch has yet to hand out."""
+
+    id = TextField(primary_key=True)  # The ticket.
+    delivery_id = TextField()
+    tenant = TextField()
+    queue = TextField()
+    flow = TextField()
+    lane = TextField()
+    due_at = DoubleField()
+    ready = BooleanField()  # Due. Work for later stays out of the index that dispatch walks.
+
+
+class Turns(Table):
+    """A paced conversation that is taken: its one item is out, or its gap has yet to pass."""
+
+    lane = TextField(primary_key=True)
+    queue = TextField()
+    ticket = TextField()
+    gap = DoubleField()
+    free_at = DoubleField(null=True)  # Unknown until the item's call has ended.
+
+
+class Connections(Table):
+    """`notices.flow.Connection` explains the columns."""
+
+    name = TextField(primary_key=True)
+    resume_at = DoubleField()
+    unknowns = IntegerField()
+    held_since = DoubleField(null=True)
+    held_code = TextField(null=True)
+    probe = TextField(null=True)
+    probed_at = DoubleField()
+    starts = TextField()
+    credentials = TextField(null=True)  # A digest, to notice new ones.
+
+
+class Pauses(Table):
+    tenant = TextField()
+    channel = TextField()
+    operator = TextField()
+    since = DoubleField()
+
+    class Meta:
+        primary_key = CompositeKey("tenant", "channel")
+
+
+class SlackWorkspaces(Table):
+    tenant = TextField(primary_key=True)
+    sealed_token = TextField()
+    rooms = TextField()
+
+
+class ApiKeys(Table):
+    id = TextField(primary_key=True)
+    digest = TextField()
+    tenant = TextField(null=True)  # None for an operator.
+    created_at = DoubleField()
+    revoked_at = DoubleField(null=True)
+
+
+class Sessions(Table):
+    """A browser that signed in with a key."""
+
+    digest = TextField(primary_key=True)
+    key_id = TextField()
+    expires_at = DoubleField()
+
+
+class Counters(Table):
+    name = TextField()
+    labels = TextField()
+    shard = IntegerField()
+    value = DoubleField()
+
+    class Meta:
+        primary_key = CompositeKey("name", "labels", "shard")
+
+
+class Marks(Table):
+    """When something last happened."""
+
+    name = TextField(primary_key=True)
+    at = DoubleField()
+
+
+class DeadLetters(Table):
+    """The in-process broker's dead-letter queue."""
+
+    id = TextField(primary_key=True)
+    queue = TextField()
+    delivery_id = TextField(null=True)

@@ -1,0 +1,72 @@
+"""Rows as values."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from notices.channel import Channel
+from notices.delivery import Delivery
+from notices.request import Recipient
+from notices.status import NoticeStatus, Status
+
+DELIVERY_COLUMNS = ", ".join(f"deliveries.{field}" for field in Delivery._fields)
+_CHANNEL, _STATUS = Delivery._fields.index("channel"), Delivery._fields.index("status")
+_CHANNELS = {channel.value: channel for channel in Channel}
+_STATUSES = {status.value: status for status in Status}
+
+
+class RequestRecord(NamedTuple):
+    id: str
+    tenant: str
+    type: str
+    key: str | None
+    fingerprint: str | None
+    topic: str | None
+    created_at: float
+
+
+class NoticeRecord(NamedTuple):
+    id: str
+    request_id: str
+    tenant: str
+    kind: str
+    name: str
+    phone: str | None
+    slack_user: str | None
+    topic_key: str | None
+    channels: str
+    status: str
+    due_at: float
+    in_inbox: bool
+    read_at: float | None = None
+    closed_at: float | None = None
+
+    def __repr__(self) -> str:
+        return f"<Notice {self.id} {self.status}>"
+
+
+class Story(NamedTuple):
+    """A request with its notices, or some of them, and their deliveries."""
+
+    request: RequestRecord
+    notices: list[tuple[NoticeRecord, list[Delivery]]]
+
+
+class Addressee(NamedTuple):
+    """What the pipeline needs of a notice."""
+
+    status: NoticeStatus
+    recipient: Recipient
+
+
+ADDRESSEE_COLUMNS = "notices.status, notices.kind, notices.name, notices.phone, notices.slack_user"
+
+
+def delivery_from(row: Sequence[Any]) -> Delivery:
+    values = list(row)
+    values[_CHANNEL] = _CHANNELS[values[_CHANNEL]]
+    values[_STATUS] = _STATUSES[values[_STATUS]]
+    return Delivery._make(values)
+
+
+def addressee_from(row: Sequence[Any]) -> Addressee:
+    return Addressee(NoticeStatus(row[0]), Recipient._make(row[1:]))

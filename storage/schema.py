@@ -1,0 +1,74 @@
+"""Brings the schema up to date, and refuses to start on any other."""
+
+import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import peewee
+
+from notices.errors import SetupError
+from storage import database
+
+MIGRATIONS = Path(__file__).parent / "migrations"
+_MIGRATION_LOCK = 0
+
+
+def migrate() -> list[str]:
+    """Returns the names of the migrations that it applied. Each is one transaction."""
+    from playhouse.migrations import Runner
+
+    with _one_at_a_time():
+        _refuse_a_newer_schema(_applied())
+        try:
+            return list(Runner(database.proxy.obj, str(MIGRATIONS)).up())
+        except peewee.ProgrammingError as error:
+            cause = str(error).splitlines()[0]
+            raise SetupError(f"cannot migrate: {cause}; give Handbell its own database") from None
+
+
+def require_current() -> None:
+    """Migrates SQLite unasked. A shared PostgreSQL changes only when an operator says so."""
+    applied = _applied()
+    _refuse_a_newer_schema(applied)
+    if applied == _packaged():
+        return
+    if database.is_postgres():
+        state = "out of date" if applied else "missing"
+        raise SetupError(f"the database's schema is {state}; run `handbell migrate`")
+    migrate()
+
+
+def _packaged() -> set[str]:
+    return {path.stem for path in MIGRATIONS.glob("[0-9]*.py")}
+
+
+def _applied() -> set[str]:
+    with database.connected():
+        if not database.proxy.obj.table_exists("schema_migration"):
+            return set()
+        return {name for (name,) in database.rows("SELECT name FROM schema_migration")}
+
+
+def _refuse_a_newer_schema(applied: set[str]) -> None:
+    if unknown := applied - _packaged():
+        raise SetupError(
+            f"the database's schema ({max(unknown)}) is newer than this Handbell; upgrade Handbell"
+        )
+
+
+@contextmanager
+def _one_at_a_time() -> Iterator[None]:
+    """Peewee's runner takes no lock. Both of these end with the process that holds them."""
+    if database.is_postgres():
+        with database.connected():
+            database.rows("SELECT pg_advisory_lock(?, 0)", _MIGRATION_LOCK)
+            try:
+                yield
+            finally:
+                database.rows("SELECT pg_advisory_unlock(?, 0)", _MIGRATION_LOCK)
+        return
+    with Path(database.proxy.obj.database + ".lock").open("w") as lock, database.connected():
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        database.rows("PRAGMA journal_mode = wal")
+        yield
