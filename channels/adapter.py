@@ -1,0 +1,82 @@
+"""What Handbell asks of the code that speaks to a provider."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from notices.flow import Pace
+from notices.outcome import Answer, CannotTell, Outcome, Report
+from notices.request import Recipient
+from notices.routing import Skip
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    id: str  # Send it along, so that the provider can be asked about this attempt later.
+    destination: str = field(repr=False)
+    text: str = field(repr=False)
+    deadline: float  # On `time.monotonic()`. The call must return by then, and send nothing after.
+    seconds_to_expiry: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    """An attempt that may have been sent, between these two times since the epoch."""
+
+    attempt: str
+    earliest: float
+    latest: float
+
+
+class CallFailed(Exception):
+    """For use inside an adapter, between its HTTP code and the method that answers."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        super().__init__(outcome.code)
+        self.outcome = outcome
+        self.code = outcome.code or outcome.kind.value
+
+
+class Finding(NamedTuple):
+    level: str  # "ok", "warning" or "error"
+    message: str
+
+
+class Adapter(ABC):
+    """One connection to a provider. Many threads use it at once."""
+
+    pace = Pace()
+
+    @abstractmethod
+    def address_of(self, recipient: Recipient) -> str | Skip:
+        """Where this recipient is reached, or why not. Calls no provider and needs no secret."""
+
+    @abstractmethod
+    def send(self, attempt: Attempt) -> Outcome:
+        """Makes one request, and never a second.
+
+        An exception counts as "not sent". Once the request may have left, answer unknown instead.
+        """
+
+    def open(self, address: str, deadline: float) -> str | Outcome:
+        """The destination, where the provider must be asked for it. It is stored before `send`."""
+        return address
+
+    def look_up(
+        self, destination: str, doubts: Sequence[Doubt], now: float, timeout: float
+    ) -> dict[str, Answer]:
+        """An answer for each attempt. Absent means that it will be sent again: be sure."""
+        return {doubt.attempt: CannotTell("no_look_up") for doubt in doubts}
+
+    def poll(self, reference: str, deadline: float) -> Report | None:
+        """The latest word on a message that was accepted with a receipt to follow."""
+        return None
+
+    def credentials(self) -> str:
+        """The secret. Workers read it at start-up, to stop if it is missing or see if it is new."""
+        return ""
+
+    def check(self, timeout: float) -> list[Finding]:
+        """Tries the credentials for `handbell check`, sending nothing."""
+        return []

@@ -1,0 +1,136 @@
+"""Slack, for HQ and for tenants' own workspaces."""
+
+import logging
+import re
+import time
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from channels import slack_history
+from channels.adapter import Adapter, Attempt, CallFailed, Doubt, Finding
+from notices.flow import Pace
+from notices.integrations import Workspace
+from notices.outcome import Answer, CannotTell, Kind, Outcome
+from notices.request import Recipient
+from notices.routing import Skip
+from notices.settings import SlackApiSettings
+from notices.validation import quoted
+
+if TYPE_CHECKING:
+    from channels.slack_client import SlackClient
+    from channels.transport import Response
+
+log = logging.getLogger(__name__)
+
+_USER_ID = re.compile(r"[UW][A-Za-z0-9_-]{1,63}")
+_TS = re.compile(r"\d{1,20}\.\d{1,10}")
+
+
+@cache
+def client_for(base_url: str) -> "SlackClient":
+    from channels.slack_client import SlackClient  # Slow to import, and intake does without.
+
+    return SlackClient(base_url)
+
+
+class SlackAdapter(Adapter):
+    def __init__(
+        self, settings: SlackApiSettings, workspace: Workspace, rooms_are_set: str
+    ) -> None:
+        self.pace = Pace(settings.room_interval_seconds, settings.posts_per_minute)
+        self._base_url = settings.base_url
+        self._workspace = workspace
+        self._rooms_are_set = rooms_are_set
+
+    def address_of(self, recipient: Recipient) -> str | Skip:
+        if recipient.kind == "room":
+            return self._workspace.rooms.get(recipient.name) or Skip(
+                "no_mapping",
+                f"The room {quoted(recipient.name)} is not mapped {self._rooms_are_set}.",
+            )
+        if not recipient.slack_user:
+            return Skip("no_address", "The request gave no slack_user for this person.")
+        if not _USER_ID.fullmatch(recipient.slack_user):
+            return Skip("bad_address", "slack_user must be a member ID, such as U0123456789.")
+        return recipient.slack_user
+
+    def open(self, address: str, deadline: float) -> str | Outcome:
+        if not _USER_ID.fullmatch(address):
+            return address
+        # History takes the conversation's id, and a lost answer to the post would lose that too.
+        try:
+            data, _ = self._call("conversations.open", deadline, params={"users": address})
+            return str(data["channel"]["id"])
+        except CallFailed as failure:
+            nothing_was_posted = failure.outcome._replace(kind=Kind.RETRY)
+            return nothing_was_posted if failure.outcome.kind is Kind.UNKNOWN else failure.outcome
+        except (KeyError, TypeError):
+            return Outcome(Kind.RETRY, "unrecognised_answer")
+
+    def send(self, attempt: Attempt) -> Outcome:
+        post = {
+            "channel": attempt.destination,
+            "text": attempt.text,
+            "metadata": slack_history.marker(attempt.id),
+            "unfurl_links": False,
+            "unfurl_media": False,
+        }
+        try:
+            data, _ = self._call("chat.postMessage", attempt.deadline, json=post)
+        except CallFailed as failure:
+            return failure.outcome
+        ts, echo = data.get("ts"), data.get("message")
+        if not isinstance(ts, str) or not _TS.fullmatch(ts):
+            return Outcome(Kind.UNKNOWN, "unrecognised_answer")
+        if isinstance(echo, dict) and slack_history.attempt_in(echo) != attempt.id:
+            log.warning("Slack dropped a post's marker", extra={"attempt": attempt.id})
+        return Outcome(Kind.ACCEPTED, reference=ts)
+
+    def look_up(
+        self, destination: str, doubts: Sequence[Doubt], now: float, timeout: float
+    ) -> dict[str, Answer]:
+        conversation = self.open(destination, time.monotonic() + timeout)
+        if isinstance(conversation, Outcome):
+            answer = CannotTell(conversation.code or "", conversation.delay)
+            return {doubt.attempt: answer for doubt in doubts}
+
+        def call(method: str, **params: Any) -> tuple[dict[str, Any], "Response"]:
+            return self._call(method, time.monotonic() + timeout, params=params)
+
+        return slack_history.search(call, conversation, doubts, now)
+
+    def credentials(self) -> str:
+        return self._workspace.token()
+
+    def check(self, timeout: float) -> list[Finding]:
+        try:
+            _, response = self._call("auth.test", time.monotonic() + timeout)
+        except CallFailed as failure:
+            return [Finding("error", f"Slack did not take the token: {failure.code}")]
+        findings = [Finding("ok", "Slack took the token")]
+        if "x-oauth-scopes" in response.headers:
+            scopes = re.split(r"[,\s]+", response.headers["x-oauth-scopes"])
+            if "chat:write" not in scopes:
+                findings.append(Finding("error", "the app lacks the scope chat:write"))
+            if lacking := [scope for scope in slack_history.SCOPES if scope not in scopes]:
+                findings.append(Finding("warning", _LACKING.format(", ".join(lacking))))
+        for room, conversation in self._workspace.rooms.items():
+            try:
+                params = {"channel": conversation, "limit": 1}
+                self._call("conversations.history", time.monotonic() + timeout, params=params)
+            except CallFailed as failure:
+                findings.append(Finding("warning", _UNREADABLE.format(quoted(room), failure.code)))
+        return findings
+
+    def _call(
+        self, method: str, deadline: float, **request: Any
+    ) -> tuple[dict[str, Any], "Response"]:
+        return client_for(self._base_url).call(self._workspace.token, method, deadline, **request)
+
+
+_LACKING = "the app lacks {}: where it cannot read history, a post in doubt stays ambiguous"
+_UNREADABLE = (
+    "the history of room {} cannot be read ({}), so a post in doubt there would stay ambiguous; "
+    "invite the app to it and grant the history scopes"
+)

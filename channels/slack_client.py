@@ -1,0 +1,71 @@
+"""slack_sdk's client on our transport, with every failure sorted into an outcome."""
+
+import copy
+import logging
+from collections.abc import Callable
+from typing import Any
+from urllib.request import Request
+
+from slack_sdk import WebClient
+
+from channels.adapter import CallFailed
+from channels.slack_codes import KIND_OF, RATE_LIMITED
+from channels.transport import Response, Transport
+from notices.errors import SetupError
+from notices.outcome import Kind, Outcome
+
+# The SDK logs message text and the provider's prose.
+_SILENT = logging.Logger("slack_sdk", logging.CRITICAL + 1)
+
+
+class SlackClient(WebClient):
+    def __init__(self, base_url: str) -> None:
+        # By default the SDK posts again after a dropped connection.
+        super().__init__(base_url=base_url, retry_handlers=[], logger=_SILENT)
+        self._transport = Transport(base_url)
+        self._deadline = 0.0
+        self._response: Response | None = None
+
+    def call(
+        self, token: Callable[[], str], method: str, deadline: float, **request: Any
+    ) -> tuple[dict[str, Any], Response]:
+        """Returns an answer that says `ok`, or raises `CallFailed`."""
+        client = copy.copy(self)  # Threads share the connections, and nothing else.
+        try:
+            client.token, client._deadline = token(), deadline
+        except SetupError:
+            raise CallFailed(Outcome(Kind.BLOCKED, "unreadable_token")) from None
+        try:
+            data: Any = client.api_call(method, **request).data
+        except CallFailed:
+            raise
+        except Exception as error:  # The SDK raises all sorts on an odd answer.
+            data = getattr(getattr(error, "response", None), "data", None)
+            if client._response is None:
+                raise
+        assert client._response is not None
+        if client._response.status == 200 and isinstance(data, dict) and data.get("ok") is True:
+            return data, client._response
+        raise CallFailed(_outcome(client._response, data))
+
+    def _perform_urllib_http_request_internal(self, url: str, req: Request) -> dict[str, Any]:
+        body = req.data if isinstance(req.data, bytes) else b""
+        method = url.removeprefix(self.base_url)
+        response = self._transport.request("POST", method, req.headers, body, self._deadline)
+        self._response = response
+        text = response.body.decode(errors="replace")
+        return {"status": response.status, "headers": response.headers, "body": text}
+
+
+def _outcome(response: Response, data: Any) -> Outcome:
+    refused = isinstance(data, dict) and data.get("ok") is False
+    code = str(data.get("error")) if refused else ""
+    if response.status >= 500:
+        return Outcome(Kind.UNKNOWN, f"http_{response.status}")
+    if response.status == 429 or code in RATE_LIMITED:
+        return Outcome(Kind.RETRY, "ratelimited", rate_limited=True, delay=response.retry_after())
+    if code in KIND_OF:
+        return Outcome(KIND_OF[code], code)
+    if response.status != 200:
+        return Outcome(Kind.UNKNOWN, f"http_{response.status}")
+    return Outcome(Kind.UNKNOWN, "unrecognised_answer")

@@ -1,0 +1,84 @@
+"""Marks each post with its attempt, and finds the marks again in a conversation's history."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from channels.adapter import CallFailed, Doubt
+from notices.outcome import Absent, Answer, CannotTell, Found, Kind, Outcome
+
+SCOPES = ("channels:history", "groups:history", "im:history")
+
+_EVENT_TYPE = "handbell_attempt"  # Slack drops metadata whose type has a dot in it.
+# Slack's clock stamps the posts, and ours timed the attempt. This much is allowed between them,
+# on top of any difference that Slack's Date header shows.
+_SKEW_SECONDS = 300
+# Reading on past the window also finds a post that landed later than should be possible.
+_READ_ON_SECONDS = 3600
+_MAX_PAGES = 200
+
+Call = Callable[..., tuple[dict[str, Any], Any]]
+
+
+def marker(attempt: str) -> dict[str, Any]:
+    return {"event_type": _EVENT_TYPE, "event_payload": {"attempt": attempt}}
+
+
+def attempt_in(message: Any) -> str | None:
+    match message:
+        case {"metadata": {"event_type": kind, "event_payload": {"attempt": str(attempt)}}}:
+            return attempt if kind == _EVENT_TYPE else None
+    return None
+
+
+def search(call: Call, conversation: str, doubts: Sequence[Doubt], now: float) -> dict[str, Answer]:
+    """One read of the conversation answers every doubt."""
+    wanted = {doubt.attempt: doubt for doubt in doubts}
+    found: dict[str, Answer] = {}
+    suspect: dict[str, Answer] = {}
+    rest: Answer = Absent()
+    try:
+        identity, response = call("auth.test")
+        bot = identity.get("bot_id")
+        margin = _SKEW_SECONDS + abs((response.time_in("date") or now) - now)
+        oldest = min(doubt.earliest for doubt in doubts) - margin
+        latest = max(doubt.latest for doubt in doubts) + margin + _READ_ON_SECONDS
+        for message in _messages(call, conversation, oldest, latest):
+            attempt, at = attempt_in(message), float(message["ts"])
+            is_ours = (
+                message.get("bot_id") == bot if bot else message.get("user") == identity["user_id"]
+            )
+            if attempt in wanted and is_ours:
+                found[attempt] = Found(message["ts"])
+                if len(found) == len(wanted):
+                    break
+            elif attempt in wanted:
+                suspect[attempt] = CannotTell("posted_by_another_bot")
+            elif is_ours and not attempt:
+                # Slack can drop a marker and keep the post.
+                for doubt in doubts:
+                    if doubt.earliest - margin <= at <= doubt.latest + margin:
+                        suspect[doubt.attempt] = CannotTell("unmarked_post")
+    except CallFailed as failure:
+        outcome = failure.outcome
+        in_trouble = outcome.kind in (Kind.RETRY, Kind.UNKNOWN)
+        rest = CannotTell(failure.code, outcome.delay, whole_connection=in_trouble)
+    except (AttributeError, KeyError, TypeError, ValueError):
+        rest = CannotTell("unrecognised_answer")
+    return dict.fromkeys(wanted, rest) | suspect | found
+
+
+def _messages(call: Call, conversation: str, oldest: float, latest: float) -> Iterator[Any]:
+    """Ends only if the read was complete."""
+    # With more than six decimals, Slack answers an empty list and no error.
+    query = {"channel": conversation, "oldest": f"{oldest:.6f}", "latest": f"{latest:.6f}"}
+    for _ in range(_MAX_PAGES):
+        page, _ = call("conversations.history", **query, include_all_metadata=True, limit=200)
+        if not isinstance(page["messages"], list):
+            raise TypeError
+        yield from page["messages"]
+        query["cursor"] = (page.get("response_metadata") or {}).get("next_cursor") or ""
+        if not query["cursor"]:
+            if page.get("has_more"):
+                break
+            return
+    raise CallFailed(Outcome(Kind.REFUSED, "history_incomplete"))
