@@ -1,0 +1,15 @@
+"""Deletes finished requests older than `retention_days`."""
+
+from reconcile.duty import Sweep
+from storage import counters, retention
+
+
+def run(sweep: Sweep, now: float) -> int:
+    if sweep.settings.retention_days is None:
+        return 0
+    cutoff = now - sweep.settings.retention_days * 86400
+    done, has_time = 0, sweep.time_allowed()
+    while has_time() and (purged := retention.purge_batch(cutoff)):
+        counters.count("repairs", "purged", amount=purged)
+        done += purged
+    return done
