@@ -1,0 +1,70 @@
+"""Reads the environment and the config, and opens what they name. Every process starts here."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from channels.installed import Installed
+from notices.errors import SetupError
+from notices.secret import Secret
+from notices.settings import Settings, parse_settings
+from storage import database, schema
+from storage.dead_letters import DeadLetterBox, StoredDeadLetters
+from storage.workspaces import StoredWorkspaces
+
+
+@dataclass(frozen=True)
+class Service:
+    settings: Settings
+    installed: Installed
+    workspaces: StoredWorkspaces | None  # None without [channels.slack].
+    broker_url: str | None = field(repr=False)
+
+    def require_secrets(self) -> None:
+        """For processes that call providers."""
+        for adapter in self.installed.native.values():
+            adapter.credentials()
+        if self.workspaces:
+            self.workspaces.require_key()
+
+    def dead_letters(self) -> DeadLetterBox:
+        if not self.broker_url:
+            return StoredDeadLetters()
+        from actors.topology import RabbitDeadLetters
+
+        return RabbitDeadLetters(self.broker_url)
+
+
+def config_path(environment: Mapping[str, str] = os.environ) -> Path:
+    return Path(environment.get("HANDBELL_CONFIG") or "handbell.toml")
+
+
+def load_service(environment: Mapping[str, str] = os.environ) -> Service:
+    """Checks the settings and points storage at the database, without connecting yet."""
+    path = config_path(environment)
+    try:
+        is_there = environment.get("HANDBELL_CONFIG") or path.exists()
+        settings = parse_settings(path.read_bytes() if is_there else b"", str(path))
+    except OSError as error:
+        raise SetupError(f"cannot read {path}: {error.strerror}; check HANDBELL_CONFIG") from None
+
+    broker_url = environment.get("HANDBELL_BROKER_URL") or None
+    if broker_url and not broker_url.startswith(("amqp://", "amqps://")):
+        raise SetupError("HANDBELL_BROKER_URL must start amqp:// or amqps://, or be left unset")
+
+    workspaces = None
+    if slack := settings.channels.slack:
+        key = Secret("channels.slack.encryption_key_env", slack.encryption_key_env, environment)
+        workspaces = StoredWorkspaces(key)
+    installed = Installed(settings, environment, workspaces)
+
+    embedded = f"sqlite:///{path.absolute().parent / '.handbell' / 'handbell.db'}"
+    database.open_database(environment.get("HANDBELL_DATABASE_URL") or embedded)
+    return Service(settings, installed, workspaces, broker_url)
+
+
+def open_service(environment: Mapping[str, str] = os.environ) -> Service:
+    service = load_service(environment)
+    schema.require_current()
+    return service

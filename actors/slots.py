@@ -1,0 +1,61 @@
+"""One queue's provider calls in one process: so many at once, and never more."""
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from threading import Condition, Lock
+
+log = logging.getLogger(__name__)
+
+# Calls that began together end together. Waiting this long for the rest saves a claim for each.
+_LINGER_SECONDS = 0.005
+
+
+class Slots:
+    def __init__(self, queue: str, size: int) -> None:
+        self._free = size
+        self._wanted = 1
+        self._closed = False
+        self._taking = Lock()
+        self._changed = Condition()
+        self._threads = ThreadPoolExecutor(size, f"send-{queue}")
+
+    def take(self, wanted: int) -> int:
+        """Waits for one slot, and takes up to `wanted`. Returns 0 once closed."""
+        with self._taking, self._changed:
+            self._wait_for(1, None)
+            self._wait_for(wanted, _LINGER_SECONDS)
+            taken = 0 if self._closed else min(self._free, wanted)
+            self._free -= taken
+            return taken
+
+    def release(self, count: int) -> None:
+        with self._changed:
+            self._free += count
+            if self._free >= self._wanted:
+                self._changed.notify_all()
+
+    def run(self, call: Callable[[], None]) -> None:
+        """Runs it on a slot that was taken, and releases the slot after."""
+
+        def run_and_release() -> None:
+            try:
+                call()
+            except Exception:
+                log.exception("a send was left to the sweep", extra={"stage": "send"})
+            finally:
+                self.release(1)
+
+        self._threads.submit(run_and_release)
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+
+    def drain(self) -> None:
+        self._threads.shutdown()
+
+    def _wait_for(self, count: int, timeout: float | None) -> None:
+        self._wanted = count
+        self._changed.wait_for(lambda: self._free >= count or self._closed, timeout)

@@ -1,0 +1,112 @@
+"""A worker process: the pipeline, its clock and the metrics, started and drained together."""
+
+import hashlib
+import logging
+import multiprocessing
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+
+import dramatiq
+
+from actors import logs, messages
+from actors.clock import Clock
+from actors.metrics import MetricsServer
+from actors.pipeline import Pipeline
+from actors.service import Service, open_service
+from notices.channel import QUEUES
+from notices.errors import HandbellError, SetupError, Unavailable
+from reconcile import stranded
+from reconcile.duty import Sweep
+from storage import connections
+
+if TYPE_CHECKING:
+    from actors.local_broker import LocalBroker
+    from actors.rabbit_broker import RabbitBroker
+
+log = logging.getLogger(__name__)
+
+
+class Lifecycle(dramatiq.Middleware):
+    """Dramatiq calls these hooks under its own command and under `handbell run` alike."""
+
+    def __init__(self, service: Service, serves_metrics: bool) -> None:
+        service.require_secrets()
+        self.pipeline = Pipeline(service, make_broker(service))
+        self.pipeline.broker.add_middleware(self)
+        dead_letters, stopping = service.dead_letters(), self.pipeline.stopping
+        sweep = Sweep(service.settings.delivery, service.installed, dead_letters, stopping)
+        self._clock = Clock(self.pipeline, sweep)
+        self._metrics = MetricsServer(service) if serves_metrics else None
+
+        for channel, adapter in service.installed.native.items():
+            digest = hashlib.sha256(adapter.credentials().encode()).hexdigest()
+            connections.note_credentials(channel, digest[:16])
+        if not service.broker_url:
+            stranded.run_for_an_empty_broker(sweep)
+
+    def before_worker_boot(self, broker: dramatiq.Broker, worker: dramatiq.Worker) -> None:
+        # A queue holds one message at a time, so with a thread each none can starve another.
+        worker.worker_threads = len(messages.ALL_QUEUES)
+        worker.worker_timeout = 250
+        self.pipeline.acceptances.start()
+
+    def after_worker_boot(self, broker: dramatiq.Broker, worker: dramatiq.Worker) -> None:
+        self._clock.start([queue for queue in QUEUES if queue in worker.consumers])
+        if self._metrics:
+            self._metrics.start()
+        log.info("worker ready", extra={"queues": sorted(worker.consumers)})
+
+    def before_worker_shutdown(self, broker: dramatiq.Broker, worker: dramatiq.Worker) -> None:
+        log.info("draining")
+        self._clock.stop()
+        for slots in self.pipeline.slots.values():
+            slots.close()
+
+    def after_worker_shutdown(self, broker: dramatiq.Broker, worker: dramatiq.Worker) -> None:
+        for slots in self.pipeline.slots.values():
+            slots.drain()
+        self.pipeline.acceptances.drain()
+        with suppress(Unavailable):
+            self._clock.finish()
+        if self._metrics:
+            self._metrics.stop()
+        log.info("worker stopped")
+
+
+def make_broker(service: Service) -> "LocalBroker | RabbitBroker":
+    if not service.broker_url:
+        from actors.local_broker import LocalBroker
+
+        return LocalBroker()
+    from actors import topology
+    from actors.rabbit_broker import RabbitBroker
+
+    with topology.declared(service.broker_url):
+        return RabbitBroker(service.broker_url)
+
+
+@contextmanager
+def running(service: Service, serves_metrics: bool = True) -> Iterator[Pipeline]:
+    """Runs a worker in this process. Leaving the block settles the calls in flight."""
+    pipeline = Lifecycle(service, serves_metrics).pipeline
+    worker = dramatiq.Worker(pipeline.broker)
+    worker.start()
+    try:
+        yield pipeline
+    finally:
+        worker.stop()
+        pipeline.broker.close()
+
+
+def boot_under_dramatiq() -> None:
+    # Each of the command's processes comes through here. The first speaks for them all.
+    is_first = multiprocessing.current_process().name.endswith("-1")
+    try:
+        logs.configure()
+        dramatiq.set_broker(Lifecycle(open_service(), serves_metrics=is_first).pipeline.broker)
+    except HandbellError as error:
+        if is_first or not isinstance(error, SetupError):
+            print(f"handbell: {error}", file=sys.__stderr__, flush=True)
+        sys.exit(1)
