@@ -1,0 +1,1 @@
+"""The ways in: intake, operator actions, the command line, HTTP and the demo."""

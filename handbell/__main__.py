@@ -1,0 +1,3 @@
+from handbell.cli import main
+
+main()

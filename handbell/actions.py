@@ -1,0 +1,149 @@
+"""What people do to stored work. The command line, HTTP and the pages all come through here."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from actors.service import Service
+from channels.installed import Adapters
+from notices import lifecycle
+from notices.channel import QUEUE_OF, Channel
+from notices.delivery import EXHAUSTED, RESOLVED, Delivery
+from notices.errors import Conflict, NotFound, Refusal
+from notices.flow import is_paused
+from notices.routing import Skip
+from notices.status import CLOSED, SUCCEEDED, NoticeStatus, Status
+from storage import history, marks, pauses
+from storage.change import Change, changing_deliveries, changing_notices
+from storage.history import Filter
+
+RETRYABLE = (Status.FAILED, Status.SKIPPED)
+_BATCH = 200
+_TOO_LATE = SUCCEEDED | {Status.SENDING, Status.AMBIGUOUS}
+
+
+class Withdrawal(NamedTuple):
+    cancelled: list[str]
+    too_late: list[str]  # Sent, being sent or in doubt.
+    hidden: list[str]  # Console deliveries that were not yet due, and now never show.
+
+
+class Retry(NamedTuple):
+    delivery: Delivery  # The new one.
+    is_new: bool  # False if it had been asked for before.
+
+
+def withdraw(request_id: str, tenant: str | None = None) -> Withdrawal:
+    story = history.request_story(request_id, tenant)
+    if story is None:
+        raise NotFound("no request has that id")
+    closed_at = {notice.id: notice.closed_at for notice, _ in story.notices}
+    answer = Withdrawal([], [], [])
+    with changing_notices(closed_at) as change:
+        change.call_off(NoticeStatus.WITHDRAWN)
+        for id, delivery in sorted(change.deliveries.items()):
+            never_due = (closed_at[delivery.notice_id] or change.now) < delivery.due_at
+            if delivery.status is Status.CANCELLED:
+                answer.cancelled.append(id)
+            elif delivery.channel is Channel.CONSOLE and never_due:
+                answer.hidden.append(id)
+            elif delivery.status in _TOO_LATE:
+                answer.too_late.append(id)
+    return answer
+
+
+def retry(service: Service, id: str, operator: str) -> Retry:
+    [answer] = retry_many(service, [id], operator)
+    if isinstance(answer, Refusal):
+        raise answer
+    return answer
+
+
+def retry_many(
+    service: Service, ids: Sequence[str], operator: str, preview: bool = False
+) -> list[Retry | Refusal]:
+    answers: list[Retry | Refusal] = []
+    with changing_deliveries(ids) as change:
+        adapters = service.installed.for_deliveries(change.deliveries.values())
+        earlier = {d.retry_of: d for d in change.deliveries.values() if d.retry_of}
+        for id in ids:
+            found = earlier.get(id) or _replacement(change, id, adapters, operator)
+            answers.append(found if isinstance(found, Refusal) else Retry(found, id not in earlier))
+            if isinstance(found, Delivery) and id not in earlier and not preview:
+                earlier[id] = found
+                change.save(found, f"A retry of {id}, asked for by {operator}.")
+                # Its last ticket, if still unused, would make a dead letter.
+                change.save(change.deliveries[id]._replace(ticket=None))
+    if not preview and any(d.reason == EXHAUSTED for d in change.deliveries.values()):
+        marks.set_now(marks.STALE_DEAD_LETTERS)
+    return answers
+
+
+def _replacement(change: Change, id: str, adapters: Adapters, operator: str) -> Delivery | Refusal:
+    old = change.deliveries.get(id)
+    if old is None:
+        return NotFound("no delivery has that id")
+    notice = change.notice_of(old)
+    if old.status not in RETRYABLE:
+        return Conflict(f"it is {old.status}, and only failed or skipped deliveries are retried")
+    if notice.status in CLOSED:
+        return Conflict(f"its notice was {notice.status}")
+    if old.has_expired(change.now):
+        return Conflict("its request has expired")
+    route = adapters.reach(old.channel, old.tenant, notice.recipient)
+    if isinstance(route, Skip):
+        return Conflict(f"it would be skipped again ({route.reason}): {route.explanation}")
+    return lifecycle.retried(old, route.lane, operator, change.now)
+
+
+def resolve(id: str, status: Status, operator: str) -> Delivery:
+    [answer] = resolve_many([id], status, operator)
+    if isinstance(answer, Refusal):
+        raise answer
+    return answer
+
+
+def resolve_many(ids: Sequence[str], status: Status, operator: str) -> list[Delivery | Refusal]:
+    assert status in (Status.DELIVERED, Status.FAILED)
+    answers: list[Delivery | Refusal] = []
+    with changing_deliveries(ids) as change:
+        for id in ids:
+            was = change.deliveries.get(id)
+            if was is None:
+                answers.append(NotFound("no delivery has that id"))
+            elif was.status is not Status.AMBIGUOUS:
+                answers.append(
+                    Conflict(f"it is {was.status}, and only ambiguous ones are resolved")
+                )
+            else:
+                delivery = lifecycle.moved(was, status, RESOLVED)._replace(operator=operator)
+                change.save(delivery, f"Resolved by {operator}.")
+                answers.append(delivery)
+    return answers
+
+
+def matching(wanted: Filter, statuses: Sequence[Status]) -> Iterator[list[str]]:
+    """Ids for a bulk action, oldest first. What an operator resolved is left out unless named."""
+    ids = [
+        entry.delivery.id
+        for status in statuses
+        if wanted.status in (None, status)
+        for entry in history.every_entry(wanted._replace(status=status))
+        if entry.delivery.reason != RESOLVED or wanted.reason == RESOLVED
+    ]
+    ids.sort()
+    return (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
+
+
+def pause(tenant: str | None, channel: Channel | None, operator: str) -> None:
+    if channel and channel not in QUEUE_OF:
+        raise Refusal(f"channel: {channel} has no queue to pause")
+    pauses.add(tenant or "", channel or "", operator)
+
+
+def resume(tenant: str | None, channel: Channel | None) -> int:
+    """Lifts the pauses within that scope, and returns how many."""
+    scope = (tenant or "", channel or "")
+    lifted = pauses.remove(*scope)
+    if not lifted and is_paused(pauses.current(), *scope):
+        raise Conflict("a wider pause covers that; `handbell status` lists the pauses")
+    return lifted

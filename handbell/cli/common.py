@@ -1,0 +1,77 @@
+"""Options and start-up that several commands share."""
+
+import getpass
+import re
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from handbell.cli.output import complain
+from notices.channel import Channel
+from notices.status import Status
+
+if TYPE_CHECKING:
+    from actors.service import Service
+
+
+def _text(given: str | None) -> str | None:
+    if given is not None and not re.fullmatch("[^\ud800-\udfff]{1,200}", given):
+        raise typer.BadParameter("must be 1 to 200 characters of UTF-8")
+    return given
+
+
+def text_option(*names: str, help: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(*names, help=help, callback=_text)
+    return option
+
+
+Many = list[str] | None
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Act on what the filters match.")]
+ByStatus = Annotated[Status | None, typer.Option(help="Only this status.")]
+ByChannel = Annotated[Channel | None, typer.Option(help="Only this channel.")]
+ByTenant = Annotated[str | None, text_option(help="Only this tenant.")]
+ByReason = Annotated[str | None, text_option(help="Only this reason.")]
+ByKey = Annotated[str | None, text_option(help="Only requests with this key.")]
+ByPerson = Annotated[str | None, text_option(help="Only this person.")]
+ByRoom = Annotated[str | None, text_option(help="Only this room.")]
+Id = Annotated[str, typer.Argument(metavar="ID", callback=_text)]
+
+
+def start() -> "Service":
+    from actors import logs
+    from actors.service import open_service
+
+    logs.configure()
+    return open_service()
+
+
+def operator() -> str:
+    """Who is stored as having acted."""
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return "an unnamed user"
+
+
+def pairs(given: Many, option: str) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for pair in given or ():
+        name, equals, value = pair.partition("=")
+        if not name or not equals or name in found:
+            raise typer.BadParameter("must be NAME=VALUE, each name once", param_hint=option)
+        found[name] = value
+    return found
+
+
+def mention_if_no_worker() -> None:
+    from storage import marks
+
+    if not marks.live_workers():
+        complain("no worker is running, so it waits; start one with `handbell run`")
+
+
+def scope(tenant: str | None, channel: str | None) -> str:
+    """What a pause covers."""
+    parts = [f"{name} {one}" for name, one in (("tenant", tenant), ("channel", channel)) if one]
+    return " on ".join(parts) or "everything"

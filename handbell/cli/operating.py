@@ -1,0 +1,201 @@
+"""Commands for putting things right."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from handbell.cli import common
+from handbell.cli.common import Json, Yes, operator, start
+from handbell.cli.output import complain, inert, print_json, print_one, print_table
+from notices.errors import Refusal
+from notices.status import Status
+
+if TYPE_CHECKING:
+    from storage.history import Filter
+
+commands = typer.Typer()
+
+Ids = Annotated[list[str] | None, typer.Argument(metavar="[ID]...", show_default=False)]
+
+
+class Verdict(StrEnum):
+    DELIVERED = "delivered"
+    FAILED = "failed"
+
+
+@commands.command()
+def retry(
+    ids: Ids = None,
+    status: common.ByStatus = None,
+    tenant: common.ByTenant = None,
+    channel: common.ByChannel = None,
+    reason: common.ByReason = None,
+    key: common.ByKey = None,
+    person: common.ByPerson = None,
+    room: common.ByRoom = None,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Send failed or skipped deliveries again. With filters it previews, until --yes."""
+    from handbell import actions
+    from storage.history import Filter
+
+    service = start()
+    wanted = Filter(status, tenant, channel, reason, key, person, room)
+    report = _Report("retried", is_bulk=not ids, is_preview=not ids and not yes, as_json=as_json)
+    for batch in _batches(ids, wanted, actions.RETRYABLE):
+        answers = actions.retry_many(service, batch, operator(), report.is_preview)
+        for id, answer in zip(batch, answers, strict=True):
+            if isinstance(answer, Refusal):
+                report.left_out(id, str(answer))
+            elif answer.is_new or ids:
+                report.done(id if report.is_preview else answer.delivery.id)
+            else:
+                report.left_out(id, "it was retried before")
+    report.finish()
+
+
+@commands.command()
+def resolve(
+    verdict: Annotated[Verdict, typer.Option("--as", help="What you found at the provider.")],
+    ids: Ids = None,
+    status: common.ByStatus = None,
+    tenant: common.ByTenant = None,
+    channel: common.ByChannel = None,
+    reason: common.ByReason = None,
+    key: common.ByKey = None,
+    person: common.ByPerson = None,
+    room: common.ByRoom = None,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Settle ambiguous deliveries by hand. With filters it previews, until --yes."""
+    from handbell import actions
+    from storage.history import Filter
+
+    start()
+    wanted = Filter(status, tenant, channel, reason, key, person, room)
+    report = _Report("resolved", is_bulk=not ids, is_preview=not ids and not yes, as_json=as_json)
+    for batch in _batches(ids, wanted, [Status.AMBIGUOUS]):
+        answers = (
+            batch if report.is_preview else actions.resolve_many(batch, Status(verdict), operator())
+        )
+        for id, answer in zip(batch, answers, strict=True):
+            if isinstance(answer, Refusal):
+                report.left_out(id, str(answer))
+            else:
+                report.done(id)
+    report.finish()
+
+
+@commands.command()
+def reconcile(as_json: Json = False) -> None:
+    """Run one sweep now."""
+    from reconcile import lookups, sweep
+    from reconcile.duty import Sweep
+
+    service = start()
+    service.require_secrets()
+    once = Sweep(service.settings.delivery, service.installed, service.dead_letters())
+    lookups.bring_forward(once)
+    done = sweep.run_once(once)
+    repairs = ", ".join(f"{duty} {count:,}" for duty, count in done.items() if count)
+    print_one(as_json, done, f"Swept: {repairs or 'nothing to put right'}.")
+
+
+@commands.command()
+def pause(
+    tenant: common.ByTenant = None, channel: common.ByChannel = None, as_json: Json = False
+) -> None:
+    """Stop sending: everything, a tenant or a channel. Requests are still accepted."""
+    from handbell import actions
+
+    start()
+    actions.pause(tenant, channel, operator())
+    fields = {"tenant": tenant, "channel": channel, "paused": True}
+    print_one(as_json, fields, f"Paused {common.scope(tenant, channel)}.")
+
+
+@commands.command()
+def resume(
+    tenant: common.ByTenant = None, channel: common.ByChannel = None, as_json: Json = False
+) -> None:
+    """Lift the pauses on a tenant or a channel, or all of them."""
+    from handbell import actions
+
+    start()
+    lifted = actions.resume(tenant, channel)
+    sentence = f"Resumed {common.scope(tenant, channel)}." if lifted else "No such pause was on."
+    print_one(as_json, {"tenant": tenant, "channel": channel, "lifted": lifted}, sentence)
+
+
+@commands.command()
+def dead_letters(
+    clear: Annotated[bool, typer.Option("--clear", help="Remove them as well.")] = False,
+    as_json: Json = False,
+) -> None:
+    """List dead letters: exhausted deliveries, and messages that were not understood."""
+    from storage.dead_letters import DeadLetter
+
+    seen: list[DeadLetter] = []
+
+    def note(letters: Collection[DeadLetter]) -> Collection[DeadLetter]:
+        seen.extend(letters)
+        return letters if clear else ()
+
+    removed = start().dead_letters().sift(note)
+    if as_json:
+        print_json({"queue": queue, "delivery": id, "cleared": clear} for queue, id in seen)
+        return
+    if seen:
+        print_table([(queue, id or "(malformed)") for queue, id in seen], ("queue", "delivery"))
+    typer.echo(f"Cleared {removed:,}." if clear else f"Dead letters: {len(seen):,}.")
+
+
+def _batches(
+    ids: list[str] | None, wanted: "Filter", statuses: Sequence[Status]
+) -> Iterable[list[str]]:
+    from handbell import actions
+
+    if bool(ids) == any(wanted):
+        raise typer.BadParameter("give either ids, or filters such as --status")
+    return ([inert(id)] for id in ids) if ids else actions.matching(wanted, statuses)
+
+
+class _Report:
+    """Prints each delivery that an action took, and why it left the others."""
+
+    def __init__(self, verb: str, is_bulk: bool, is_preview: bool, as_json: bool) -> None:
+        self.is_preview = is_preview
+        self._verb, self._is_bulk, self._as_json = verb, is_bulk, as_json
+        self._done = 0
+        self._causes: Counter[str] = Counter()
+
+    def done(self, id: str) -> None:
+        from handbell import views
+        from storage import history
+
+        self._done += 1
+        if entry := history.entry(id):
+            delivery, notice, _ = entry
+            fields = (id, delivery.tenant, notice.name, delivery.channel, delivery.status)
+            print_one(self._as_json, views.delivery_view(entry), "  ".join(fields))
+
+    def left_out(self, id: str, cause: str) -> None:
+        self._causes[cause] += 1
+        if not self._is_bulk:
+            complain(f"{id}: {cause}")
+
+    def finish(self) -> None:
+        if not self._is_bulk:
+            raise typer.Exit(1 if self._causes else 0)
+        lines = [f"{count:,} left out: {cause}" for cause, count in self._causes.items()]
+        if self.is_preview:
+            lines.append(f"{self._done:,} would be {self._verb}. Add --yes to go ahead.")
+        else:
+            lines.append(f"{self._done:,} {self._verb}.")
+        for line in lines:
+            typer.echo(inert(line), err=self._as_json)

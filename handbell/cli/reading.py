@@ -1,0 +1,107 @@
+"""Commands that only look."""
+
+from itertools import islice
+from typing import Annotated
+
+import typer
+
+from handbell.cli import common
+from handbell.cli.common import Id, Json, start
+from handbell.cli.output import print_json, print_table
+from notices.errors import NotFound
+
+commands = typer.Typer()
+
+_ROWS_PER_TABLE = 1000
+
+
+@commands.command("list")
+def list_deliveries(
+    status: common.ByStatus = None,
+    tenant: common.ByTenant = None,
+    channel: common.ByChannel = None,
+    reason: common.ByReason = None,
+    key: common.ByKey = None,
+    person: common.ByPerson = None,
+    room: common.ByRoom = None,
+    limit: Annotated[int, typer.Option(min=0, max=10**9, help="0 lists all.")] = 50,
+    as_json: Json = False,
+) -> None:
+    """List deliveries, newest first."""
+    from handbell import views
+    from handbell.explain import when
+    from storage import history
+
+    start()
+    wanted = history.Filter(status, tenant, channel, reason, key, person, room)
+    entries = islice(history.every_entry(wanted, min(limit, 500) or 500), limit or None)
+    if as_json:
+        print_json(map(views.delivery_view, entries))
+        return
+    rows = (
+        (d.id, when(d.updated_at), d.tenant, notice.name, d.channel, d.status, d.attempts, d.reason)
+        for d, notice, _ in entries
+    )
+    headings = ["id", "changed", "tenant", "to", "channel", "status", "attempts", "reason"]
+    while page := list(islice(rows, _ROWS_PER_TABLE)):
+        print_table(page, headings)
+        headings = []
+    if headings:
+        typer.echo("No delivery matches.")
+
+
+@commands.command()
+def show(id: Id, as_json: Json = False) -> None:
+    """Show a request, a notice or a delivery, with its history."""
+    from handbell import views
+    from handbell.cli.timeline import print_story
+    from handbell.explain import delivery_in_full
+    from storage import history
+
+    start()
+    entry = history.entry(id)
+    story = history.request_story(id) or history.notice_story(entry.notice.id if entry else id)
+    if story is None:
+        raise NotFound("no request, notice or delivery has that id")
+    if not as_json:
+        print_story(story, with_events=True, only=id if entry else None)
+    elif entry:
+        print_json([delivery_in_full(entry)])
+    elif story.request.id == id:
+        print_json([views.request_view(story)])
+    else:
+        print_json([views.notice_view(story.request, *story.notices[0])])
+
+
+@commands.command()
+def status(as_json: Json = False) -> None:
+    """Show counts, the oldest due work, holds, pauses, dead letters and workers."""
+    from handbell import health
+
+    now = health.status(start())
+    if as_json:
+        print_json([now])
+        return
+    letters = now["dead_letters"]
+    lists = {
+        "Deliveries": [", ".join(f"{count:,} {name}" for name, count in now["counts"].items())],
+        "Oldest due": [
+            f"{name}: {age:,.0f} s" for name, age in now["oldest_due_seconds"].items() if age
+        ],
+        "Held": ["{connection}: {code}, since {since}".format(**one) for one in now["held"]],
+        "Rate limited": [
+            "{connection}: until {until}".format(**one) for one in now["rate_limited"]
+        ],
+        "Paused": [
+            f"{common.scope(one['tenant'], one['channel'])}, by {one['operator']}"
+            for one in now["pauses"]
+        ],
+        "Dead letters": ["unknown: the broker did not answer" if letters is None else str(letters)],
+        "Workers": [one["name"] for one in now["workers"]],
+        "Last sweep": [now["last_sweep_at"]],
+    }
+    print_table(
+        (label if not place else "", line or "none")
+        for label, lines in lists.items()
+        for place, line in enumerate(lines or [""])
+    )

@@ -1,0 +1,63 @@
+"""Commands that set an installation up."""
+
+from importlib.resources import files
+
+import typer
+
+from handbell.cli.common import Json
+from handbell.cli.output import print_json, print_one, print_table
+from notices.errors import Refusal
+
+commands = typer.Typer()
+
+
+@commands.command()
+def init(as_json: Json = False) -> None:
+    """Write a starter config and a Slack app manifest."""
+    from actors.service import config_path
+
+    config = config_path()
+    manifest = config.with_name("slack-app-manifest.json")
+    if config.exists():
+        raise Refusal(f"{config} already exists; move it away to start afresh")
+    starter = files("handbell") / "starter"
+    try:
+        config.write_bytes((starter / "handbell.toml").read_bytes())
+        if not manifest.exists():
+            manifest.write_bytes((starter / manifest.name).read_bytes())
+    except OSError as error:
+        raise Refusal(f"cannot write {error.filename}: {error.strerror}") from None
+    print_one(
+        as_json,
+        {"config": str(config), "manifest": str(manifest)},
+        f"Wrote {config} and {manifest}. The config's comments say how to add Slack.",
+    )
+
+
+@commands.command()
+def migrate(as_json: Json = False) -> None:
+    """Bring the database's schema up to date."""
+    from actors.service import load_service
+    from storage import schema
+
+    load_service()
+    applied = schema.migrate()
+    sentence = f"Applied {', '.join(applied)}." if applied else "The schema is up to date."
+    print_one(as_json, {"applied": applied}, sentence)
+
+
+@commands.command()
+def check(as_json: Json = False) -> None:
+    """Try the config, the database, the broker and each connection. Sends nothing."""
+    from actors import logs
+    from actors.service import load_service
+    from handbell import health
+
+    logs.configure()
+    findings = list(health.check(load_service()))
+    if as_json:
+        print_json({"subject": subject, **finding._asdict()} for subject, finding in findings)
+    else:
+        print_table((finding.level, subject, finding.message) for subject, finding in findings)
+    if failed := [subject for subject, finding in findings if finding.level == "error"]:
+        raise Refusal(f"the check failed for {', '.join(dict.fromkeys(failed))}")

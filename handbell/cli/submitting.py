@@ -1,0 +1,108 @@
+"""The command that takes a file of requests."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from handbell.cli.common import Json, mention_if_no_worker, start
+from handbell.cli.output import complain, inert, print_json
+from notices.errors import Refusal
+
+if TYPE_CHECKING:
+    from actors.service import Service
+    from notices.request_file import Piece
+    from storage.records import Story
+
+commands = typer.Typer()
+
+_CHUNK_BYTES = 64 * 1024
+
+
+@commands.command()
+def submit(
+    file: Annotated[str, typer.Argument(help="JSON Lines, an object or an array; - for stdin.")],
+    as_json: Json = False,
+) -> None:
+    """Submit a file of requests. Bad ones are reported, and the good ones are kept."""
+    from notices.request_file import split_requests
+
+    service = start()
+    read = refused = 0
+    with _chunks_of(file) as chunks:
+        for pieces in split_requests(chunks):
+            read += len(pieces)
+            refused += _submit_pieces(service, pieces, as_json)
+    if not read:
+        complain(f"{file} holds no request")
+    if sys.stderr.isatty() and read:
+        complain(f"{read - refused:,} accepted, {refused:,} refused")
+        mention_if_no_worker()
+    if refused:
+        raise typer.Exit(1)
+
+
+def _submit_pieces(service: "Service", pieces: list["Piece"], as_json: bool) -> int:
+    """Returns how many were refused."""
+    from handbell import intake, views
+    from notices.request import parse_request
+
+    requests, refusals = [], []
+    for line, raw, problem in pieces:
+        try:
+            if problem:
+                raise Refusal(problem)
+            requests.append((line, parse_request(raw)))
+        except Refusal as refusal:
+            refusals.append((line, str(refusal)))
+    answers = intake.submit_many(service, [request for _, request in requests])
+    receipts = []
+    for (line, _), answer in zip(requests, answers, strict=True):
+        if isinstance(answer, Refusal):
+            refusals.append((line, str(answer)))
+        else:
+            receipts.append(answer)
+    if as_json:
+        print_json(views.request_view(receipt.story) for receipt in receipts)
+    elif receipts:
+        print("\n".join(_summary(*receipt) for receipt in receipts), flush=True)
+    for line, cause in sorted(refusals):
+        complain(f"line {line}: {cause}")
+    return len(refusals)
+
+
+def _summary(story: "Story", is_new: bool) -> str:
+    notices = [f"{notice.name}: {notice.status}" for notice, _ in story.notices]
+    more = f", and {len(notices) - 3} more" if len(notices) > 3 else ""
+    verb = "accepted" if is_new else "repeated"
+    return inert(f"{story.request.id}  {verb}  {', '.join(notices[:3])}{more}")
+
+
+@contextmanager
+def _chunks_of(file: str) -> Iterator[Iterator[bytes]]:
+    try:
+        stream = open(0 if file == "-" else file, "rb")  # noqa: PTH123, SIM115
+    except OSError as error:
+        raise Refusal(f"cannot read {file}: {error.strerror}") from None
+    chunks = iter(lambda: stream.read1(_CHUNK_BYTES), b"")
+    with stream:
+        if not sys.stderr.isatty() or stream.isatty():
+            yield chunks
+            return
+        from rich.console import Console
+        from rich.progress import Progress
+
+        # Results pass through the bar only when they share its terminal.
+        shared = sys.stdout.isatty()
+        with Progress(console=Console(stderr=True), transient=True, redirect_stdout=shared) as bar:
+            task = bar.add_task("Submitting", total=os.fstat(stream.fileno()).st_size or None)
+
+            def tracked() -> Iterator[bytes]:
+                for chunk in chunks:
+                    yield chunk
+                    bar.advance(task, len(chunk))
+
+            yield tracked()

@@ -1,0 +1,59 @@
+"""A request's story, told for someone who asks "why did this person not get it?"."""
+
+import textwrap
+
+import typer
+
+from handbell.cli.output import coloured, inert
+from handbell.explain import explain, when
+from handbell.views import channels_view
+from notices.delivery import Delivery
+from storage import history
+from storage.records import NoticeRecord, Story
+
+
+def print_story(story: Story, with_events: bool, only: str | None = None) -> None:
+    """`only` names the one delivery to show."""
+    request = story.request
+    labels = {"tenant": request.tenant, "key": request.key, "topic": request.topic}
+    details = "".join(f"  {name} {value}" for name, value in labels.items() if value)
+    typer.echo(inert(f"{request.id}  {request.type}{details}  {when(request.created_at)}"))
+    for notice, deliveries in story.notices:
+        who = typer.style(inert(f"{notice.kind} {notice.name}"), bold=True)
+        typer.echo(f"\n{who}  {coloured(notice.status)}  {notice.id}")
+        replaced = {delivery.retry_of: delivery.id for delivery in deliveries}
+        for delivery in deliveries:
+            if only in (None, delivery.id):
+                _print_delivery(delivery, notice, replaced.get(delivery.id), with_events)
+        if with_events and not only:
+            _print_unsupported(notice)
+
+
+def _print_delivery(
+    delivery: Delivery, notice: NoticeRecord, retry: str | None, with_events: bool
+) -> None:
+    codes = "".join(f"  {inert(code)}" for code in (delivery.reason, delivery.reference) if code)
+    typer.echo(f"  {delivery.channel:<8} {coloured(delivery.status)}  {delivery.id}{codes}")
+    why = f"It was retried as {retry}." if retry else explain(delivery, notice)
+    _print_indented(why)
+    for event in history.events(delivery.id) if with_events else ():
+        detail = event.detail if event.detail != why else None
+        line = f"{when(event.at)}  {event.kind:<10} {detail or event.identity or ''}"
+        typer.secho(f"{'':11}{inert(line).rstrip()}", dim=True)
+
+
+def _print_unsupported(notice: NoticeRecord) -> None:
+    causes: dict[str, list[str]] = {}
+    for channel, routed in channels_view(notice.channels).items():
+        if routed["resolution"] == "unsupported":
+            causes.setdefault(routed["explanation"], []).append(channel)
+    for explanation, channels in causes.items():
+        typer.secho(f"  {', '.join(channels)}: unsupported. {explanation}", dim=True)
+
+
+def _print_indented(text: str) -> None:
+    # Commands in backticks are for pasting, so they stay on one line.
+    parts = inert(text).split("`")
+    parts[1::2] = [part.replace(" ", "\0") for part in parts[1::2]]
+    for line in textwrap.wrap("`".join(parts), 88, break_long_words=False, break_on_hyphens=False):
+        typer.echo(" " * 11 + line.replace("\0", " "))

@@ -1,0 +1,121 @@
+"""Says in a sentence or two why a delivery stands as it does, and what to do about it."""
+
+from datetime import UTC, datetime
+
+from handbell import views
+from notices.backoff import MAX_ATTEMPTS
+from notices.channel import Channel
+from notices.delivery import EXHAUSTED, RESOLVED, Delivery
+from notices.flow import is_paused
+from notices.status import Status
+from storage import connections, database, history, marks, pauses
+from storage.history import Entry
+from storage.records import NoticeRecord
+
+_REFUSALS = {
+    "channel_not_found": "Slack knows no such conversation, or hides it from the app. "
+    "Check the room's ID, invite the app, then retry.",
+    "not_in_channel": "The app is not in that conversation. Invite it, then retry.",
+    "is_archived": "The conversation is archived. Map the room to another, then retry.",
+    "user_not_found": "The workspace has no such member.",
+    "21211": "Twilio says that the number is not valid.",
+    "21610": "The person has opted out of texts, and must text START to get them again.",
+    "21614": "The number is not a mobile.",
+    "30003": "The handset could not be reached.",
+    EXHAUSTED: f"All {MAX_ATTEMPTS} attempts failed. Put the cause right, then retry it.",
+}
+_NO_ACCESS = "Invite the app to the conversation, then run `handbell reconcile`."
+_DOUBTS = {
+    "missing_scope": "Slack will not show the history, as the app lacks a history scope. Grant "
+    "channels:history, groups:history and im:history, then run `handbell reconcile`.",
+    "not_in_channel": f"Slack will not show the history to a non-member. {_NO_ACCESS}",
+    "channel_not_found": f"Slack will not show the history. {_NO_ACCESS}",
+    "unmarked_post": "The app made a post at that time that has no marker, and may be this one.",
+    "posted_by_another_bot": "Its marker is there, but on another app's post.",
+    "no_callback_yet": "Only Twilio's callback can tell, and none has come.",
+    "no_public_url": "Only Twilio's callback could tell, and that needs public_url in [http].",
+    "no_look_up": "Its adapter cannot ask the provider.",
+}
+_SKIPS = {
+    "not_available": "Its channel has no adapter installed.",
+    "no_credentials": "The tenant has no connection on this channel.",
+    "no_mapping": "The room is not mapped to a conversation.",
+}
+
+
+def when(moment: float) -> str:
+    return f"{datetime.fromtimestamp(moment, UTC):%Y-%m-%d %H:%M:%S} UTC"
+
+
+def delivery_in_full(entry: Entry) -> views.Json:
+    """A delivery as it is shown alone."""
+    return {
+        **views.delivery_view(entry),
+        "events": [views.event_view(event) for event in history.events(entry.delivery.id)],
+        "explanation": explain(entry.delivery, entry.notice),
+    }
+
+
+def explain(delivery: Delivery, notice: NoticeRecord) -> str:
+    reason = delivery.reason or ""
+    match delivery.status:
+        case _ if reason == RESOLVED:
+            return f"It was in doubt, and {delivery.operator} resolved it as {delivery.status}."
+        case Status.DELIVERED if delivery.channel is Channel.CONSOLE:
+            return _in_inbox(notice)
+        case Status.DELIVERED:
+            return "The provider confirmed it."
+        case Status.SENT:
+            return "The provider took it, and has sent no receipt yet."
+        case Status.SENDING:
+            return f"A worker is sending it, under a lease until {when(delivery.lease_until or 0)}."
+        case Status.QUEUED:
+            return _waiting(delivery)
+        case Status.AMBIGUOUS:
+            asking = f"The provider is next asked after {when(delivery.check_at or 0)}."
+            return (
+                f"It may have been sent ({reason}), so it is not sent again without proof. "
+                f"{_DOUBTS.get(reason, asking)} Or look for yourself, and run "
+                f"`handbell resolve {delivery.id} --as delivered` (or `--as failed`)."
+            )
+        case Status.FAILED:
+            return _REFUSALS.get(reason, f"The provider did not deliver it: {reason}.")
+        case Status.SKIPPED:
+            routed = views.channels_view(notice.channels)[delivery.channel]
+            at_intake = routed["explanation"] if routed["reason"] == reason else None
+            return at_intake or _SKIPS.get(reason, f"It could not be routed: {reason}.")
+        case Status.CANCELLED:
+            return f"Its notice was {reason} before it was sent."
+        case Status.EXPIRED:
+            return f"Its request expired at {when(delivery.expires_at or 0)}, before it was sent."
+
+
+def _in_inbox(notice: NoticeRecord) -> str:
+    if notice.closed_at is not None and notice.closed_at < notice.due_at:
+        return f"It was {notice.status} before it was due, so the inbox never shows it."
+    if notice.due_at > database.now():
+        return f"The inbox shows it from {when(notice.due_at)}."
+    return "It is in the inbox, " + ("read." if notice.read_at else "unread.")
+
+
+def _waiting(delivery: Delivery) -> str:
+    now, connection = database.now(), connections.read([delivery.connection])[delivery.connection]
+    if is_paused(pauses.current(), delivery.tenant, delivery.channel):
+        return "An operator has paused its tenant or channel. `handbell resume` lets it go."
+    if connection.held:
+        return (
+            f"Its connection is held ({connection.held_code}). "
+            "It goes when a probe gets through, or the credentials are replaced."
+        )
+    if delivery.due_at > now and delivery.attempts:
+        return (
+            f"Attempt {delivery.attempts} of {MAX_ATTEMPTS} failed ({delivery.reason}). "
+            f"The next attempt is at {when(delivery.due_at)}."
+        )
+    if delivery.due_at > now:
+        return f"It is scheduled for {when(delivery.due_at)}."
+    if connection.resume_at > now:
+        return f"The provider has asked for a wait until {when(connection.resume_at)}."
+    if not marks.live_workers():
+        return "It is due, but no worker is running. Start one with `handbell run`."
+    return "It is due, and waits for its turn."

@@ -1,0 +1,91 @@
+"""How the installation stands, and whether it is set up right."""
+
+from collections.abc import Iterator
+
+from actors.service import Service
+from channels.adapter import Adapter, Finding
+from handbell.views import Json, timestamp
+from notices.channel import Channel, connection_name
+from notices.errors import HandbellError, Unavailable
+from storage import connections, database, gauges, marks, pauses, schema
+
+
+def status(service: Service) -> Json:
+    try:
+        dead_letters = sum(service.dead_letters().counts().values())
+    except Unavailable:
+        dead_letters = None
+    limited = connections.held_or_waiting()
+    queued = [work for work in gauges.open_work() if work.status == "queued"]
+    return {
+        "counts": gauges.deliveries_by_status(),
+        "oldest_due_seconds": {work.channel: round(work.oldest_seconds, 3) for work in queued},
+        "held": [
+            {"connection": one.name, "code": one.held_code, "since": timestamp(one.held_since)}
+            for one in limited
+            if one.held
+        ],
+        "rate_limited": [
+            {"connection": one.name, "until": timestamp(one.resume_at)}
+            for one in limited
+            if not one.held
+        ],
+        "pauses": [
+            {
+                "tenant": pause.tenant or None,
+                "channel": pause.channel or None,
+                "operator": pause.operator,
+                "since": timestamp(pause.since),
+            }
+            for pause in pauses.current()
+        ],
+        "dead_letters": dead_letters,  # None if the broker did not answer.
+        "workers": [
+            {"name": name, "seen_at": timestamp(at)} for name, at in marks.live_workers().items()
+        ],
+        "last_sweep_at": timestamp(marks.get(marks.SWEEP)),
+    }
+
+
+def check(service: Service) -> Iterator[tuple[str, Finding]]:
+    """Each finding with its subject. Nothing is sent."""
+    types = len(service.settings.types)
+    yield "config", Finding("ok" if types else "warning", f"notification types defined: {types}")
+    adapters: dict[str, Adapter] = dict(service.installed.native.items())
+    try:
+        schema.require_current()
+        engine = "PostgreSQL" if database.is_postgres() else "SQLite"
+        yield "database", Finding("ok", f"{engine} answers, and its schema is current")
+    except HandbellError as error:
+        yield "database", Finding("error", str(error))
+    else:
+        try:
+            adapters |= _tenants_adapters(service)
+        except HandbellError as error:
+            yield "slack", Finding("error", str(error))
+    try:
+        if service.broker_url:
+            service.dead_letters().counts()
+        yield "broker", Finding("ok", "RabbitMQ answers" if service.broker_url else "in process")
+    except HandbellError as error:
+        yield "broker", Finding("error", str(error))
+    for name, adapter in adapters.items():
+        try:
+            adapter.credentials()
+            findings = adapter.check(service.settings.delivery.call_timeout_seconds)
+        except HandbellError as error:
+            findings = [Finding("error", str(error))]
+        yield from ((name, finding) for finding in findings)
+
+
+def _tenants_adapters(service: Service) -> dict[str, Adapter]:
+    if not service.workspaces:
+        return {}
+    service.workspaces.require_key()
+    tenants = service.workspaces.tenants()
+    adapters = service.installed.for_tenants(tenants)
+    return {
+        connection_name(Channel.SLACK, tenant): adapter
+        for tenant in tenants
+        if isinstance(adapter := adapters.get(Channel.SLACK, tenant), Adapter)
+    }

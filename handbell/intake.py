@@ -1,0 +1,93 @@
+"""Takes requests in. The command line and HTTP both come through here."""
+
+import logging
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from actors.service import Service
+from notices.errors import Conflict, Refusal
+from notices.plan import Plan, plan
+from notices.request import Request
+from storage import history, intake, marks
+from storage.records import Story
+
+log = logging.getLogger(__name__)
+
+_SET_UP_FAULTS = {"no_credentials", "no_mapping"}
+_WARNING_INTERVAL_SECONDS = 60
+_warned_at: dict[str, float] = {}
+
+
+class Receipt(NamedTuple):
+    story: Story
+    is_new: bool
+
+
+def submit(service: Service, request: Request) -> Receipt:
+    [answer] = submit_many(service, [request])
+    if isinstance(answer, Refusal):
+        raise answer
+    return answer
+
+
+def submit_many(service: Service, requests: Sequence[Request]) -> list[Receipt | Refusal]:
+    """Stores the good ones in one transaction, and answers for each in order."""
+    plans = _plans(service, requests)
+    good = [one for one in plans if isinstance(one, Plan)]
+    stored = iter(intake.store(good) if good else [])
+    answers: list[Receipt | Refusal] = []
+    for request, one in zip(requests, plans, strict=True):
+        story = next(stored) if isinstance(one, Plan) else None
+        if story and request.topic:  # A later request of this batch may have superseded it.
+            story = history.request_story(story.request.id)
+        answers.append(Receipt(story, True) if story else _repeat_or_refusal(request, one))
+    _warn_of_skips(good)
+    return answers
+
+
+def preview(service: Service, request: Request) -> Story:
+    """What would be stored and sent."""
+    [one] = _plans(service, [request])
+    if isinstance(one, Refusal):
+        raise one
+    return intake.preview(one, time.time())
+
+
+def _plans(service: Service, requests: Sequence[Request]) -> list[Plan | Refusal]:
+    adapters = service.installed.for_tenants({request.tenant for request in requests})
+    plans: list[Plan | Refusal] = []
+    for request in requests:
+        try:
+            plans.append(plan(request, service.settings, adapters.reach))
+        except Refusal as refusal:
+            plans.append(refusal)
+    return plans
+
+
+def _repeat_or_refusal(request: Request, planned: Plan | Refusal) -> Receipt | Refusal:
+    # A repeat gets its first answer even if the config has changed so that it would be refused.
+    first = history.story_by_key(request.tenant, request.key) if request.key else None
+    if first and first.request.fingerprint == request.fingerprint():
+        return Receipt(first, False)
+    if isinstance(planned, Refusal):
+        return planned
+    return Conflict("key: conflict: it was already used for a request with other content")
+
+
+def _warn_of_skips(plans: list[Plan]) -> None:
+    causes = {
+        (channel, resolution.reason): one.request.tenant
+        for one in plans
+        for resolutions in one.routes.values()
+        for channel, resolution in resolutions.items()
+        if resolution.reason in _SET_UP_FAULTS
+    }
+    for (channel, reason), tenant in causes.items():
+        cause, now = f"skip:{channel}:{reason}", time.monotonic()
+        if cause in _warned_at and now - _warned_at[cause] < _WARNING_INTERVAL_SECONDS:
+            continue
+        _warned_at[cause] = now
+        if marks.set_if_older(cause, _WARNING_INTERVAL_SECONDS):
+            fields = {"stage": "intake", "channel": channel, "reason": reason, "tenant": tenant}
+            log.warning("deliveries are being skipped", extra=fields)

@@ -1,0 +1,39 @@
+"""Sets and removes tenants' own Slack connections."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, ValidationError
+
+from actors.service import Service
+from notices.channel import NOT_AVAILABLE, Channel
+from notices.errors import Conflict, NotFound, Refusal
+from notices.secret import TOKEN
+from notices.settings import ConversationId, shaped
+from notices.validation import Name, Strict, first_problem
+from storage.workspaces import StoredWorkspaces
+
+
+class SlackConnection(Strict):
+    token: Annotated[str, shaped(TOKEN, "must be a bot token, on one line"), Field(repr=False)]
+    rooms: dict[Name, ConversationId] = Field(default_factory=dict, max_length=1000)
+
+
+def connect_slack(service: Service, tenant: str, given: Any) -> SlackConnection:
+    """Replaces the tenant's connection. Workers use it from their next send."""
+    try:
+        connection = SlackConnection.model_validate(given)
+    except ValidationError as error:
+        raise Refusal(first_problem(error)) from None
+    _workspaces(service).put(tenant, connection.token, connection.rooms)
+    return connection
+
+
+def disconnect_slack(service: Service, tenant: str) -> None:
+    if not _workspaces(service).remove(tenant):
+        raise NotFound("the tenant has no Slack connection")
+
+
+def _workspaces(service: Service) -> StoredWorkspaces:
+    if service.workspaces is None:
+        raise Conflict(NOT_AVAILABLE[Channel.SLACK])
+    return service.workspaces

@@ -1,0 +1,82 @@
+"""Stored things as the JSON that `--json` and HTTP answer with. No phone number is in it."""
+
+import json
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Any
+
+from notices.delivery import Delivery, Event
+from storage.history import Entry
+from storage.records import NoticeRecord, RequestRecord, Story
+
+Json = dict[str, Any]
+
+
+@lru_cache(maxsize=64)
+def timestamp(moment: float | None) -> str | None:
+    if moment is None:
+        return None
+    text = datetime.fromtimestamp(moment, UTC).isoformat(timespec="microseconds")
+    return text.removesuffix("+00:00") + "Z"
+
+
+def request_view(story: Story) -> Json:
+    request = story.request
+    return {
+        "id": request.id,
+        "key": request.key,
+        "notices": [notice_view(request, *notice) for notice in story.notices],
+        "tenant": request.tenant,
+        "type": request.type,
+        "topic": request.topic,
+        "created_at": timestamp(request.created_at),
+    }
+
+
+def notice_view(request: RequestRecord, notice: NoticeRecord, deliveries: list[Delivery]) -> Json:
+    return {
+        "id": notice.id,
+        "recipient": {notice.kind: notice.name},
+        "status": notice.status,
+        "channels": channels_view(notice.channels),
+        "deliveries": [delivery_view(Entry(delivery, notice, request)) for delivery in deliveries],
+        "request": request.id,
+    }
+
+
+@lru_cache(maxsize=256)
+def channels_view(stored: str) -> dict[str, Json]:
+    fields = ("resolution", "reason", "explanation")
+    return {name: dict(zip(fields, row, strict=True)) for name, row in json.loads(stored).items()}
+
+
+def delivery_view(entry: Entry) -> Json:
+    delivery, notice, request = entry
+    return {
+        "id": delivery.id,
+        "notice": notice.id,
+        "request": request.id,
+        "key": request.key,
+        "tenant": delivery.tenant,
+        "channel": delivery.channel,
+        "status": delivery.status,
+        "reason": delivery.reason,
+        "attempts": delivery.attempts,
+        "reference": delivery.reference,
+        "due_at": timestamp(delivery.due_at),
+        "retry_of": delivery.retry_of,
+        "recipient": {notice.kind: notice.name},
+        "expires_at": timestamp(delivery.expires_at),
+        "updated_at": timestamp(delivery.updated_at),
+        "operator": delivery.operator,
+    }
+
+
+def event_view(event: Event) -> Json:
+    return {
+        "kind": event.kind,
+        "at": timestamp(event.at),
+        "identity": event.identity,
+        "detail": event.detail,
+        "attempt": event.attempt,
+    }
