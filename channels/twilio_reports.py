@@ -3,7 +3,7 @@
 import hmac
 import re
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
@@ -46,6 +46,10 @@ def is_signed(
     ]
     expected = [signature(token, url, fields).encode() for url in urls]
     return any(hmac.compare_digest(one, given.encode(errors="replace")) for one in expected)
+
+
+def from_callback(form: Mapping[str, str]) -> Report | None:
+    return report(form.get("MessageSid"), form.get("MessageStatus"), form.get("ErrorCode"))
 
 
 def report(sid: Any, status: Any, code: Any) -> Report | None:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, WithJsonSchema
 
 from actors.service import Service
 from notices.channel import NOT_AVAILABLE, Channel
@@ -12,9 +12,15 @@ from notices.settings import ConversationId, shaped
 from notices.validation import Name, Strict, first_problem
 from storage.workspaces import StoredWorkspaces
 
+Token = Annotated[
+    str,
+    shaped(TOKEN, "must be a bot token, on one line"),
+    WithJsonSchema({"type": "string", "pattern": f"^{TOKEN}$"}),
+]
+
 
 class SlackConnection(Strict):
-    token: Annotated[str, shaped(TOKEN, "must be a bot token, on one line"), Field(repr=False)]
+    token: Token = Field(repr=False)
     rooms: dict[Name, ConversationId] = Field(default_factory=dict, max_length=1000)
 
 

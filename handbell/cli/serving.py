@@ -1,22 +1,44 @@
 """Commands that keep running."""
 
+import logging
 import signal
+from contextlib import ExitStack
 from threading import Event
 
 import typer
 
 from handbell.cli.common import start
+from notices.errors import SetupError
+
+log = logging.getLogger(__name__)
 
 commands = typer.Typer()
 
 
 @commands.command()
 def run() -> None:
-    """Run the workers, the clock and the metrics in one process."""
-    from actors.worker import running
-
+    """Run the workers, the clock, the metrics and HTTP in one process."""
     stop = stop_signal()
-    with running(start()):
+    from actors.worker import running
+    from handbell.http.server import serving
+
+    service = start()
+    # HTTP stops last, to take the callbacks for the calls that are still in flight.
+    with ExitStack() as http, running(service):
+        try:
+            http.enter_context(serving(service))
+        except SetupError as error:
+            log.error("delivering without HTTP", extra={"error": str(error)})
+        stop.wait()
+
+
+@commands.command()
+def serve() -> None:
+    """Serve HTTP alone. Workers run elsewhere."""
+    stop = stop_signal()
+    from handbell.http.server import serving
+
+    with serving(start()):
         stop.wait()
 
 

@@ -1,0 +1,32 @@
+"""Routes that set and remove a tenant's own Slack connection."""
+
+from fastapi import APIRouter
+from fastapi.responses import JSONResponse
+
+from handbell import tenants
+from handbell.http import shapes
+from handbell.http.document import errors, takes
+from handbell.http.inputs import Body, Tenant, TheService
+from notices.documents import load_json
+
+routes = APIRouter(
+    prefix="/v1/connections", tags=["connections"], responses=errors(401, 403, 409, 422, 503)
+)
+
+
+@routes.put(
+    "/slack",
+    openapi_extra=takes(tenants.SlackConnection),
+    response_model=shapes.Connected,
+    responses=errors(413),
+)
+def connect_slack(tenant: Tenant, body: Body, service: TheService) -> JSONResponse:
+    """Replaces the token and all the rooms. The token is stored encrypted, and never shown."""
+    connection = tenants.connect_slack(service, tenant, load_json(body))
+    return JSONResponse({"tenant": tenant, "rooms": connection.rooms})
+
+
+@routes.delete("/slack", status_code=204, responses=errors(404))
+def disconnect_slack(tenant: Tenant, service: TheService) -> None:
+    """What is queued for the connection is skipped."""
+    tenants.disconnect_slack(service, tenant)

@@ -1,0 +1,110 @@
+"""Routes that show deliveries, and those by which an operator changes one."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, Field
+
+from handbell import actions, views
+from handbell.explain import delivery_in_full
+from handbell.http import shapes
+from handbell.http.document import errors, takes
+from handbell.http.inputs import Body, Caller, Limit, TheService, found, parsed, tenant_for
+from notices.channel import Channel
+from notices.errors import Forbidden
+from notices.outcome import Report
+from notices.status import Status
+from notices.validation import Name
+from reconcile import reports
+from storage import history
+
+routes = APIRouter(prefix="/v1/deliveries", tags=["deliveries"], responses=errors(401, 422, 503))
+
+_MOVES_TO = {status.value: status for status in (Status.SENT, Status.DELIVERED, Status.FAILED)}
+
+
+class _Listing(BaseModel, extra="forbid"):  # A misspelt filter must not list everything.
+    status: Status | None = None
+    tenant: Name | None = None
+    channel: Channel | None = None
+    reason: Name | None = None
+    key: Name | None = None
+    person: Name | None = None
+    room: Name | None = None
+    reference: Name | None = None
+    limit: Limit = 50
+    cursor: str | None = Field(None, pattern=r"^dlv_[0-9a-f]{1,64}$")
+
+
+def _operator(caller: Caller, id: Name) -> str:
+    if caller.tenant is None:
+        return caller.id
+    found(history.entry(id, caller.tenant), "delivery")
+    raise Forbidden("this needs an operator's key")
+
+
+Operator = Annotated[str, Depends(_operator)]
+
+
+@routes.get("", response_model=shapes.Deliveries, responses=errors(403))
+def list_deliveries(caller: Caller, listing: Annotated[_Listing, Query()]) -> JSONResponse:
+    """Newest first. Pass `next_cursor` as `cursor` for the next page."""
+    filters = listing.model_dump(mode="json", exclude={"limit", "cursor", "tenant"})
+    wanted = history.Filter(**filters, tenant=tenant_for(caller, listing.tenant))
+    entries = history.entries(wanted, listing.limit + 1, listing.cursor)
+    page = entries[: listing.limit]
+    cursor = page[-1].delivery.id if len(entries) > len(page) else None
+    return JSONResponse({"items": list(map(views.delivery_view, page)), "next_cursor": cursor})
+
+
+@routes.get("/{id}", response_model=shapes.DeliveryInFull, responses=errors(404))
+def show_delivery(caller: Caller, id: Name) -> JSONResponse:
+    return JSONResponse(_in_full(id, caller.tenant))
+
+
+@routes.post(
+    "/{id}/retry",
+    status_code=202,
+    response_model=shapes.DeliveryInFull,
+    response_description="The new delivery.",
+    responses={
+        200: {"model": shapes.DeliveryInFull, "description": "The retry that was made before."},
+        **errors(403, 404, 409),
+    },
+)
+def retry_delivery(operator: Operator, id: Name, service: TheService) -> JSONResponse:
+    """For operators. Sends a failed or skipped delivery again, as a new one."""
+    delivery, is_new = actions.retry(service, id, operator)
+    return JSONResponse(_in_full(delivery.id), 202 if is_new else 200)
+
+
+@routes.post(
+    "/{id}/resolve",
+    openapi_extra=takes(shapes.Resolve),
+    response_model=shapes.DeliveryInFull,
+    responses=errors(403, 404, 409, 413),
+)
+def resolve_delivery(operator: Operator, id: Name, body: Body) -> JSONResponse:
+    """For operators. Says what became of an ambiguous delivery."""
+    actions.resolve(id, Status(parsed(shapes.Resolve, body).status), operator)
+    return JSONResponse(_in_full(id))
+
+
+@routes.post(
+    "/{id}/reports",
+    dependencies=[Depends(_operator)],
+    openapi_extra=takes(shapes.ProviderReport),
+    response_model=shapes.DeliveryInFull,
+    responses=errors(403, 404, 413),
+)
+def report_on_delivery(id: Name, body: Body, service: TheService) -> JSONResponse:
+    """For operators. Records a provider's report; reports may repeat and come in any order."""
+    given = parsed(shapes.ProviderReport, body)
+    report = Report(given.identity, given.kind, _MOVES_TO.get(given.kind))
+    reports.record(id, report, service.settings.delivery)
+    return JSONResponse(_in_full(id))
+
+
+def _in_full(id: str, tenant: str | None = None) -> views.Json:
+    return delivery_in_full(found(history.entry(id, tenant), "delivery"))

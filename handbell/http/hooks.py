@@ -1,0 +1,64 @@
+"""The route for Twilio's status callbacks. Their signature stands in for a key."""
+
+from contextlib import suppress
+from typing import Annotated
+from urllib.parse import parse_qsl
+
+from fastapi import APIRouter, Depends, Header, Request
+
+from actors.service import Service
+from channels import twilio_reports
+from channels.adapter import Adapter
+from handbell.http.document import errors
+from handbell.http.inputs import TheService, read_body
+from notices.channel import Channel
+from notices.documents import is_storable
+from notices.errors import Forbidden, NotFound, Unavailable
+from notices.ids import delivery_of
+from notices.settings import TwilioSettings
+from reconcile import reports
+from storage import counters
+
+routes = APIRouter(tags=["hooks"])
+
+_FIELDS = {name: {"type": "string"} for name in ("MessageSid", "MessageStatus", "ErrorCode")}
+_FORM = {"application/x-www-form-urlencoded": {"schema": {"type": "object", "properties": _FIELDS}}}
+
+
+def calling_back(service: Service) -> Adapter | None:
+    """Twilio's adapter, if it asks for callbacks."""
+    settings = service.settings
+    asks = settings.http.public_url and isinstance(settings.channels.text, TwilioSettings)
+    return service.installed.native[Channel.TEXT] if asks else None
+
+
+@routes.post(
+    twilio_reports.CALLBACK_PATH,
+    openapi_extra={"requestBody": {"content": _FORM}},
+    status_code=204,
+    response_description="The signature is good.",
+    responses=errors(403, 413, 422, 503),
+)
+def twilio_callback(
+    request: Request,
+    service: TheService,
+    body: Annotated[bytes, Depends(read_body)],
+    signature: Annotated[str, Header(alias="X-Twilio-Signature")] = "",
+    attempt: str = "",
+) -> None:
+    """Twilio signs it for the address that `public_url` gives."""
+    fields = parse_qsl(body.decode(errors="replace"), keep_blank_values=True)
+    query = request.scope["query_string"].decode(errors="replace")
+    twilio, public_url = calling_back(service), service.settings.http.public_url or ""
+    if not twilio or not twilio_reports.is_signed(
+        twilio.credentials(), public_url, query, fields, signature
+    ):
+        with suppress(Unavailable):
+            counters.count("refused_callbacks")
+        raise Forbidden("the signature does not match")
+
+    report = twilio_reports.from_callback(dict(fields))
+    if report and is_storable(attempt):
+        # It may have been purged. An error would only make Twilio try again.
+        with suppress(NotFound):
+            reports.record(delivery_of(attempt), report, service.settings.delivery)

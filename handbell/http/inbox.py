@@ -1,0 +1,60 @@
+"""Routes of the console channel: a person's inbox."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from fastapi.responses import JSONResponse
+from starlette.convertors import PathConvertor, register_url_convertor
+
+from handbell.http import shapes
+from handbell.http.document import errors
+from handbell.http.inputs import Caller, Limit, Tenant, found
+from handbell.views import Json, timestamp
+from notices.validation import Name
+from storage import inbox
+
+routes = APIRouter(prefix="/v1", tags=["inbox"], responses=errors(401, 404, 422, 503))
+
+Cursor = Annotated[str | None, Query(pattern=r"^[0-9]{1,12}\.[0-9]{1,17}-ntc_[0-9a-f]{1,64}$")]
+
+
+class _AnyText(PathConvertor):
+    regex = "(?s:.+)"  # A person's id may hold a slash, or a line break.
+
+
+register_url_convertor("any_text", _AnyText())
+
+
+@routes.get("/people/{person:any_text}/inbox", response_model=shapes.Inbox, responses=errors(403))
+def read_inbox(
+    tenant: Tenant,
+    person: Name,
+    unread: Annotated[bool, Query(description="Only what is unread.")] = False,
+    limit: Limit = 50,
+    cursor: Cursor = None,
+) -> JSONResponse:
+    """Newest first. Pass `next_cursor` as `cursor` for the next page."""
+    page = inbox.page(tenant, person, limit, _place(cursor) if cursor else None, unread)
+    last = page.items[-1] if page.has_more else None
+    return JSONResponse(
+        {
+            "items": list(map(_item_view, page.items)),
+            "next_cursor": last and f"{last.due_at!r}-{last.id}",
+            "unread": page.unread,
+        }
+    )
+
+
+@routes.post("/notices/{id}/read", response_model=shapes.InboxItem)
+def mark_as_read(caller: Caller, id: Name) -> JSONResponse:
+    """Doing it again keeps the first time."""
+    return JSONResponse(_item_view(found(inbox.mark_read(id, caller.tenant), "notice in an inbox")))
+
+
+def _place(cursor: str) -> inbox.Place:
+    due_at, _, id = cursor.partition("-")
+    return float(due_at), id
+
+
+def _item_view(item: inbox.Item) -> Json:
+    return {**item._asdict(), "due_at": timestamp(item.due_at), "read_at": timestamp(item.read_at)}

@@ -1,0 +1,60 @@
+"""Every error as `application/problem+json` (RFC 9457)."""
+
+import logging
+from collections.abc import Mapping
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from notices.errors import Conflict, Forbidden, NotFound, Refusal, TooLarge, Unavailable
+from notices.validation import field_path
+
+log = logging.getLogger(__name__)
+
+MEDIA_TYPE = "application/problem+json"
+
+_STATUS_OF = {Forbidden: 403, NotFound: 404, Conflict: 409, TooLarge: 413}
+_CAUSES = {
+    "extra_forbidden": "is not a parameter of this route",
+    "string_too_short": "must not be empty",
+    "string_pattern_mismatch": "is not well formed",
+}
+
+
+def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+    content = {"title": HTTPStatus(status).phrase, "status": status, "detail": detail}
+    return JSONResponse(content, status, headers, MEDIA_TYPE)
+
+
+def answer_errors(app: FastAPI) -> None:
+    @app.exception_handler(Refusal)
+    async def refused(request: Request, error: Refusal) -> JSONResponse:
+        return problem(_STATUS_OF.get(type(error), 422), str(error))
+
+    @app.exception_handler(RequestValidationError)
+    async def bad_parameter(request: Request, error: RequestValidationError) -> JSONResponse:
+        first = error.errors()[0]
+        cause = _CAUSES.get(first["type"]) or first["msg"].replace("Input should", "must", 1)
+        return problem(422, f"{field_path(first['loc'][1:])}: {cause}")
+
+    @app.exception_handler(HTTPException)
+    async def turned_away(request: Request, error: HTTPException) -> JSONResponse:
+        return problem(error.status_code, error.detail, error.headers)
+
+    @app.exception_handler(ClientDisconnect)
+    async def cut_short(request: Request, error: ClientDisconnect) -> JSONResponse:
+        return problem(400, "the body was cut short")
+
+    @app.exception_handler(Unavailable)
+    async def unavailable(request: Request, error: Unavailable) -> JSONResponse:
+        log.warning("a call was answered 503", extra={"error": str(error)})
+        return problem(503, str(error), {"Retry-After": "5"})
+
+    @app.exception_handler(Exception)
+    async def unexpected(request: Request, error: Exception) -> JSONResponse:
+        # The server goes on to log it and hang up.
+        return problem(500, "something unexpected happened", {"Connection": "close"})

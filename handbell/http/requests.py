@@ -1,0 +1,49 @@
+"""Routes that submit, show and withdraw requests."""
+
+from fastapi import APIRouter
+from fastapi.responses import JSONResponse
+
+from handbell import actions, intake, views
+from handbell.http import shapes
+from handbell.http.document import errors, takes
+from handbell.http.inputs import Body, Caller, TheService, found
+from notices.request import Request, parse_request
+from notices.validation import Name
+from storage import history
+
+routes = APIRouter(prefix="/v1", tags=["requests"], responses=errors(401, 422, 503))
+
+
+@routes.post(
+    "/requests",
+    openapi_extra=takes(Request),
+    status_code=202,
+    response_model=shapes.Result,
+    response_description="It is stored.",
+    responses={
+        200: {"model": shapes.Result, "description": "A repeat. Nothing more was stored."},
+        **errors(403, 409, 413),
+    },
+)
+def submit_request(caller: Caller, body: Body, service: TheService) -> JSONResponse:
+    """With a `key`, it is safe to send again."""
+    story, is_new = intake.submit(service, parse_request(body, caller.tenant))
+    return JSONResponse(views.request_view(story), 202 if is_new else 200)
+
+
+@routes.get("/requests/{id}", response_model=shapes.Result, responses=errors(404))
+def show_request(caller: Caller, id: Name) -> JSONResponse:
+    story = found(history.request_story(id, caller.tenant), "request")
+    return JSONResponse(views.request_view(story))
+
+
+@routes.post("/requests/{id}/withdraw", response_model=shapes.Withdrawal, responses=errors(404))
+def withdraw_request(caller: Caller, id: Name) -> JSONResponse:
+    """Cancels what is still queued."""
+    return JSONResponse(actions.withdraw(id, caller.tenant)._asdict())
+
+
+@routes.get("/notices/{id}", response_model=shapes.Notice, responses=errors(404))
+def show_notice(caller: Caller, id: Name) -> JSONResponse:
+    story = found(history.notice_story(id, caller.tenant), "notice")
+    return JSONResponse(views.notice_view(story.request, *story.notices[0]))

@@ -1,0 +1,58 @@
+"""Runs the application on uvicorn, on a thread of its own."""
+
+import logging
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Thread
+
+import uvicorn
+
+from actors.service import Service
+from handbell.http.app import create_app
+from notices.errors import SetupError
+from notices.settings import Listen
+
+log = logging.getLogger(__name__)
+
+_DRAIN_SECONDS = 10
+
+
+@contextmanager
+def serving(service: Service) -> Iterator[None]:
+    """Serves on `[http] listen`. Leaving the block answers the requests in flight."""
+    config = uvicorn.Config(
+        create_app(service),
+        log_config=None,
+        access_log=False,  # A path can hold a person's id.
+        server_header=False,
+        ws="none",
+        timeout_graceful_shutdown=_DRAIN_SECONDS,
+    )
+    server = uvicorn.Server(config)
+    with _listening(service.settings.http.listen) as listener:
+        thread = Thread(target=server.run, args=([listener],), name="http", daemon=True)
+        thread.start()
+        try:
+            while not server.started:
+                thread.join(0.005)
+                if not thread.is_alive():
+                    raise SetupError("the HTTP server did not start; the log says why")
+            address = Listen(*listener.getsockname()[:2])
+            log.info("serving HTTP", extra={"listen": str(address)})
+            yield
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def _listening(listen: Listen) -> socket.socket:
+    family = socket.AF_INET6 if ":" in listen.host else socket.AF_INET
+    try:
+        listener = socket.create_server(listen, family=family)
+    except OSError as error:
+        cause = str(error.strerror).partition(" (")[0]
+        raise SetupError(f"cannot serve HTTP on {listen}: {cause}; change [http] listen") from None
+    # asyncio does this only for sockets that it made. Without it, an answer can wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

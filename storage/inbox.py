@@ -1,0 +1,67 @@
+"""The console channel: what a person's inbox shows, and what they have read."""
+
+from typing import NamedTuple
+
+from storage import database
+
+Place = tuple[float, str]  # An item's due time and id. Neither ever changes.
+
+
+class Item(NamedTuple):
+    id: str
+    request: str
+    type: str
+    title: str | None
+    body: str
+    status: str
+    due_at: float
+    read_at: float | None
+
+
+class Page(NamedTuple):
+    items: list[Item]
+    has_more: bool
+    unread: int
+
+
+_SHOWN = """
+    in_inbox AND notices.due_at <= ? AND (closed_at IS NULL OR closed_at >= notices.due_at)
+"""
+_IN_ONES_INBOX = f"notices.tenant = ? AND name = ? AND {_SHOWN}"
+# The `|| ''` keeps the planner off the index of channels, which spans all of history.
+_ITEMS = """
+    SELECT notices.id, request_id, type, title, body, notices.status, notices.due_at, read_at
+    FROM notices
+    JOIN requests ON requests.id = request_id
+    JOIN deliveries ON notice_id = notices.id AND channel || '' = 'console'
+"""
+
+
+def page(tenant: str, person: str, limit: int, after: Place | None, only_unread: bool) -> Page:
+    """Newest first. One statement reads the items and the count, so the two agree."""
+    sql = f"""
+        SELECT unread, items.*
+        FROM (SELECT count(*) AS unread FROM notices
+              WHERE {_IN_ONES_INBOX} AND read_at IS NULL) AS counted
+        LEFT JOIN (
+            {_ITEMS} WHERE {_IN_ONES_INBOX}
+            {"AND read_at IS NULL" if only_unread else ""}
+            {"AND (notices.due_at, notices.id) < (?, ?)" if after else ""}
+            ORDER BY notices.due_at DESC, notices.id DESC LIMIT ?) AS items ON true
+        ORDER BY items.due_at DESC, items.id DESC
+    """
+    whose = (tenant, person, database.now())
+    found = database.rows(sql, *whose, *whose, *(after or ()), limit + 1)
+    items = [Item._make(row[1:]) for row in found if row[1]]
+    return Page(items[:limit], len(items) > limit, found[0][0])
+
+
+def mark_read(id: str, tenant: str | None) -> Item | None:
+    """None unless an inbox of that tenant, or for None of any, shows it."""
+    shown = f"notices.id = ? AND notices.tenant = COALESCE(?, notices.tenant) AND {_SHOWN}"
+    update = f"UPDATE notices SET read_at = ? WHERE {shown} AND read_at IS NULL"
+    with database.transaction():
+        now = database.now()
+        database.execute((update, (now, id, tenant, now)))
+        found = database.rows(f"{_ITEMS} WHERE {shown}", id, tenant, now)
+    return Item._make(found[0]) if found else None
