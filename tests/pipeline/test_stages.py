@@ -2,16 +2,24 @@
 
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
+from threading import Event, Timer
 
 import pytest
 
+from actors.local_broker import LocalBroker
+from actors.pipeline import Pipeline
+from actors.send import Claim
+from channels.adapter import Adapter
 from handbell import actions
 from handbell.standins import faults
 from handbell.views import timestamp
-from storage import history
+from notices import lifecycle
+from storage import history, listener
+from storage.change import changing_deliveries
 
-from .support.waiting import wait_until
+from ..support.waiting import wait_until
 
 
 def test_a_request_is_posted_once_and_recorded(site):
@@ -155,3 +163,98 @@ def test_after_a_withdrawal_in_mid_call_success_stands_and_a_retry_is_cancelled(
         store.wait_for(id, status)
     assert [answer.too_late for answer in answers] == [[id]]
     assert store.notice_status(id) == "withdrawn"
+
+
+def test_a_stale_item_cannot_cut_a_back_off_short(store):
+    store.configure(delivery={"retry_base_seconds": 600, "retry_cap_seconds": 600})
+    store.slack.fail(faults.Refuse("request_timeout"))
+    id = store.queue()
+    first_item = store.delivery(id).item
+    with store.worker() as pipeline:
+        wait_until(lambda: store.events(id) == ["queued", "sending", "queued"])
+        waiting = store.delivery(id)
+        pipeline.gate([first_item])
+    assert store.delivery(id) == waiting
+    assert len(store.slack.calls) == 1
+
+
+def test_of_racing_claims_one_wins_and_the_others_say_that_they_lost(store, caplog):
+    caplog.set_level("INFO", "actors")
+    id = store.queue()
+    queued = store.delivery(id)
+    store.sql("DELETE FROM work")
+    store.configure(delivery={"concurrency": 8})
+    pipeline = Pipeline(store.service, LocalBroker())
+    with ThreadPoolExecutor(8) as racers:
+        list(racers.map(pipeline.claim, [[queued]] * 8))
+    pipeline.slots["chat"].drain()
+    assert len(store.slack.posts) == 1
+    assert Counter(r.message[:9] for r in caplog.records) == {"claim won": 1, "claim los": 7}
+
+
+def test_a_claim_repeats_the_gates_conditions(store):
+    id = store.queue()
+    passed_the_gate = store.delivery(id)
+    store.sql("UPDATE deliveries SET expires_at = 1")
+    Pipeline(store.service, LocalBroker()).claim([passed_the_gate])
+    assert store.delivery(id).status == "expired"
+    assert not store.slack.calls
+
+
+def claimed_by_hand(site, id):
+    with changing_deliveries([id]) as change:
+        change.save(lifecycle.claimed(change.deliveries[id], "C0OPS", change.now, 60))
+    return site.delivery(id)
+
+
+def test_no_call_starts_that_its_lease_would_not_cover(store):
+    id = store.queue()
+    adapter = store.service.installed.native["hq"]
+    nearly_over = Claim(claimed_by_hand(store, id), adapter, time.monotonic() + 1)
+    Pipeline(store.service, LocalBroker()).send(nearly_over)
+    assert not store.slack.calls
+    assert (store.delivery(id).status, store.delivery(id).attempts) == ("queued", 0)
+
+
+def test_an_exception_from_an_adapter_counts_as_not_sent(store):
+    class Broken(Adapter):
+        def address_of(self, recipient):
+            return "somewhere"
+
+        def send(self, attempt):
+            raise RuntimeError(attempt.text)
+
+    id = store.queue()
+    claim = Claim(claimed_by_hand(store, id), Broken(), time.monotonic() + 60)
+    Pipeline(store.service, LocalBroker()).send(claim)
+    delivery = store.delivery(id)
+    assert (delivery.status, delivery.reason, delivery.attempts) == ("queued", "adapter_error", 1)
+
+
+def test_sigterm_settles_the_calls_in_flight_and_keeps_the_rest(site):
+    site.slack.fail(faults.Hang(stored=False), times=4)
+    site.queue_many([f"n{n}" for n in range(20)])
+    worker = site.spawn_worker()
+    wait_until(lambda: site.slack.in_flight == 4)
+    worker.terminate()
+    wait_until(lambda: "draining" in site.logs())
+    site.slack.release()
+    assert worker.wait(30) == 0
+    counts = site.sql("SELECT status, count(*) FROM deliveries GROUP BY status ORDER BY status")
+    assert counts == [("delivered", 4), ("queued", 16)]
+    site.configure(delivery={"lease_seconds": 600})  # So that no repair is what sends them.
+    with site.worker():
+        site.wait_until_settled()
+    assert sorted(site.texts()) == sorted(f"n{n}" for n in range(20))
+
+
+def test_a_commit_is_a_sign_of_work_for_a_listener(store):
+    stopping = Event()
+    signs = listener.signs_of_work(stopping)
+    next(signs)
+    store.queue()
+    giving_up = Timer(30, stopping.set)
+    giving_up.start()
+    assert next(signs, "gave up") is None
+    giving_up.cancel()
+    signs.close()

@@ -1,0 +1,38 @@
+"""The arithmetic of paces and holds."""
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from notices.channel import Channel
+from notices.flow import Connection, Flow, Pace
+from notices.outcome import Kind, Outcome
+
+
+@given(st.integers(1, 20), st.lists(st.floats(0, 30), max_size=200))
+def test_no_sixty_seconds_hold_more_starts_than_the_pace(per_minute, gaps):
+    pace, connection, now, starts = Pace(0, per_minute), Connection("hq"), 1e9, []
+    for gap in gaps:
+        now += gap
+        if connection.admits("ticket", pace, now):
+            connection = connection.after_start(pace, now)
+            starts.append(now)
+        else:
+            assert now - starts[-per_minute] < 62, "it held back more than it had to"
+    assert all(b - a > 60 for a, b in zip(starts, starts[per_minute:], strict=False))
+
+
+@given(st.lists(st.sampled_from([Kind.UNKNOWN] * 6 + list(Kind)), max_size=40))
+def test_a_hold_begins_with_a_block_or_five_unknowns_and_ends_with_a_clear_answer(kinds):
+    connection, held, in_a_row = Connection("hq"), False, 0
+    for kind in (kind for kind in kinds if kind is not Kind.UNSTARTED):
+        connection = connection.after_call(Outcome(kind, "code"), 1e9, 30)
+        in_a_row = in_a_row + 1 if kind is Kind.UNKNOWN else 0
+        held = held and kind not in (Kind.ACCEPTED, Kind.REFUSED)
+        held = held or kind is Kind.BLOCKED or in_a_row >= 5
+        assert connection.held == held
+
+
+@given(st.sampled_from(Channel), st.text(min_size=1), st.sampled_from(["", "lane"]))
+def test_a_flows_name_gives_the_flow_back_whatever_the_tenant_is_called(channel, tenant, lane):
+    flow = Flow.of(channel, tenant, lane)
+    assert Flow.parse(flow.name) == flow
