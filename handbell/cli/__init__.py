@@ -5,7 +5,7 @@ import traceback
 
 import typer
 
-from handbell.cli import access, operating, reading, sending, serving, setup, submitting
+from handbell.cli import access, demo, operating, reading, sending, serving, setup, submitting
 from notices.errors import HandbellError
 
 app = typer.Typer(
@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (setup, serving, sending, submitting, reading, operating, access):
+for module in (demo, setup, serving, sending, submitting, reading, operating, access):
     app.add_typer(module.commands)
 
 

@@ -1,0 +1,29 @@
+"""The command that shows Handbell at work."""
+
+import signal
+from contextlib import suppress
+from threading import Event
+from typing import Annotated
+
+import typer
+
+commands = typer.Typer()
+
+
+@commands.command()
+def demo(
+    stay: Annotated[bool, typer.Option("--stay", help="Keep running, to look around.")] = False,
+) -> None:
+    """Watch messages being delivered, retried and recovered. Nothing leaves this machine."""
+    from handbell.demo.stage import open_stage
+    from handbell.demo.story import tell
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the worker is ended too.
+    typer.echo("Handbell on SQLite, sending to a stand-in Slack and a stand-in Twilio.")
+    with open_stage() as stage:
+        tell(stage)
+        if stay:
+            typer.echo(f"\nOpen {stage.url} and sign in with this key. Ctrl-C ends the demo.")
+            typer.echo(stage.key)
+            with suppress(KeyboardInterrupt):
+                Event().wait()

@@ -1,0 +1,1 @@
+"""`handbell demo`: the real pipeline, on the embedded default, against stand-in providers."""

@@ -1,0 +1,38 @@
+import re
+
+import httpx
+import psutil
+
+from .support.waiting import wait_until
+
+
+def test_the_demo_tells_its_story_and_leaves_the_users_installation_alone(embedded):
+    unreachable = "postgresql://nobody@127.0.0.1:1/none"
+    story = embedded.cli("demo", HANDBELL_DATABASE_URL=unreachable).stdout
+    for line in (
+        "queued → sending → delivered",
+        "queued (request_timeout) → sending → delivered",
+        "failed (not_in_channel)",
+        "queued → cancelled",
+        "E-mail waits for the e-mail milestone",
+        "sent → delivered",
+        "ambiguous (lease_expired) → delivered",
+        "4 Slack posts and 1 text, with 0 repeated",
+    ):
+        assert line in story
+    assert not embedded.slack.calls
+
+
+def test_the_demo_can_stay_and_prints_an_address_and_a_key_that_work(embedded):
+    demo = embedded.spawn("handbell", "demo", "--stay", ready=None)
+    shown = wait_until(lambda: re.search(r"Open (\S+) .*\n(\S+)\n", demo.log.read_text()), 90)
+    with httpx.Client(base_url=shown[1], trust_env=False) as client:
+        failed = client.get(
+            "/v1/deliveries?status=failed", headers={"Authorization": f"Bearer {shown[2]}"}
+        )
+    assert [item["reason"] for item in failed.json()["items"]] == ["not_in_channel"]
+
+    [worker] = psutil.Process(demo.pid).children()
+    demo.terminate()
+    assert demo.wait(30) == 0
+    assert not worker.is_running()
