@@ -1,0 +1,88 @@
+"""Breaks Handbell while it works, and checks that nothing is sent twice or lost."""
+
+import argparse
+import shutil
+import signal
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from .run import Run
+from .worker import SABOTAGES
+
+BACK_ENDS = ("servers", "embedded")
+EXAMPLES = 5
+
+
+def parse_options():
+    parser = argparse.ArgumentParser(
+        "python -m tests.chaos",
+        description=__doc__,
+        formatter_class=argparse.ArgumentDefaultsHelpFormatter,
+    )
+    add = parser.add_argument
+    add("--seed", type=int, default=1, help="fixes the traffic and the order of faults")
+    add("--deliveries", type=at_least(1), default=6000, help="at least so many, on each back end")
+    add("--faults", type=at_least(0), default=100, help="of workers and servers, on each back end")
+    add("--concurrency", type=at_least(1), default=4, help="calls at once, a queue and worker")
+    add("--workers", type=at_least(1), default=3, help="worker processes")
+    add("--back-end", choices=(*BACK_ENDS, "both"), default="both", help="where to run")
+    add("--sabotage", choices=SABOTAGES, help="remove a safeguard, to see the harness fail")
+    return parser.parse_args()
+
+
+def at_least(least):
+    def number(given):
+        if int(given) < least:
+            raise argparse.ArgumentTypeError(f"must be at least {least}")
+        return int(given)
+
+    return number
+
+
+def print_table(title, counts):
+    print(f"\n  {title}")
+    for name, count in counts.items():
+        print(f"    {name:<46}{count:>7,}")
+
+
+def run_on(back_end, options):
+    """Returns the run's totals."""
+    is_paced = (options.seed + BACK_ENDS.index(back_end)) % 2 == 1
+    print(f"{back_end}: seed {options.seed}, HQ {'paced' if is_paced else 'unpaced'}", flush=True)
+    began, folder = time.monotonic(), Path(tempfile.mkdtemp(prefix="handbell-chaos-"))
+    run = Run(options, back_end, is_paced, folder)
+    figures, violations = run.carry_out()
+
+    print_table("Process and server faults", run.injected)
+    print_table("Provider faults", run.providers.injected)
+    print_table("Traffic", figures)
+    print_table("Must be 0", {heading: len(cases) for heading, cases in violations.items()})
+    for heading, cases in violations.items():
+        for case in cases[:EXAMPLES]:
+            print(f"  {heading}: {case}")
+    print(f"\n  Took {time.monotonic() - began:.0f} s.")
+    if any(violations.values()):
+        print(f"  The logs are kept in {folder}")
+    else:
+        shutil.rmtree(folder)
+    print(flush=True)
+    broken = sum(map(len, violations.values()))
+    return len(run.traffic.asked), run.injected.total(), run.providers.injected.total(), broken
+
+
+def main():
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the servers are stopped.
+    options = parse_options()
+    totals = [run_on(one, options) for one in BACK_ENDS if options.back_end in (one, "both")]
+    deliveries, faults, provider_faults, broken = map(sum, zip(*totals, strict=True))
+    print(
+        f"{'FAILED' if broken else 'PASSED'}: {deliveries:,} deliveries, {faults:,} process and "
+        f"server faults, {provider_faults:,} provider faults, {broken:,} violations."
+    )
+    return 1 if broken else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,99 @@
+"""Compares what was asked for with the providers' own records.
+
+Handbell's database has no say in what was sent. It is read only to see that it tells the truth.
+"""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from storage import history
+
+from .traffic import Message, message_for
+
+
+class Verdict(NamedTuple):
+    figures: dict[str, int]
+    violations: dict[str, list[str]]  # Under each heading, a line for each case.
+
+
+def judge(site, asked):
+    held = defaultdict(list)  # The provider's id for each copy.
+    for post in site.slack.posts:
+        held[Message(post.token, post.channel, post.text)].append(post.ts)
+    for text in site.twilio.messages:
+        held[Message("twilio", text.to, text.body)].append(text.sid)
+    copies = Counter({message: len(ids) for message, ids in held.items()})
+
+    entries = list(history.every_entry(history.Filter()))
+    recorded = {
+        message_for(delivery.channel, delivery.tenant, notice.name, request.key): delivery
+        for delivery, notice, request in entries
+    }
+    status = defaultdict(str, {message: one.status for message, one in recorded.items()})
+    texts = {message for message in asked if message.account == "twilio"}
+    in_doubt = {text for text in texts if status[text] == "ambiguous"}
+
+    def is_misrecorded(message):
+        if status[message] in ("delivered", "sent"):
+            return recorded[message].reference not in held.get(message, ())
+        return copies[message] and status[message] not in ("sending", "ambiguous")
+
+    cases = {
+        "posted twice": [message for message in asked - texts if copies[message] > 1],
+        "texted twice": [text for text in texts if copies[text] > 1],
+        "lost": [message for message in asked - in_doubt if not copies[message]],
+        "sent but never asked for": copies.keys() - asked,
+        "left ambiguous (Slack)": [one for one in asked - texts if status[one] == "ambiguous"],
+        "left sending": [message for message in asked if status[message] == "sending"],
+        "records that the provider contradicts": filter(is_misrecorded, asked),
+    }
+    violations = {
+        heading: [_story(message, recorded.get(message)) for message in sorted(messages)]
+        for heading, messages in cases.items()
+    }
+    violations["notices whose status disagrees"] = _wrong_notices(entries)
+    figures = {
+        "Slack posts asked for": len(asked - texts),
+        "texts asked for": len(texts),
+        "settled by a look-up": _events(site, "detail LIKE ?", "Looked up.%"),
+        "queued again by the sweep": _events(site, "kind = ?", "repaired"),
+        "texts visibly ambiguous, that Twilio has": sum(text in held for text in in_doubt),
+        "texts visibly ambiguous, that Twilio lacks": sum(text not in held for text in in_doubt),
+    }
+    return Verdict(figures, violations)
+
+
+def _story(message, delivery):
+    events = history.events(delivery.id) if delivery else []
+    steps = ", ".join(f"{event.kind} ({event.detail or '-'})" for event in events)
+    return f"{message.text} to {message.destination}: {delivery.id if delivery else ''} {steps}"
+
+
+def _events(site, condition, value):
+    return site.sql(f"SELECT count(*) FROM events WHERE {condition}", value)[0][0]
+
+
+def _wrong_notices(entries):
+    deliveries = defaultdict(list)
+    for delivery, notice, _ in entries:
+        deliveries[notice].append(delivery)
+    return [
+        f"{notice.id} is {notice.status}, with {', '.join(one.status for one in its)}"
+        for notice, its in deliveries.items()
+        if notice.status != _status_that_follows(its)
+    ]
+
+
+def _status_that_follows(deliveries):
+    """Worked out afresh, so that a mistake in Handbell's own rule would show."""
+    counted = [d for d in deliveries if d.status not in ("skipped", "cancelled", "expired")]
+    succeeded = [d.status in ("delivered", "sent") for d in counted]
+    if not counted:
+        return "no_channel"
+    if all(d.status == "queued" and not d.attempt for d in counted):
+        return "routed"
+    if any(d.status in ("queued", "sending", "ambiguous") for d in counted):
+        return "delivering"
+    if all(succeeded):
+        return "delivered"
+    return "partially_delivered" if any(succeeded) else "failed"
