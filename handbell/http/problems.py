@@ -43,7 +43,11 @@ def answer_errors(app: FastAPI) -> None:
 
     @app.exception_handler(HTTPException)
     async def turned_away(request: Request, error: HTTPException) -> JSONResponse:
-        return problem(error.status_code, error.detail, error.headers)
+        headers = dict(error.headers or {})
+        # The router names the methods of only the first route that has the path.
+        if "Allow" in headers and (methods := app.openapi()["paths"].get(request.scope["path"])):
+            headers["Allow"] = ", ".join(methods).upper()
+        return problem(error.status_code, error.detail, headers)
 
     @app.exception_handler(ClientDisconnect)
     async def cut_short(request: Request, error: ClientDisconnect) -> JSONResponse:

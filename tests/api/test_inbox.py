@@ -1,0 +1,102 @@
+"""The console channel, as a person's application reads it."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import quote
+
+from handbell.views import timestamp
+
+from .support import problem
+
+INBOX = "/v1/people/ana/inbox"
+
+
+def bodies(caller, path=INBOX, **params):
+    return [item["body"] for page in caller.pages(path, **params) for item in page["items"]]
+
+
+def test_reading_changes_the_unread_count_and_no_delivery(each_api):
+    acme = each_api.acme
+    first, _ = acme.tell("<b>R&D</b>"), acme.tell("second")
+    acme.tell("not hers", person="bo")
+    before = acme.read(f"/v1/notices/{first['id']}")
+    assert acme.read(INBOX)["unread"] == 2
+
+    marked = acme.post(f"/v1/notices/{first['id']}/read").json()
+    assert marked["read_at"] and (marked["title"], marked["body"]) == ("Hello", "<b>R&D</b>")
+    assert acme.post(f"/v1/notices/{first['id']}/read").json() == marked
+    inbox = acme.read(INBOX)
+    assert (inbox["unread"], inbox["items"][1]) == (1, marked)
+    assert bodies(acme, unread=True) == ["second"]
+    assert acme.read(f"/v1/notices/{first['id']}") == before
+
+
+def test_a_scheduled_notice_shows_when_due_unless_it_was_called_off_by_then(each_api):
+    acme = each_api.acme
+    far = acme.tell("next year", send_at=timestamp(time.time() + 365 * 86400))
+    shown = acme.tell("withdrawn too late")
+    acme.post(f"/v1/requests/{shown['request']}/withdraw")
+    assert bodies(acme) == ["withdrawn too late"]
+    problem(acme.post(f"/v1/notices/{far['id']}/read"), 404)
+
+    soon = timestamp(time.time() + 3600)
+    withdrawn = acme.tell("withdrawn", send_at=soon)
+    acme.post(f"/v1/requests/{withdrawn['request']}/withdraw")
+    acme.tell("superseded", send_at=soon, topic="export")
+    acme.tell("the latest word", send_at=soon, topic="export")
+    two_hours_pass = "UPDATE notices SET due_at = due_at - 7200, closed_at = closed_at - 7200"
+    each_api.site.sql(two_hours_pass)
+
+    assert bodies(acme) == ["the latest word", "withdrawn too late"]
+    assert acme.read(INBOX)["unread"] == 2
+    problem(acme.post(f"/v1/notices/{withdrawn['id']}/read"), 404)
+
+
+def test_a_notice_that_falls_due_comes_in_above_those_submitted_after_it(api):
+    api.acme.tell("scheduled", send_at=timestamp(time.time() + 3600))
+    api.acme.tell("at once")
+    api.site.sql("UPDATE notices SET due_at = epoch_now() WHERE due_at > epoch_now()")
+    assert bodies(api.acme) == ["scheduled", "at once"]
+
+
+def test_paging_neither_skips_nor_repeats_as_notices_arrive_and_are_read(each_api):
+    acme, texts = each_api.acme, [f"old {n}" for n in range(10)]
+    # One batch, so that all ten are due at the same instant.
+    each_api.site.configure(types={"note": {"channels": ["console"], "body": "{{ text }}"}})
+    each_api.site.queue_many(texts, type="note", tenant="acme", to=[{"person": "ana"}])
+    seen = []
+    for page in acme.pages(INBOX, limit=3, unread=True):
+        seen += [item["body"] for item in page["items"]]
+        acme.post(f"/v1/notices/{page['items'][-1]['id']}/read").raise_for_status()
+        acme.tell("new")
+    assert seen == texts[::-1]
+
+
+def test_a_reader_misses_none_of_a_hundred_notices_that_arrive_while_it_pages(each_api):
+    acme, seen = each_api.acme, []
+    with ThreadPoolExecutor(8) as pool:
+        writers = [pool.submit(acme.tell, str(n)) for n in range(100)]
+        finished = False
+        while not finished:
+            finished = all(writer.done() for writer in writers)
+            whole = acme.read(INBOX, limit=500)
+            assert whole["unread"] == len(whole["items"]) - len(seen)
+            for page in acme.pages(INBOX, limit=7, unread=True):
+                for item in page["items"]:
+                    seen.append(item["id"])
+                    acme.post(f"/v1/notices/{item['id']}/read").raise_for_status()
+    assert sorted(seen) == sorted(writer.result()["id"] for writer in writers)
+    assert acme.read(INBOX)["unread"] == 0
+    assert sorted(bodies(acme, limit=7), key=int) == [str(n) for n in range(100)]
+
+
+def test_a_persons_id_may_hold_any_text(api):
+    for person in ("org/7/ana", "a/inbox", "ana@example.com", "50% ?#", "Аня", "two\nlines", "/"):
+        api.acme.tell(person, person=person)
+        assert bodies(api.acme, f"/v1/people/{quote(person, safe='')}/inbox") == [person]
+
+
+def test_a_notice_without_the_console_is_in_no_inbox(api):
+    [notice] = api.acme.submit(type="sms", to=[{"person": "ana"}])["notices"]
+    assert api.acme.read(INBOX) == {"items": [], "next_cursor": None, "unread": 0}
+    problem(api.acme.post(f"/v1/notices/{notice['id']}/read"), 404)

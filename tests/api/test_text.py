@@ -1,0 +1,161 @@
+"""Text messages through Twilio: numbers, answers, and receipts without callbacks."""
+
+import time
+
+import pytest
+
+from handbell.standins import faults
+from handbell.views import timestamp
+from notices.channel import Channel
+from notices.request import Recipient
+from storage import connections
+
+from ..support.waiting import wait_until
+from .support import ANA, PHONE
+
+SPELLINGS = [
+    "+1 202 555 0143",
+    "+1.202.555.0143",
+    "+1 (202) 555-0143",
+    "+1\u2011202\u2011555\u20110143",
+    "+1\u00a0202\u00a0555\u00a00143",
+]
+NATIONAL = ["(202) 555-0143", "2025550143", "1 202 555 0143"]
+
+
+def address(site, phone):
+    adapter = site.service.installed.native[Channel.TEXT]
+    found = adapter.address_of(Recipient("person", "ana", phone))
+    return found if isinstance(found, str) else found.reason
+
+
+def text(site, words="hello", **fields):
+    return site.queue(words, type="sms", to=[ANA], **fields)
+
+
+def calls(site, method):
+    return sum(call.method == method for call in site.twilio.calls)
+
+
+def test_a_number_is_normalised_and_its_country_is_never_guessed(embedded):
+    assert {address(embedded, phone) for phone in SPELLINGS} == {PHONE}
+    assert {address(embedded, phone) for phone in NATIONAL} == {"bad_address"}
+    embedded.configure(channels={"text": {"region": "US"}})
+    assert {address(embedded, phone) for phone in SPELLINGS + NATIONAL} == {PHONE}
+    for phone in ("+1 800 FLOWERS", "555 0143", "+1 202 555 0143 #5", "+", " ", "+999 123456"):
+        assert address(embedded, phone) == "bad_address"
+    assert address(embedded, None) == "no_address"
+
+
+def test_twilio_gets_the_normalised_number_and_the_words_as_typed(embedded):
+    words = "R&D + 50% <b> 😀"
+    id = embedded.queue(words, type="sms", to=[{"person": "ana", "phone": SPELLINGS[2]}])
+    with embedded.worker():
+        embedded.wait_for(id, "delivered")
+    [message] = embedded.twilio.messages
+    assert message.fields == {"To": PHONE, "From": "+12025550100", "Body": words}
+    assert embedded.delivery(id).reference == message.sid
+
+
+def test_the_validity_period_follows_the_expiry_up_to_twilios_most(embedded):
+    embedded.configure(channels={"text": {"from": None, "messaging_service_sid": "MG0"}})
+    for words, seconds in (("soon", 600), ("late", 86400)):
+        text(embedded, words, expires_at=timestamp(time.time() + seconds))
+    with embedded.worker():
+        embedded.wait_until_settled()
+    fields = {message.body: message.fields for message in embedded.twilio.messages}
+    assert 500 < int(fields["soon"]["ValidityPeriod"]) <= 600
+    assert fields["late"]["ValidityPeriod"] == "36000"
+    assert fields["late"]["MessagingServiceSid"] == "MG0"
+
+
+def test_each_of_twilios_answers_has_its_outcome(embedded):
+    site = embedded
+    cases = {
+        "opted out": (faults.Refuse(21610), ("failed", "21610", 1)),
+        "queue full": (faults.Refuse(21611), ("delivered", None, 2)),
+        "too fast": (faults.RateLimit(None), ("delivered", None, 2)),
+        "broken": (faults.Refuse(20500), ("ambiguous", "no_public_url", 1)),
+        "not json": (faults.Answer(201, b"<html>"), ("ambiguous", "no_public_url", 1)),
+        "no sid": (faults.Answer(201, b"{}"), ("ambiguous", "no_public_url", 1)),
+    }
+    for words, (fault, _) in cases.items():
+        site.twilio.fail(fault, containing=words)
+    ids = site.queue_many(cases, type="sms", to=[ANA])
+
+    def endings():
+        return [(one.status, one.reason, one.attempts) for one in map(site.delivery, ids)]
+
+    with site.worker():
+        wait_until(lambda: endings() == [ending for _, ending in cases.values()])
+    assert sorted(message.body for message in site.twilio.messages) == ["queue full", "too fast"]
+
+
+def test_a_wrong_token_holds_texts_until_twilio_takes_it(embedded):
+    embedded.twilio.auth_token = "another"
+    id = text(embedded)
+    with embedded.worker():
+        wait_until(lambda: connections.read(["text"])["text"].held_code == "20003")
+        embedded.twilio.auth_token = "stand-in-token"
+        assert embedded.wait_for(id, "delivered").attempts == 1
+    assert len(embedded.twilio.messages) == 1
+
+
+def test_a_text_that_never_connected_is_tried_again(embedded):
+    embedded.configure(delivery={"retry_base_seconds": 0.5, "retry_cap_seconds": 5})
+    embedded.twilio.stop()
+    id = text(embedded)
+    with embedded.worker():
+        wait_until(lambda: embedded.events(id).count("queued") > 1)
+        embedded.twilio.start()
+        embedded.wait_for(id, "delivered")
+    assert "ambiguous" not in embedded.events(id)
+    assert len(embedded.twilio.messages) == 1
+
+
+@pytest.mark.parametrize("reason", ["no_public_url", "no_callback_yet"])
+def test_a_text_in_doubt_is_never_judged_absent(embedded, reason):
+    if reason == "no_callback_yet":
+        embedded.configure(http={"public_url": embedded.http_url})
+    embedded.twilio.fail(faults.Drop(stored=False))
+    id = text(embedded)
+    with embedded.worker():
+        embedded.wait_for(id, "ambiguous")
+    day_later = "tried_at = tried_at - 86400, lease_until = lease_until - 86400, check_at = 1"
+    embedded.sql(f"UPDATE deliveries SET {day_later}")
+    embedded.sweep()
+    delivery = embedded.delivery(id)
+    assert (delivery.status, delivery.reason) == ("ambiguous", reason)
+    assert calls(embedded, "create") == 1
+
+
+def test_without_a_public_address_receipts_are_polled(store):
+    store.twilio.receipts = ("sent", "undelivered")
+    store.twilio.fail(faults.Refuse(20500), method="fetch")
+    id = text(store)
+    with store.worker():
+        assert store.wait_for(id, "failed").reason == "30003"
+    assert store.twilio.messages[0].callback_url is None
+    assert calls(store, "fetch") >= 2
+
+
+def test_polls_grow_further_apart_and_stop_after_72_hours(store):
+    def poll():
+        store.sql("UPDATE deliveries SET check_at = 1 WHERE check_at IS NOT NULL")
+        store.sweep()
+        return store.delivery(id)
+
+    store.configure(delivery={"sweep_seconds": 600})
+    store.twilio.receipts = ("sent",)
+    id = text(store)
+    with store.worker():
+        store.wait_for(id, "sent")
+    wait_until(lambda: store.twilio.messages[0].status == "sent")
+    first, second = (poll().check_at - time.time() for _ in range(2))
+    assert 500 < first < second / 1.5
+
+    store.sql("UPDATE deliveries SET tried_at = tried_at - 71 * 3600")
+    assert poll().check_at is not None
+    store.sql("UPDATE deliveries SET tried_at = tried_at - 3600")
+    assert (poll().check_at, poll().status) == (None, "sent")
+    assert calls(store, "fetch") == 4
