@@ -8,13 +8,14 @@ from notices.delivery import MAX_PAYLOAD_BYTES
 from notices.documents import is_storable
 from notices.errors import Refusal
 from notices.settings import NoticeType
-from notices.shorten import shorten
+from notices.shorten import MARK, shorten
 from notices.slack_text import slack_text
-from notices.templates import Span, render_spans
+from notices.templates import Rendered, run_template
 
 SLACK_UNITS = 4000  # Slack splits a longer text into several messages.
 TEXT_UNITS = 1600
 TITLE_BYTES = 1024
+_UNITS = {Channel.HQ: SLACK_UNITS, Channel.SLACK: SLACK_UNITS, Channel.TEXT: TEXT_UNITS}
 
 
 class Message(NamedTuple):
@@ -24,36 +25,33 @@ class Message(NamedTuple):
 
 
 def render(notice_type: NoticeType, data: Mapping[str, Any]) -> dict[Channel, Message]:
-    title = render_spans(notice_type.title, data) if notice_type.title else []
-    if not _plain(title):
-        title = []
+    title = run_template(notice_type.title, data) if notice_type.title else Rendered([])
     sources = {channel: notice_type.body_for(channel) for channel in notice_type.channels}
-    bodies = {source: render_spans(source, data) for source in set(sources.values())}
+    bodies = {source: run_template(source, data) for source in set(sources.values())}
     for body in bodies.values():
-        if not title and not _plain(body):
+        words = title.plain + body.plain
+        if not words:
             raise Refusal("data: the template renders to an empty message")
-        if not is_storable(_plain(title + body)):
+        if not is_storable(words):
             raise Refusal("data: the template renders a lone surrogate")
     return {
         channel: _message(channel, title, bodies[source]) for channel, source in sources.items()
     }
 
 
-def _message(channel: Channel, title: list[Span], body: list[Span]) -> Message:
-    if channel in (Channel.HQ, Channel.SLACK):
-        heading = f"*{slack_text(title).strip()}*\n" if title else ""
-        whole = (heading + slack_text(body)).strip()
-        fitted = shorten(whole, SLACK_UNITS, MAX_PAYLOAD_BYTES, slack=True)
-        return Message(None, fitted, fitted != whole)
-    if channel is Channel.TEXT:
-        whole = f"{_plain(title)}\n{_plain(body)}".strip()
-        fitted = shorten(whole, TEXT_UNITS, MAX_PAYLOAD_BYTES)
-        return Message(None, fitted, fitted != whole)
-    heading = shorten(_plain(title), TITLE_BYTES, TITLE_BYTES)
-    room = MAX_PAYLOAD_BYTES - len(heading.encode())
-    fitted = shorten(_plain(body), room, room)
-    return Message(heading or None, fitted, (heading, fitted) != (_plain(title), _plain(body)))
+def _message(channel: Channel, title: Rendered, body: Rendered) -> Message:
+    slack = channel in (Channel.HQ, Channel.SLACK)
+    heading, text = _words(title, slack), _words(body, slack)
+    if slack or channel is Channel.TEXT:
+        lead = f"*{heading}*" if slack and heading else heading
+        heading, text = "", f"{lead}\n{text}".strip()
+    fitted_heading = shorten(heading, TITLE_BYTES, TITLE_BYTES)
+    room = MAX_PAYLOAD_BYTES - len(fitted_heading.encode())
+    fitted = shorten(text, _UNITS.get(channel, room), room, slack)
+    shortened = title.is_cut or body.is_cut or (fitted_heading, fitted) != (heading, text)
+    return Message(fitted_heading or None, fitted, shortened)
 
 
-def _plain(spans: list[Span]) -> str:
-    return "".join(span.text for span in spans).strip()
+def _words(rendered: Rendered, slack: bool) -> str:
+    words = slack_text(rendered.spans).strip() if slack else rendered.plain
+    return f"{words} {MARK}" if rendered.is_cut else words

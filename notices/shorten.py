@@ -2,9 +2,9 @@
 
 MARK = "…"
 
-# What must stay whole. `\X` is one character as a reader sees it, such as a joined emoji.
-_PLAIN_UNIT = r"(?i:https?)://[^\s<>]+|\X"
-_SLACK_UNIT = rf"(?:<[^<>]*>|&(?:amp|lt|gt);)[\p{{M}}\u200d]*|{_PLAIN_UNIT}"
+# A bare address keeps the space after it, or the mark would become part of the link.
+_PLAIN_WHOLES = r"(?i:https?)://[^\s<>]+\s?"
+_SLACK_WHOLES = rf"<[^<>]*>|&(?:amp|lt|gt);|{_PLAIN_WHOLES}"
 
 
 def utf16_units(text: str) -> int:
@@ -17,11 +17,17 @@ def shorten(text: str, max_units: int, max_bytes: int, slack: bool = False) -> s
         return text
     import regex  # Slow to import, and seldom needed.
 
-    units, size, end = utf16_units(MARK), len(MARK.encode()), 0
-    for unit in regex.finditer(_SLACK_UNIT if slack else _PLAIN_UNIT, text):
-        units += utf16_units(unit[0])
-        size += len(unit[0].encode())
+    units, size, ends = utf16_units(MARK), len(MARK.encode()), {0}
+    # `\X` is one character as a reader sees it, such as a joined emoji.
+    for character in regex.finditer(r"\X", text):
+        units += utf16_units(character[0])
+        size += len(character[0].encode())
         if units > max_units or size > max_bytes:
             break
-        end = unit.end()
-    return text[:end] + MARK
+        ends.add(character.end())
+    last = max(ends)
+    for whole in regex.finditer(_SLACK_WHOLES if slack else _PLAIN_WHOLES, text):
+        if whole.start() >= last:
+            break
+        ends.difference_update(range(whole.start() + 1, whole.end()))
+    return text[: max(ends)] + MARK

@@ -8,7 +8,7 @@ from notices.templates import Span
 # Data is fenced while the template's own angle brackets are found.
 _FENCE = "\0"
 _CONTROL = re.compile(r"<([@#!\0]|[a-zA-Z][a-zA-Z0-9+.-]*:)[^<>]*>|<|&(?!(?:amp|lt|gt);)")
-_URL_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
+_ADDRESS = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*://|mailto:|tel:")
 _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt);)")
 
 
@@ -28,7 +28,7 @@ def _vetted(found: re.Match[str]) -> str:
         return escape(found[0])
     inside = _BARE_AMPERSAND.sub("&amp;", found[0][1:-1])
     # In `<{{ url }}|Open>` data may supply the address, but not a mention or a label.
-    if found[1] == _FENCE and not _URL_SCHEME.match(inside.replace(_FENCE, "")):
+    if found[1] == _FENCE and not _ADDRESS.match(inside.replace(_FENCE, "")):
         return f"&lt;{inside}&gt;"
     parts = inside.split(_FENCE)
     for index, part in enumerate(parts):

@@ -1,10 +1,11 @@
 """Runs a type's templates in a sandbox, and remembers which words came from data."""
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-from jinja2 import StrictUndefined, Template, TemplateSyntaxError, UndefinedError
+from jinja2 import StrictUndefined, Template, TemplateSyntaxError, Undefined, UndefinedError, nodes
 from jinja2.exceptions import SecurityError
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -16,11 +17,30 @@ from notices.errors import Refusal
 _FENCE = "\0"
 # Several times what any channel can carry. The rest would be cut off anyway.
 _MAX_CHARACTERS = 40_000
+_REFUSED_TAGS: dict[type[nodes.Node], str] = {
+    # These two write their result without printing it, so data could lose its fence.
+    nodes.FilterBlock: "filter",
+    nodes.CallBlock: "call",
+    # There are no files to load.
+    nodes.Extends: "extends",
+    nodes.Include: "include",
+    nodes.Import: "import",
+    nodes.FromImport: "from",
+}
 
 
 class Span(NamedTuple):
     text: str
     is_data: bool
+
+
+class Rendered(NamedTuple):
+    spans: list[Span]
+    is_cut: bool = False
+
+    @property
+    def plain(self) -> str:
+        return "".join(span.text for span in self.spans).strip()
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
@@ -40,11 +60,16 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 
 
 def _fenced(value: Any) -> str:
+    if callable(value) and not isinstance(value, Undefined):
+        # `job.title` found no field, and fell back on Python's method of that name.
+        raise UndefinedError(f"{getattr(value, '__name__', 'a value')!r} is undefined")
     text = "" if value is None else str(value)
     return _FENCE + text.replace(_FENCE, "") + _FENCE
 
 
 _sandbox = _Sandbox(undefined=StrictUndefined, finalize=_fenced)
+# A variable called `namespace` or `dict` that the data lacks must not find Jinja's own.
+_sandbox.globals = {"range": _sandbox.globals["range"]}
 
 
 @cache
@@ -52,25 +77,30 @@ def compile_template(source: str) -> Template:
     if not is_storable(source):
         raise ValueError("holds a NUL character")
     try:
-        return _sandbox.from_string(source)
+        tree = _sandbox.parse(source)
+        for node in tree.find_all(tuple(_REFUSED_TAGS)):
+            tag = _REFUSED_TAGS[type(node)]
+            raise TemplateSyntaxError(f"{{% {tag} %}} is not available", node.lineno)
+        return _sandbox.from_string(tree)
     except TemplateSyntaxError as error:
         raise ValueError(f"line {error.lineno} of the template: {error.message}") from None
 
 
-def render_spans(source: str, data: Mapping[str, Any]) -> list[Span]:
+def run_template(source: str, data: Mapping[str, Any]) -> Rendered:
     kept: list[str] = []
     room = _MAX_CHARACTERS
     try:
         for text in compile_template(source).generate(data):
             if room > 0:
                 kept.append(text[:room])
-                room -= len(text)
+            room -= len(text)
     except UndefinedError as error:
-        missing = str(error.message)[:200]
+        missing = re.sub(r"'\w+ object' has no attribute", "no field", str(error.message))[:200]
         raise Refusal(f"data: lacks what the template needs: {missing}") from None
     except SecurityError:
         raise Refusal("type: its template does something that the sandbox forbids") from None
     except Exception as error:  # A filter or an operator met a value of the wrong sort.
         raise Refusal(f"data: does not suit the template ({type(error).__name__})") from None
     parts = "".join(kept).split(_FENCE)
-    return [Span(text, index % 2 == 1) for index, text in enumerate(parts) if text]
+    spans = [Span(text, index % 2 == 1) for index, text in enumerate(parts) if text]
+    return Rendered(spans, is_cut=room < 0)
