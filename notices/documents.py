@@ -11,6 +11,7 @@ from notices.validation import field_path, quoted
 MAX_BYTES = 1024 * 1024
 MAX_DEPTH = 32
 TOO_LARGE = "the request is over the size limit of 1 MiB"
+NOT_UTF8 = "not UTF-8 text; save it as UTF-8"
 _TOO_DEEP = f"is nested past the depth limit of {MAX_DEPTH} levels"
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -21,7 +22,7 @@ def load_json(raw: bytes) -> Any:
     try:
         document = _decoder.decode(raw.decode("utf-8-sig"))
     except UnicodeDecodeError:
-        raise Refusal("not UTF-8 text; save it as UTF-8") from None
+        raise Refusal(NOT_UTF8) from None
     except json.JSONDecodeError as error:
         where = f"column {error.colno}" + (f" of its line {error.lineno}" * (error.lineno > 1))
         raise Refusal(f"not valid JSON: {error.msg.removesuffix(' at')} at {where}") from None

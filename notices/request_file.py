@@ -4,15 +4,20 @@ A file holds JSON Lines, indented objects or an array. Pieces are not parsed her
 is refused alone, and the line that it starts on is known.
 """
 
-import codecs
 import re
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from notices.documents import MAX_BYTES, TOO_LARGE
+from notices.documents import MAX_BYTES, NOT_UTF8, TOO_LARGE
+from notices.errors import Refusal
+from notices.request import Request
 
-_MARKS = re.compile(rb'[\\"\[\]{},\n]')
-_CONTENT = re.compile(rb"\S")
+# A longer line, such as a whole array, is taken in parts.
+_LONG_LINE_BYTES = 64 * 1024
+_MARKS = re.compile(rb'[\\"\[\]{},]')
+_REQUEST_OPENING = re.compile(rb'\{\s*"(%b)"' % "|".join(Request.model_fields).encode())
 
 
 class Piece(NamedTuple):
@@ -23,83 +28,123 @@ class Piece(NamedTuple):
 
 def split_requests(chunks: Iterable[bytes]) -> Iterator[list[Piece]]:
     """Yields the pieces that each chunk completes, so a slow pipe is never kept waiting."""
-    splitter = _Splitter()
-    for text in codecs.iterdecode(chunks, "utf-8-sig", "surrogateescape"):
-        yield splitter.feed(text.encode("utf-8", "surrogateescape"))
-    last = splitter.cut()
-    if splitter.in_array:
-        last.append(Piece(splitter.line, b"", "the file ends before its array is closed"))
-    yield last
+    splitter, rest = _Splitter(), b""
+    for chunk in chunks:
+        *lines, rest = (rest + chunk).split(b"\n")
+        for line in lines:
+            splitter.feed(line + b"\n")
+        if len(rest) >= _LONG_LINE_BYTES:
+            splitter.feed(rest)
+            rest = b""
+        yield splitter.take()
+    splitter.feed(rest)
+    splitter.finish()
+    yield splitter.take()
+
+
+@dataclass(slots=True)
+class _Draft:
+    """The piece that is being read."""
+
+    raw: bytearray = field(default_factory=bytearray)
+    line: int = 0
+    indent: int = 0
+    depth: int = 0
+    last_byte: bytes = b""
+    has_deeper_lines: bool = False
+    is_too_large: bool = False
 
 
 class _Splitter:
     def __init__(self) -> None:
-        self.line = 1
-        self.in_array = self.in_string = False
-        self.depth = 0
-        self.escaped_at = self.line_starts_at = -1  # Offsets in the current chunk.
-        self.piece = bytearray()
-        self.piece_line = self.last_line = 1
-        self.last_byte = b""
-        self.too_large = False
+        self._done: list[Piece] = []
+        self._line, self._indent, self._is_mid_line = 0, 0, False
+        self._array_line: int | None = None
+        self._in_string = False
+        self._escaped_at = -1  # An offset in the text being fed.
+        self._draft = _Draft()
 
-    def feed(self, chunk: bytes) -> list[Piece]:
-        pieces, kept = [], 0
-        for found in _MARKS.finditer(chunk):
+    def feed(self, text: bytes) -> None:
+        """Takes a line, or the next part of a long one."""
+        if not self._is_mid_line:
+            text = self._start_line(text)
+        kept = 0
+        for found in _MARKS.finditer(text):
             mark, at = found[0], found.start()
-            if mark == b"\n":
-                self._keep(chunk[kept : at + 1])
-                kept = self.line_starts_at = at + 1
-                self.line += 1
-                self.in_string = False  # No JSON string spans lines.
-                if not self.depth:
-                    pieces += self.cut()
-            elif at == self.escaped_at:
+            if at == self._escaped_at:
                 continue
-            elif mark == b"\\":
-                self.escaped_at = at + 1
+            if mark == b"\\":
+                self._escaped_at = at + 1
             elif mark == b'"':
-                self.in_string = not self.in_string
-            elif self.in_string:
+                self._in_string = not self._in_string
+            elif self._in_string:
                 continue
-            elif not self.depth and self._separates(mark, chunk, kept, at):
-                self._keep(chunk[kept:at])
+            elif not self._draft.depth and self._belongs_to_the_array(mark, at):
+                self._keep(text[kept:at])
                 kept = at + 1
-                pieces += self.cut()
-                self.in_array = mark != b"]"
+                self._cut()
+                self._array_line = None if mark == b"]" else self._array_line or self._line
             elif mark in b"{[":
-                if mark == b"{" and at == self.line_starts_at and self._was_left_unclosed():
-                    pieces += self.cut()
-                self.depth += 1
+                self._draft.depth += 1
             elif mark in b"}]":
-                self.depth = max(self.depth - 1, 0)
-        self._keep(chunk[kept:])
-        self.escaped_at -= len(chunk)
-        self.line_starts_at -= len(chunk)
-        return pieces
+                self._draft.depth = max(self._draft.depth - 1, 0)
+        self._keep(text[kept:])
+        self._escaped_at -= len(text)
+        self._is_mid_line = not text.endswith(b"\n")
+        if not self._is_mid_line and not self._draft.depth:
+            self._cut()
 
-    def cut(self) -> list[Piece]:
-        raw, too_large = bytes(self.piece).strip(), self.too_large
-        self.piece, self.depth, self.too_large = bytearray(), 0, False
-        if too_large:
-            return [Piece(self.piece_line, b"", TOO_LARGE)]
-        return [Piece(self.piece_line, raw)] if raw else []
+    def finish(self) -> None:
+        self._cut()
+        if self._array_line:
+            self._done.append(Piece(self._array_line, b"", "the array is never closed"))
 
-    def _separates(self, mark: bytes, chunk: bytes, kept: int, at: int) -> bool:
-        if self.in_array:
+    def take(self) -> list[Piece]:
+        done, self._done = self._done, []
+        return done
+
+    def _start_line(self, text: bytes) -> bytes:
+        if not self._line and text.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+            raise Refusal(f"the file is {NOT_UTF8}")  # Or each of its lines would be refused.
+        text = text.removeprefix(BOM_UTF8)  # Files that were joined have one each.
+        content = text.lstrip(b" \t")
+        self._line += 1
+        self._indent = len(text) - len(content)
+        self._in_string = False  # No JSON string spans lines.
+        if self._draft.raw and self._opens_the_next_request(content):
+            self._cut()
+        elif self._draft.raw and content.strip() and self._indent > self._draft.indent:
+            self._draft.has_deeper_lines = True
+        return text
+
+    def _opens_the_next_request(self, content: bytes) -> bool:
+        """Whether the piece so far was left unclosed. If so, it must not swallow good ones."""
+        if not content.startswith(b"{") or self._indent > self._draft.indent:
+            return False
+        if self._draft.last_byte not in b"[,:":
+            return True
+        # It expects a value, so this could be a recipient that nobody indented.
+        if content.rstrip() == b"{":
+            return self._draft.has_deeper_lines
+        return bool(_REQUEST_OPENING.match(content))
+
+    def _belongs_to_the_array(self, mark: bytes, at: int) -> bool:
+        if self._array_line:
             return mark in b",]"
-        return mark == b"[" and not self.piece and not _CONTENT.search(chunk, kept, at)
-
-    def _was_left_unclosed(self) -> bool:
-        """A line opens with a brace: the next request, unless the piece so far expects a value."""
-        expects_value = self.last_line > self.piece_line and self.last_byte in b"[,:"
-        return not expects_value
+        return mark == b"[" and not self._is_mid_line and at == self._indent
 
     def _keep(self, text: bytes) -> None:
-        if not self.piece:
-            text, self.piece_line = text.lstrip(), self.line
-        if content := text.rstrip():
-            self.last_byte, self.last_line = content[-1:], self.line
-        room = MAX_BYTES - len(self.piece)
-        self.piece += text[:room]
-        self.too_large |= bool(text[room:].strip())
+        draft = self._draft
+        if not draft.raw:
+            text, draft.line, draft.indent = text.lstrip(), self._line, self._indent
+        draft.last_byte = text.rstrip()[-1:] or draft.last_byte
+        room = MAX_BYTES - len(draft.raw)
+        draft.raw += text[:room]
+        draft.is_too_large |= bool(text[room:].strip())
+
+    def _cut(self) -> None:
+        draft, self._draft = self._draft, _Draft()
+        if draft.is_too_large:
+            self._done.append(Piece(draft.line, b"", TOO_LARGE))
+        elif draft.raw:
+            self._done.append(Piece(draft.line, bytes(draft.raw).rstrip()))
