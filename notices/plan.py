@@ -29,7 +29,10 @@ class Plan(NamedTuple):
 def plan(request: Request, settings: Settings, reach: Reach) -> Plan:
     notice_type = settings.types.get(request.type)
     if notice_type is None:
-        hint = suggestion(request.type, settings.types) or "; define it under [types] in the config"
+        remedy = "define it under [types] in the config"
+        if not settings.types:
+            remedy = "no config with [types] was found: run `handbell init` or set HANDBELL_CONFIG"
+        hint = suggestion(request.type, settings.types) or f"; {remedy}"
         raise Refusal(f"type: unknown type {quoted(request.type)}{hint}")
     routes = {
         recipient: route(notice_type.channels, request.tenant, recipient, reach)

@@ -56,6 +56,13 @@ class To(Strict):
     phone: Address | None = None
     slack_user: Address | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _is_an_object(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            raise ValueError('must be an object, such as {"room": "ops"} or {"person": "u17"}')
+        return given
+
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
         if (self.person is None) == (self.room is None):
@@ -113,7 +120,8 @@ def parse_request(raw: bytes, tenant: str | None = None) -> Request:
     document = load_json(raw)
     if not isinstance(document, dict):
         raise Refusal("a request must be a JSON object")
-    document = {field: value for field, value in document.items() if value is not None}
+    unset = {field for field in Request.model_fields if document.get(field) is None}
+    document = {field: value for field, value in document.items() if field not in unset}
     if tenant is not None and document.setdefault("tenant", tenant) != tenant:
         raise Forbidden("tenant: this key cannot act for another tenant")
     try:

@@ -18,6 +18,7 @@ from pydantic import (
 )
 
 from notices.channel import NOT_AVAILABLE, Channel
+from notices.documents import NOT_UTF8
 from notices.errors import SetupError
 from notices.templates import compile_template
 from notices.validation import Name, Strict, first_problem, quoted, suggestion
@@ -69,6 +70,7 @@ def _template(source: str) -> str:
 def _channel(given: Any) -> Channel:
     if given not in list(Channel):
         hint = suggestion(str(given), (channel.value for channel in Channel))
+        hint = hint or f"; the channels are {', '.join(Channel)}"
         raise ValueError(f"unknown channel {quoted(str(given))}{hint}")
     return Channel(given)
 
@@ -190,6 +192,13 @@ class NoticeType(Strict):
     def _each_once(cls, channels: list[Channel]) -> list[Channel]:
         return list(dict.fromkeys(channels))
 
+    @model_validator(mode="after")
+    def _offers_each_body(self) -> Self:
+        for channel in self.bodies:
+            if channel not in self.channels:
+                raise ValueError(f"bodies.{channel} is never used; add {channel} to channels")
+        return self
+
 
 class Settings(Strict):
     delivery: DeliverySettings = Field(default_factory=DeliverySettings)
@@ -203,7 +212,7 @@ def parse_settings(raw: bytes, source: str = "handbell.toml") -> Settings:
     try:
         tables = tomllib.loads(raw.decode("utf-8-sig"))
     except UnicodeDecodeError:
-        raise SetupError(f"{source}: not UTF-8 text; save it as UTF-8") from None
+        raise SetupError(f"{source}: {NOT_UTF8}") from None
     except tomllib.TOMLDecodeError as error:
         raise SetupError(f"{source}: not valid TOML: {error}") from None
     try:

@@ -18,9 +18,8 @@ class Strict(BaseModel):
     @classmethod
     def _name_unknown_keys(cls, given: Any) -> Any:
         if isinstance(given, dict) and cls.model_config["extra"] == "forbid":
-            fields = cls.__pydantic_fields__
-            for key in given.keys() - fields.keys():
-                known = [field.alias or name for name, field in fields.items()]
+            known = [field.alias or name for name, field in cls.__pydantic_fields__.items()]
+            for key in given:
                 if key not in known:
                     raise ValueError(f"unknown field {quoted(key)}{suggestion(key, known)}")
         return given
@@ -46,13 +45,20 @@ def field_path(parts: Iterable[str | int]) -> str:
 
 def first_problem(error: ValidationError, *within: str) -> str:
     problem = error.errors(include_input=False, include_url=False)[0]
+    limit = problem.get("ctx", {}).get("max_length")
     cause = {
         "missing": "is required",
         "model_type": "must be an object",
         "dict_type": "must be an object",
+        "list_type": "must be a list",
+        "string_type": "must be a string, in quotes",
+        "int_type": "must be a whole number",
+        "float_type": "must be a number",
+        "too_short": "must not be empty",
         "string_too_short": "must not be empty",
+        "string_too_long": f"is past the limit of {limit} characters",
         "string_pattern_mismatch": "must not hold a NUL character",
     }.get(problem["type"], problem["msg"])
     cause = cause.removeprefix("Value error, ").replace("Input should", "must", 1)
-    path = field_path([*within, *problem["loc"]])
+    path = field_path(part for part in (*within, *problem["loc"]) if part != "[key]")
     return f"{path}: {cause}" if path else cause
