@@ -4,12 +4,15 @@ import json
 import logging
 import os
 import sys
+import threading
 import time
 import traceback
 from collections.abc import Mapping
 from typing import Any
 
 from notices.errors import HandbellError, SetupError
+
+log = logging.getLogger(__name__)
 
 _OURS = ("actors", "channels", "handbell", "notices", "reconcile", "storage")
 _LEVELS = ("debug", "info", "warning", "error", "critical")
@@ -27,6 +30,13 @@ def configure(environment: Mapping[str, str] = os.environ) -> None:
     logging.getLogger("pika").setLevel(logging.CRITICAL + 1)
     for name in _OURS:
         logging.getLogger(name).setLevel(level.upper())
+    logging.captureWarnings(True)
+    threading.excepthook = _log_a_threads_death
+
+
+def _log_a_threads_death(death: threading.ExceptHookArgs) -> None:
+    """Python's own hook prints the exception's text."""
+    log.error("a thread died", exc_info=death.exc_value)
 
 
 class Formatter(logging.Formatter):
@@ -63,5 +73,6 @@ def _described(error: BaseException) -> dict[str, Any]:
 def _readable(fields: dict[str, Any]) -> str:
     head = f"{fields['at'][11:19]} {fields['level']:<7} {fields['message']}"
     shown = fields.keys() - {"at", "level", "message", "logger", "pid"}
-    rest = [f"{name}={value}" for name, value in fields.items() if name in shown and value]
-    return "  ".join([head, *rest])
+    rest = [f"{key}={value}" for key, value in fields.items() if key in shown and value is not None]
+    # A tenant's name must not start a line of its own, or steer the terminal.
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in "  ".join([head, *rest]))

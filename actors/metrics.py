@@ -6,6 +6,8 @@ Every endpoint reports the whole installation, whichever process or host did the
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Future, wait
+from contextlib import suppress
 from itertools import accumulate, product
 from threading import Event, Thread
 
@@ -24,6 +26,8 @@ from storage.dead_letters import DeadLetterBox
 log = logging.getLogger(__name__)
 
 _BIND_RETRY_SECONDS = 2
+# Within Prometheus's timeout of 10, so that a server that hangs is not taken for a dead worker.
+_SCRAPE_SECONDS = 5
 _SENDING_CHANNELS = [channel.value for channel in QUEUE_OF]
 _REPAIRS = (
     "lease_expired",
@@ -58,17 +62,32 @@ class Collector:
         self._dead_letters = dead_letters
 
     def collect(self) -> Iterator[Metric]:
-        for source, read in (("database", _from_database), ("broker", self._from_broker)):
-            try:
-                found = list(read())
-            except Unavailable:
-                found = []
+        readings = {"database": _read(_from_database()), "broker": _read(self._from_broker())}
+        wait(readings.values(), _SCRAPE_SECONDS)
+        for source, reading in readings.items():
+            found = reading.result() if reading.done() else []
             yield from found
             yield _gauge(f"{source}_up", f"Whether the {source} answered this scrape.", bool(found))
 
     def _from_broker(self) -> Iterator[Metric]:
         counts = dict.fromkeys(ALL_QUEUES, 0) | self._dead_letters.counts()
         yield _gauges("dead_letters", "Messages in each dead-letter queue.", "queue", counts)
+
+
+def _read(metrics: Iterator[Metric]) -> Future[list[Metric]]:
+    """All of a source's metrics or none. Not on an executor, whose threads would delay exit."""
+    reading: Future[list[Metric]] = Future()
+
+    def run() -> None:
+        found: list[Metric] = []
+        try:
+            with suppress(Unavailable):
+                found = list(metrics)
+        finally:
+            reading.set_result(found)
+
+    Thread(target=run, name="scrape", daemon=True).start()
+    return reading
 
 
 def _from_database() -> Iterator[Metric]:
