@@ -1,0 +1,157 @@
+# `deploy/make-env live` or `deploy/make-env demo`, then `docker compose up --detach --build`.
+#
+# HANDBELL_STACK alone chooses the project and its volumes, the config file and the network. So the
+# demo and a live installation share no data, and neither can reach the other's providers.
+name: handbell-${HANDBELL_STACK:?run deploy/make-env}
+
+x-service: &service
+  restart: unless-stopped
+  networks: ["${HANDBELL_STACK}"]
+  security_opt: ["no-new-privileges:true"]
+  logging: {driver: local}
+
+x-handbell: &handbell
+  <<: *service
+  build: .
+  init: true
+  read_only: true
+  tmpfs: [/tmp]
+  cap_drop: [ALL]
+  volumes: ["./deploy/${HANDBELL_STACK}.toml:/etc/handbell/handbell.toml:ro"]
+  environment:
+    HANDBELL_CONFIG: /etc/handbell/handbell.toml
+    HANDBELL_DATABASE_URL: postgresql://handbell:${POSTGRES_PASSWORD}@postgres:5432/handbell
+    HANDBELL_BROKER_URL: amqp://handbell:${RABBITMQ_PASSWORD}@rabbitmq:5672/handbell
+    HANDBELL_LOG_LEVEL: ${HANDBELL_LOG_LEVEL:-info}
+    HANDBELL_ENCRYPTION_KEY: ${HANDBELL_ENCRYPTION_KEY:?run deploy/make-env}
+    SLACK_BOT_TOKEN: ${SLACK_BOT_TOKEN:-}
+    TWILIO_AUTH_TOKEN: ${TWILIO_AUTH_TOKEN:-}
+  depends_on:
+    migrate: {condition: service_completed_successfully}
+    rabbitmq: {condition: service_healthy}
+
+x-probe: &probe
+  interval: 10s
+  timeout: 10s
+  start_period: 60s
+
+services:
+  postgres:
+    <<: *service
+    image: postgres:17.6-alpine
+    environment:
+      POSTGRES_USER: handbell
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?run deploy/make-env}
+      POSTGRES_DB: handbell
+    volumes: ["postgres:/var/lib/postgresql/data"]
+    shm_size: 256mb
+    stop_grace_period: 60s
+    healthcheck:
+      <<: *probe
+      # Over TCP: the server that first sets up the volume listens on its socket alone.
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, handbell]
+
+  rabbitmq:
+    <<: *service
+    image: rabbitmq:4.1.4-alpine
+    hostname: rabbitmq # Its data is filed under its host name.
+    user: rabbitmq # A health check run as root can write a cookie that the server cannot read.
+    environment:
+      RABBITMQ_DEFAULT_USER: handbell
+      RABBITMQ_DEFAULT_PASS: ${RABBITMQ_PASSWORD:?run deploy/make-env}
+      RABBITMQ_DEFAULT_VHOST: handbell
+    volumes: ["rabbitmq:/var/lib/rabbitmq"]
+    stop_grace_period: 60s
+    healthcheck:
+      <<: *probe
+      test: [CMD, rabbitmq-diagnostics, --quiet, check_port_listener, "5672"]
+
+  migrate:
+    <<: *handbell
+    command: [handbell, migrate]
+    restart: "no"
+    depends_on:
+      postgres: {condition: service_healthy}
+
+  worker:
+    <<: *handbell
+    # Without --skip-logging, Dramatiq's parent process adds lines that are not JSON.
+    command: [dramatiq, actors, --processes, "1", --skip-logging]
+    stop_grace_period: 90s # Time for the calls in flight to end, and to be recorded.
+    healthcheck:
+      <<: *probe
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:9191/metrics')"]
+
+  api:
+    <<: *handbell
+    command: [handbell, serve]
+    networks: ["${HANDBELL_STACK}", published]
+    ports: ["127.0.0.1:8025:8025"]
+    stop_grace_period: 30s
+    healthcheck:
+      <<: *probe
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8025/readyz')"]
+
+  prometheus:
+    <<: *service
+    image: prom/prometheus:v3.5.0
+    volumes:
+      - ./deploy/prometheus.yml:/etc/prometheus/prometheus.yml:ro
+      - ./grafana/alerts.yml:/etc/prometheus/alerts.yml:ro
+      - prometheus:/prometheus
+    healthcheck:
+      <<: *probe
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:9090/-/ready"]
+
+  grafana:
+    <<: *service
+    image: grafana/grafana:12.1.1
+    environment:
+      GF_SECURITY_ADMIN_PASSWORD: ${GRAFANA_PASSWORD:?run deploy/make-env}
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/handbell.json
+      GF_ANALYTICS_REPORTING_ENABLED: "false"
+    volumes:
+      - ./grafana/provisioning/datasources:/etc/grafana/provisioning/datasources:ro
+      - ./grafana/provisioning/dashboards:/etc/grafana/provisioning/dashboards:ro
+      - ./grafana/dashboards:/etc/grafana/dashboards:ro
+      - grafana:/var/lib/grafana
+    networks: ["${HANDBELL_STACK}", published]
+    ports: ["127.0.0.1:3000:3000"]
+    healthcheck:
+      <<: *probe
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:3000/api/health"]
+
+  stand-ins:
+    <<: *handbell
+    profiles: [demo]
+    networks: [demo]
+    command:
+      [python, -m, handbell.standins, --slack, "0.0.0.0:8081", --twilio, "0.0.0.0:8082",
+       --callback-host, api]
+    environment:
+      TWILIO_AUTH_TOKEN: ${TWILIO_AUTH_TOKEN:-}
+    depends_on: {}
+    healthcheck:
+      <<: *probe
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8081/api/')"]
+
+  traffic:
+    <<: *handbell
+    profiles: [demo]
+    networks: [demo]
+    command: [python, -m, handbell.standins.traffic]
+    restart: "no"
+    depends_on:
+      api: {condition: service_healthy}
+      stand-ins: {condition: service_healthy}
+
+networks:
+  live: {}
+  demo: {internal: true} # No route out.
+  published: {} # Docker publishes no port from an internal network.
+
+volumes:
+  postgres: {}
+  rabbitmq: {}
+  prometheus: {}
+  grafana: {}

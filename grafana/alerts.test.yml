@@ -1,0 +1,173 @@
+# promtool test rules grafana/alerts.test.yml
+# Samples are a minute apart, and time() starts at 0. A check with no exp_alerts expects quiet.
+rule_files: [alerts.yml]
+evaluation_interval: 1m
+
+tests:
+  - name: an HQ failure fires once for all instances, and clears after 15 minutes
+    interval: 1m
+    input_series:
+      - {series: 'handbell_last_hq_failure_timestamp_seconds{instance="a"}', values: 0x4 290x30}
+      - {series: 'handbell_last_hq_failure_timestamp_seconds{instance="b"}', values: 0x4 290x30}
+    alert_rule_test:
+      - {alertname: HandbellHqFailure, eval_time: 4m}
+      - alertname: HandbellHqFailure
+        eval_time: 5m
+        exp_alerts: &hq_failure
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: A message to HQ failed, expired or was skipped.
+              runbook: docs/runbook.md#handbellhqfailure
+      - {alertname: HandbellHqFailure, eval_time: 21m}
+
+  - name: an HQ failure fires from the first sample ever, and outlives the worker
+    interval: 1m
+    input_series:
+      - {series: 'handbell_last_hq_failure_timestamp_seconds{instance="a"}', values: _x60 3590 stale}
+    alert_rule_test:
+      - {alertname: HandbellHqFailure, eval_time: 60m, exp_alerts: *hq_failure}
+      - {alertname: HandbellHqFailure, eval_time: 70m, exp_alerts: *hq_failure}
+
+  - name: an HQ failure early in a long outage fires when a new worker comes up
+    interval: 1m
+    input_series:
+      - {series: 'handbell_last_hq_failure_timestamp_seconds{instance="a"}', values: 0x4 stale}
+      - {series: 'handbell_last_hq_failure_timestamp_seconds{instance="b"}', values: _x60 400x30}
+    alert_rule_test:
+      - {alertname: HandbellHqFailure, eval_time: 60m, exp_alerts: *hq_failure}
+      - {alertname: HandbellHqFailure, eval_time: 76m}
+
+  - name: a restart does not bring back an old HQ failure
+    interval: 1m
+    input_series:
+      - {series: 'handbell_last_hq_failure_timestamp_seconds{instance="a"}', values: 0 30x30 stale}
+      - {series: 'handbell_last_hq_failure_timestamp_seconds{instance="b"}', values: _x60 30x5}
+    alert_rule_test:
+      - {alertname: HandbellHqFailure, eval_time: 61m}
+
+  - name: replacing a worker is quiet, and losing the last one fires
+    interval: 1m
+    input_series:
+      - {series: 'handbell_database_up{instance="a"}', values: 1x4 stale}
+      - {series: 'handbell_database_up{instance="b"}', values: _x6 1x4 stale}
+    alert_rule_test:
+      - {alertname: HandbellNoWorker, eval_time: 5m}
+      - {alertname: HandbellNoWorker, eval_time: 7m}
+      - alertname: HandbellNoWorker
+        eval_time: 13m
+        exp_alerts: &no_worker
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: No worker is reporting.
+              runbook: docs/runbook.md#handbellnoworker
+
+  - name: an endpoint that answers while no heartbeat is written counts as no worker
+    interval: 1m
+    input_series:
+      - {series: 'handbell_database_up{instance="a"}', values: 1x10}
+      - {series: 'handbell_workers{instance="a"}', values: 1x4 0x5}
+    alert_rule_test:
+      - {alertname: HandbellNoWorker, eval_time: 4m}
+      - {alertname: HandbellNoWorker, eval_time: 7m, exp_alerts: *no_worker}
+
+  - name: one missed scrape of a server is quiet, and one worker staying cut off fires
+    interval: 1m
+    input_series:
+      - {series: 'handbell_database_up{instance="a"}', values: 1 0 1 1 0x5}
+      - {series: 'handbell_database_up{instance="b"}', values: 1x9}
+      - {series: 'handbell_broker_up{instance="a"}', values: 1 0 1 1 0x5}
+      - {series: 'handbell_broker_up{instance="b"}', values: 1x9}
+    alert_rule_test:
+      - {alertname: HandbellDatabaseDown, eval_time: 1m}
+      - {alertname: HandbellBrokerDown, eval_time: 1m}
+      - {alertname: HandbellNoWorker, eval_time: 9m}
+      - alertname: HandbellDatabaseDown
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: A worker cannot read the database.
+              runbook: docs/runbook.md#handbelldatabasedown
+      - alertname: HandbellBrokerDown
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: A worker cannot reach the broker.
+              runbook: docs/runbook.md#handbellbrokerdown
+
+  - name: a hold that a probe soon lifts is quiet, and a lasting one fires
+    interval: 1m
+    input_series:
+      - {series: 'handbell_held_connections{channel="hq",instance="a"}', values: 0 1 1 0 1x5}
+      - {series: 'handbell_held_connections{channel="hq",instance="b"}', values: 0 1 1 0 1x5}
+      - {series: 'handbell_held_connections{channel="slack",instance="a"}', values: 0x3 2x5}
+      - {series: 'handbell_held_connections{channel="text",instance="a"}', values: 0x9}
+    alert_rule_test:
+      - {alertname: HandbellConnectionHeld, eval_time: 2m}
+      - alertname: HandbellConnectionHeld
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: critical, channel: hq}
+            exp_annotations:
+              summary: A connection on hq is held.
+              runbook: docs/runbook.md#handbellconnectionheld
+          - exp_labels: {severity: warning, channel: slack}
+            exp_annotations:
+              summary: A connection on slack is held.
+              runbook: docs/runbook.md#handbellconnectionheld
+
+  - name: ages fire past their limits, and are not added up over instances
+    interval: 1m
+    input_series:
+      - {series: 'handbell_oldest_due_seconds{channel="text",instance="a"}', values: 0+60x20}
+      - {series: 'handbell_oldest_due_seconds{channel="text",instance="b"}', values: 0+60x20}
+      - {series: 'handbell_oldest_ambiguous_seconds{channel="text",instance="a"}', values: 0+60x20}
+      - {series: 'handbell_oldest_ambiguous_seconds{channel="text",instance="b"}', values: 0+60x20}
+    alert_rule_test:
+      - {alertname: HandbellDueWorkOld, eval_time: 12m}
+      - alertname: HandbellDueWorkOld
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels: {severity: warning, channel: text}
+            exp_annotations:
+              summary: Due work on text has waited for over 10 minutes.
+              runbook: docs/runbook.md#handbelldueworkold
+      - {alertname: HandbellAmbiguousForLong, eval_time: 15m}
+      - alertname: HandbellAmbiguousForLong
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: warning, channel: text}
+            exp_annotations:
+              summary: A delivery on text has been in doubt for over 15 minutes.
+              runbook: docs/runbook.md#handbellambiguousforlong
+
+  - name: dead letters fire until they are dealt with
+    interval: 1m
+    input_series:
+      - {series: 'handbell_dead_letters{queue="chat",instance="a"}', values: 0 0 1x4 0x2}
+      - {series: 'handbell_dead_letters{queue="text",instance="a"}', values: 0x9}
+    alert_rule_test:
+      - {alertname: HandbellDeadLetters, eval_time: 1m}
+      - alertname: HandbellDeadLetters
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: warning, queue: chat}
+            exp_annotations:
+              summary: The chat queue has dead letters.
+              runbook: docs/runbook.md#handbelldeadletters
+      - {alertname: HandbellDeadLetters, eval_time: 7m}
+
+  - name: a sweep that keeps time is quiet, and one that stops fires
+    interval: 1m
+    input_series:
+      - {series: 'handbell_last_sweep_timestamp_seconds{instance="a"}', values: 0+60x10 600x10}
+    alert_rule_test:
+      - {alertname: HandbellSweepStalled, eval_time: 15m}
+      - alertname: HandbellSweepStalled
+        eval_time: 18m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: No sweep has finished for over 5 minutes.
+              runbook: docs/runbook.md#handbellsweepstalled

@@ -1,0 +1,86 @@
+"""Serves both stand-ins, with a sprinkling of faults, until it is stopped."""
+
+import random
+import signal
+from collections.abc import Callable, Mapping
+from typing import Annotated
+
+import typer
+
+from handbell.standins import Call, SlackStandIn, TwilioStandIn
+from handbell.standins.faults import Answer, Drop, Fault, RateLimit, Refuse
+
+_STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
+# The share of sends that meets each fault.
+_SLACK_FAULTS: dict[Fault, float] = {
+    RateLimit("5"): 0.02,
+    Drop(stored=True): 0.03,
+    Answer(503): 0.02,
+}
+_TWILIO_FAULTS: dict[Fault, float] = {
+    RateLimit("5"): 0.02,
+    Drop(stored=True): 0.03,
+    Drop(stored=False): 0.005,  # Stays ambiguous until an operator resolves it.
+    Refuse(21610): 0.03,  # The person has opted out.
+}
+_UNDELIVERED_SHARE = 0.05
+
+
+def main(
+    auth_token: Annotated[str, typer.Option(envvar="TWILIO_AUTH_TOKEN", help="Twilio's token.")],
+    slack: Annotated[str, typer.Option(metavar="HOST:PORT")] = "127.0.0.1:8081",
+    twilio: Annotated[str, typer.Option(metavar="HOST:PORT")] = "127.0.0.1:8082",
+    callback_host: Annotated[str, typer.Option(help="Where else callbacks may go.")] = "localhost",
+    seed: int = 1,
+) -> None:
+    """Serve imitations of Slack and Twilio that fail now and then."""
+    host, port = _address(slack, "--slack")
+    chat = SlackStandIn(host=host, port=port)
+    host, port = _address(twilio, "--twilio")
+    texts = TwilioStandIn(auth_token, host=host, port=port, callback_hosts=[callback_host])
+    _unsettle_slack(chat, random.Random(f"slack {seed}"))
+    _unsettle_twilio(texts, random.Random(f"twilio {seed}"))
+
+    signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
+    try:
+        with chat, texts:
+            print(f"stand-ins ready: Slack at {chat.url}, Twilio at {texts.url}", flush=True)
+            signal.sigwait(_STOP_SIGNALS)
+    except OSError as error:
+        raise SystemExit(f"stand-ins: cannot listen: {error.strerror}") from None
+
+
+def _unsettle_slack(slack: SlackStandIn, dice: random.Random) -> None:
+    slack.latency = 0.08
+    slack.fail(Refuse("is_archived"), times=None, channel="C0ARCHIVED")
+    slack.fail(Refuse("request_timeout"), times=None, channel="C0FLAKY")
+    slack.fail(Refuse("token_revoked"), times=None, token="xoxb-revoked")
+    slack.fault_picker = _by_chance(_SLACK_FAULTS, slack.send_method, dice)
+
+
+def _unsettle_twilio(twilio: TwilioStandIn, dice: random.Random) -> None:
+    def choose_receipts(call: Call) -> None:
+        arrives = dice.random() >= _UNDELIVERED_SHARE
+        twilio.receipts = ("sent", "delivered" if arrives else "undelivered")
+
+    twilio.latency, twilio.receipt_delay = 0.2, 1
+    twilio.on_call = choose_receipts
+    twilio.fault_picker = _by_chance(_TWILIO_FAULTS, twilio.send_method, dice)
+
+
+def _by_chance(
+    shares: Mapping[Fault, float], method: str, dice: random.Random
+) -> Callable[[Call], Fault | None]:
+    faults, weights = [*shares, None], [*shares.values(), 1 - sum(shares.values())]
+    return lambda call: dice.choices(faults, weights)[0] if call.method == method else None
+
+
+def _address(given: str, option: str) -> tuple[str, int]:
+    host, _, port = given.rpartition(":")
+    if not host or not port.isdecimal() or int(port) > 65535:
+        raise typer.BadParameter("must be a host and a port", param_hint=option)
+    return host, int(port)
+
+
+if __name__ == "__main__":
+    typer.run(main)
