@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from peewee import Field
 
 from notices.delivery import Delivery, Event
-from storage import database
+from storage import database, search
 from storage.models import Deliveries, Events, Notices, Requests
 from storage.records import (
     ADDRESSEE_COLUMNS,
@@ -19,18 +19,8 @@ from storage.records import (
     addressee_from,
     delivery_from,
 )
-from storage.sql import placeholders
-
-
-class Filter(NamedTuple):
-    status: str | None = None
-    tenant: str | None = None
-    channel: str | None = None
-    reason: str | None = None
-    key: str | None = None
-    person: str | None = None
-    room: str | None = None
-    reference: str | None = None
+from storage.search import Filter as Filter
+from storage.sql import batches, placeholders
 
 
 class Entry(NamedTuple):
@@ -65,25 +55,24 @@ def notice_story(id: str, tenant: str | None = None) -> Story | None:
 
 
 def entry(id: str, tenant: str | None = None) -> Entry | None:
-    found = _entries(_matching(Filter(tenant=tenant)).where(Deliveries.id == id))
-    return found[0] if found else None
+    found = _entries([id])
+    return found[0] if found and tenant in (None, found[0].delivery.tenant) else None
 
 
 def entries(wanted: Filter, limit: int, before: str | None = None) -> list[Entry]:
     """Newest first. `before` is the last id of the page before."""
-    query = _matching(wanted).order_by(Deliveries.id.desc()).limit(limit)
-    return _entries(query.where(Deliveries.id < before) if before else query)
+    return _entries(search.delivery_ids(wanted, limit, before))
 
 
 def every_entry(wanted: Filter, page: int = 500) -> Iterator[Entry]:
     """Newest first, read a page at a time."""
     before = None
     while True:
-        found = entries(wanted, page, before)
-        yield from found
-        if len(found) < page:
+        ids = search.delivery_ids(wanted, page, before)
+        yield from _entries(ids)
+        if len(ids) < page:
             return
-        before = found[-1].delivery.id
+        before = ids[-1]
 
 
 def events(delivery_id: str) -> list[Event]:
@@ -127,31 +116,22 @@ def _story(condition: Any, tenant: str | None) -> Story | None:
     return Story(RequestRecord._make(found[0][_REQUEST]), notices) if found else None
 
 
-def _matching(wanted: Filter) -> Any:
+def _entries(ids: list[str]) -> list[Entry]:
     query = (
         Deliveries.select(*_COLUMNS)
         .join(Notices, on=Notices.id == Deliveries.notice_id)
         .join(Requests, on=Requests.id == Notices.request_id)
     )
-    for name, value in wanted._asdict().items():
-        if value is None:
-            continue
-        if name in ("person", "room"):
-            query = query.where(Notices.kind == name, Notices.name == value)
-        else:
-            query = query.where(getattr(Requests if name == "key" else Deliveries, name) == value)
-    return query
-
-
-def _entries(query: Any) -> list[Entry]:
-    return [
-        Entry(
+    found = {
+        row[0]: Entry(
             delivery_from(row[_DELIVERY]),
             NoticeRecord._make(row[_NOTICE]),
             RequestRecord._make(row[_REQUEST]),
         )
-        for row in _rows(query)
-    ]
+        for batch in batches(ids)
+        for row in _rows(query.where(Deliveries.id.in_(batch)))
+    }
+    return [found[id] for id in ids if id in found]
 
 
 def _rows(query: Any) -> list[tuple[Any, ...]]:

@@ -1,0 +1,112 @@
+"""Who is looking: signing in and out, and the guards against other sites."""
+
+import hmac
+import re
+from typing import Annotated, NamedTuple
+from urllib.parse import urlsplit
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from handbell.pages.inputs import Form, TheService
+from handbell.pages.responses import page, redirect
+from notices.errors import Forbidden
+from storage import keys, sessions
+
+routes = APIRouter()
+
+COOKIE = "handbell_session"
+# Browsers take //host and /\host for another site.
+_OWN_PATH = re.compile(r"/[a-z][!-~]*")
+
+
+class SignedOut(Exception):
+    pass
+
+
+class Viewer(NamedTuple):
+    key_id: str
+    tenant: str | None
+    form_token: str
+
+    @property
+    def is_operator(self) -> bool:
+        return self.tenant is None
+
+
+async def refuse_other_sites(request: Request, service: TheService) -> None:
+    """Browsers say where a form came from. This guards the sign-in too, which has no token."""
+    if request.method != "POST":
+        return
+    if site := request.headers.get("sec-fetch-site"):
+        is_ours = site in ("same-origin", "none")
+    elif origin := request.headers.get("origin"):
+        public = urlsplit(service.settings.http.public_url or "").netloc
+        host = origin.partition("://")[2]
+        is_ours = bool(host) and host in (request.headers.get("host"), public)
+    else:
+        is_ours = True  # Not a browser.
+    if not is_ours:
+        raise Forbidden("that form came from another site, so nothing was done")
+
+
+def _viewer(request: Request) -> Viewer:
+    secret = request.cookies.get(COOKIE)
+    if not secret or not (key := sessions.key_of(secret)):
+        raise SignedOut
+    token = hmac.new(secret.encode(), b"form", "sha256").hexdigest()
+    viewer = request.state.viewer = Viewer(key.id, key.tenant, token)
+    return viewer
+
+
+Anyone = Annotated[Viewer, Depends(_viewer)]
+
+
+async def _operator(viewer: Anyone) -> Viewer:
+    if not viewer.is_operator:
+        raise Forbidden("only an operator can do that")
+    return viewer
+
+
+Operator = Annotated[Viewer, Depends(_operator)]
+
+
+async def _own_form(viewer: Anyone, form: Form) -> None:
+    if not hmac.compare_digest(form.get("token", "").encode(), viewer.form_token.encode()):
+        raise Forbidden("that form is not from this session; open its page again")
+
+
+OWN_FORM = [Depends(_own_form)]
+
+
+@routes.get("/sign-in")
+def sign_in_form(request: Request, next: str = "/") -> Response:
+    return page(request, "sign_in", next=next, refused=False)
+
+
+@routes.post("/sign-in")
+def sign_in(request: Request, form: Form, service: TheService) -> Response:
+    next = form.get("next", "/")
+    key = keys.authenticate(form.get("key", "").strip())
+    if key is None:
+        return page(request, "sign_in", 401, next=next, refused=True)
+    if earlier := request.cookies.get(COOKIE):
+        sessions.end(earlier)
+    public_url = service.settings.http.public_url or ""
+    response = redirect(next if _OWN_PATH.fullmatch(next) else "/")
+    response.set_cookie(
+        COOKIE,
+        sessions.begin(key),
+        max_age=sessions.LIFETIME_SECONDS,
+        httponly=True,
+        samesite="lax",  # With strict, a link from a ticket or an alert would look signed out.
+        secure=request.scope["scheme"] == "https" or public_url.startswith("https:"),
+    )
+    return response
+
+
+@routes.post("/sign-out", dependencies=OWN_FORM)
+def sign_out(request: Request) -> Response:
+    sessions.end(request.cookies[COOKIE])
+    response = redirect("/")
+    response.delete_cookie(COOKIE)
+    return response

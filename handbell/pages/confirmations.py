@@ -1,0 +1,116 @@
+"""The actions. GET asks for confirmation and changes nothing; POST, to the same address, acts."""
+
+from collections import Counter
+from typing import Annotated, NamedTuple
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from handbell import actions
+from handbell.pages import inputs
+from handbell.pages.access import OWN_FORM, Anyone, Operator
+from handbell.pages.inputs import Form, TheService
+from handbell.pages.responses import page, redirect
+from handbell.pages.stories import find_delivery, find_request
+from notices.channel import Channel
+from notices.delivery import Delivery
+from notices.errors import Conflict, Refusal
+from notices.status import Status
+from storage import pauses, summary
+
+routes = APIRouter()
+
+
+class Scope(NamedTuple):
+    """None stands for all."""
+
+    tenant: str | None
+    channel: Channel | None
+
+
+async def _scope(tenant: str = "", channel: str = "") -> Scope:
+    return Scope(inputs.name("tenant", tenant), inputs.choice("channel", channel, Channel))
+
+
+GivenScope = Annotated[Scope, Depends(_scope)]
+
+
+@routes.get("/deliveries/{id}/retry")
+def confirm_retry(request: Request, id: str, viewer: Operator, service: TheService) -> Response:
+    entry = find_delivery(id, viewer)
+    [answer] = actions.retry_many(service, [id], viewer.key_id, preview=True)
+    if isinstance(answer, Refusal):
+        return page(request, "retry", 409, entry=entry, refusal=str(answer).removesuffix("."))
+    if not answer.is_new:
+        return redirect(f"/deliveries/{answer.delivery.id}")
+    return page(request, "retry", entry=entry, refusal=None)
+
+
+@routes.post("/deliveries/{id}/retry", dependencies=OWN_FORM)
+def retry(id: str, viewer: Operator, service: TheService) -> Response:
+    return _back_to(actions.retry(service, id, viewer.key_id).delivery, "retried")
+
+
+@routes.get("/deliveries/{id}/resolve")
+def confirm_resolve(request: Request, id: str, viewer: Operator) -> Response:
+    entry = find_delivery(id, viewer)
+    if entry.delivery.status is not Status.AMBIGUOUS:
+        raise Conflict(f"it is {entry.delivery.status}, so there is no doubt to resolve")
+    return page(request, "resolve", entry=entry)
+
+
+@routes.post("/deliveries/{id}/resolve", dependencies=OWN_FORM)
+def resolve(id: str, viewer: Operator, form: Form) -> Response:
+    if form.get("status") not in (Status.DELIVERED, Status.FAILED):
+        raise Refusal("the status must be delivered or failed")
+    return _back_to(actions.resolve(id, Status(form["status"]), viewer.key_id), "resolved")
+
+
+@routes.get("/requests/{id}/withdraw")
+def confirm_withdraw(request: Request, id: str, viewer: Anyone) -> Response:
+    story = find_request(id, viewer)
+    counts = Counter(delivery.status for _, deliveries in story.notices for delivery in deliveries)
+    return page(request, "withdraw", story=story, counts=counts)
+
+
+@routes.post("/requests/{id}/withdraw", dependencies=OWN_FORM)
+def withdraw(id: str, viewer: Anyone) -> Response:
+    actions.withdraw(id, viewer.tenant)
+    return redirect(f"/requests/{id}?done=withdrawn")
+
+
+@routes.get("/pause")
+def confirm_pause(request: Request, viewer: Operator, scope: GivenScope) -> Response:
+    return page(request, "pause", scope=scope, queued=_queued(scope))
+
+
+@routes.post("/pause", dependencies=OWN_FORM)
+def pause(viewer: Operator, scope: GivenScope) -> Response:
+    actions.pause(*scope, viewer.key_id)
+    return redirect("/?done=paused")
+
+
+@routes.get("/resume")
+def confirm_resume(request: Request, viewer: Operator, scope: GivenScope) -> Response:
+    within = [
+        pause
+        for pause in pauses.current()
+        if scope.tenant in (None, pause.tenant) and scope.channel in (None, pause.channel)
+    ]
+    if not within:
+        raise Conflict("there is no such pause to lift")
+    return page(request, "resume", scope=scope, pauses=within, queued=_queued(scope))
+
+
+@routes.post("/resume", dependencies=OWN_FORM)
+def resume(viewer: Operator, scope: GivenScope) -> Response:
+    actions.resume(*scope)
+    return redirect("/?done=resumed")
+
+
+def _queued(scope: Scope) -> int:
+    queues = summary.queues(scope.tenant)
+    return sum(queue.queued for name, queue in queues.items() if scope.channel in (None, name))
+
+
+def _back_to(delivery: Delivery, done: str) -> Response:
+    return redirect(f"/notices/{delivery.notice_id}?done={done}")

@@ -1,0 +1,83 @@
+"""The list of deliveries, and one box to search it by whatever support staff were given."""
+
+from fastapi import APIRouter, Request, Response
+
+from handbell.pages import inputs
+from handbell.pages.access import Anyone
+from handbell.pages.responses import page, redirect
+from notices.channel import Channel
+from notices.errors import Refusal
+from notices.status import Status
+from storage import history
+from storage.history import Filter
+
+routes = APIRouter()
+
+_PAGE = 50
+_MEANINGS = {
+    "person": "person",
+    "room": "room",
+    "key": "request key",
+    "reference": "provider reference",
+}
+_FILTERS = ("status", "channel", "tenant", "reason", "unretried")
+
+
+@routes.get("/deliveries")
+def deliveries(request: Request, viewer: Anyone) -> Response:
+    given = {field: inputs.name(field, request.query_params.get(field)) for field in _FILTERS}
+    wanted = Filter(
+        status=inputs.choice("status", given["status"], Status),
+        channel=inputs.choice("channel", given["channel"], Channel),
+        tenant=viewer.tenant or given["tenant"],
+        reason=given["reason"],
+        unretried=bool(given["unretried"]),
+    )
+    before = inputs.name("page", request.query_params.get("before"))
+    term, by = request.query_params.get("q", ""), request.query_params.get("by")
+    if by and by not in _MEANINGS:
+        raise Refusal(f"a search is by one of {', '.join(_MEANINGS)}")
+    # Pasted text brings spaces along. A link that names the meaning is exact.
+    term = inputs.name("search", term if by else term.strip()) or ""
+
+    meanings = _meanings(term, wanted.tenant) if term else []
+    if term and not meanings and (address := _address_of(term, viewer.tenant)):
+        return redirect(address)
+    if by not in meanings:
+        by = next(iter(meanings), None)
+    if by:
+        wanted = _narrowed(wanted, by, term)
+    found = history.entries(wanted, _PAGE + 1, before) if by or not term else []
+    shown = found[:_PAGE]
+    return page(
+        request,
+        "deliveries",
+        entries=shown,
+        retried=history.replaced_or_gone([entry.delivery.id for entry in shown]),
+        older=shown[-1].delivery.id if found[_PAGE:] else None,
+        before=before,
+        term=term,
+        by=by,
+        meanings={meaning: _MEANINGS[meaning] for meaning in meanings},
+        filters=given,
+        statuses=list(Status),
+        channels=list(Channel),
+    )
+
+
+def _meanings(term: str, tenant: str | None) -> list[str]:
+    return [
+        by for by in _MEANINGS if history.entries(_narrowed(Filter(tenant=tenant), by, term), 1)
+    ]
+
+
+def _narrowed(wanted: Filter, by: str, term: str) -> Filter:
+    return Filter._make((wanted._asdict() | {by: term}).values())
+
+
+def _address_of(id: str, tenant: str | None) -> str | None:
+    if history.entry(id, tenant):
+        return f"/deliveries/{id}"
+    if history.notice_story(id, tenant):
+        return f"/notices/{id}"
+    return f"/requests/{id}" if history.request_story(id, tenant) else None

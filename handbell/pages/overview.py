@@ -1,0 +1,47 @@
+"""What needs attention now, and how the last day went."""
+
+from fastapi import APIRouter, Request, Response
+
+from handbell.pages import chart
+from handbell.pages.access import Anyone
+from handbell.pages.responses import page
+from notices.channel import QUEUE_OF, TENANTS_OWN, connection_name
+from notices.flow import Connection, Pause
+from storage import connections, database, marks, pauses, summary
+
+routes = APIRouter()
+
+_LATE_SECONDS = 300
+
+
+@routes.get("/")
+def overview(request: Request, viewer: Anyone) -> Response:
+    now, tenant = database.now(), viewer.tenant
+    queues = summary.queues(tenant)
+    return page(
+        request,
+        "overview",
+        now=now,
+        ambiguous=summary.ambiguous(tenant),
+        exhausted=summary.exhausted(tenant),
+        held=_held(tenant, queues),
+        pauses=_pauses(tenant),
+        queues=queues,
+        late={name: q for name, q in queues.items() if now - q.first_due_at > _LATE_SECONDS},
+        no_worker=viewer.is_operator and not marks.live_workers(),
+        chart=chart.last_day(now, tenant),
+        channels=list(QUEUE_OF),
+    )
+
+
+def _held(tenant: str | None, queues: dict[str, summary.Queue]) -> list[Connection]:
+    """A tenant sees its own connections, and those of the platform that it is waiting on."""
+    held = [connection for connection in connections.held_or_waiting() if connection.held]
+    if tenant is None:
+        return held
+    used = {connection_name(c, tenant) for c in QUEUE_OF if c in TENANTS_OWN or c in queues}
+    return [connection for connection in held if connection.name in used]
+
+
+def _pauses(tenant: str | None) -> list[Pause]:
+    return [pause for pause in pauses.current() if tenant is None or pause.tenant in ("", tenant)]

@@ -1,0 +1,68 @@
+"""Every answer that the pages give, each with the headers that confine it."""
+
+from importlib.resources import files
+from typing import Any
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Request
+from fastapi.responses import HTMLResponse, RedirectResponse, Response
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from handbell.pages import wording
+
+routes = APIRouter()
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    # With no-referrer, browsers would blank the Origin of our own forms too.
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+def link(path: str, /, **query: str | None) -> str:
+    given = urlencode({name: value for name, value in query.items() if value})
+    return f"{path}?{given}" if given else path
+
+
+_templates = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.globals["link"] = link
+_templates.filters.update(wording.FILTERS)
+
+
+def page(request: Request, template: str, status: int = 200, /, **context: Any) -> Response:
+    html = _templates.get_template(f"{template}.html").render(
+        viewer=getattr(request.state, "viewer", None),
+        path=request.scope["path"],
+        done=wording.DONE.get(request.query_params.get("done", "")),
+        **context,
+    )
+    return HTMLResponse(html, status, _HEADERS)
+
+
+def redirect(to: str) -> Response:
+    return RedirectResponse(to, 303, _HEADERS)
+
+
+@routes.get("/style.css")
+def stylesheet() -> Response:
+    return _static("style.css", "text/css")
+
+
+@routes.get("/icon.svg")
+def icon() -> Response:
+    return _static("icon.svg", "image/svg+xml")
+
+
+def _static(name: str, media_type: str) -> Response:
+    content = (files(__package__) / "static" / name).read_bytes()
+    return Response(content, 200, _HEADERS | {"Cache-Control": "max-age=600"}, media_type)

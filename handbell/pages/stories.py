@@ -1,0 +1,83 @@
+"""A request and its notices: what each recipient got, and why."""
+
+from typing import NamedTuple
+
+from fastapi import APIRouter, Request, Response
+
+from handbell.actions import RETRYABLE
+from handbell.explain import explain
+from handbell.pages.access import Anyone, Viewer
+from handbell.pages.responses import page, redirect
+from handbell.pages.wording import without_commands, without_operator
+from handbell.views import channels_view
+from notices.delivery import Delivery, Event
+from notices.errors import NotFound
+from notices.status import CLOSED
+from storage import database, history
+from storage.history import Entry
+from storage.records import NoticeRecord, Story
+
+routes = APIRouter()
+
+
+class Account(NamedTuple):
+    """All that the page tells of one delivery."""
+
+    delivery: Delivery
+    explanation: str
+    events: list[Event]
+    retried_as: str | None
+
+
+@routes.get("/requests/{id}")
+def request_page(request: Request, id: str, viewer: Anyone) -> Response:
+    story = find_request(id, viewer)
+    is_open = any(notice.status not in CLOSED for notice, _ in story.notices)
+    return page(request, "request", story=story, can_withdraw=is_open)
+
+
+@routes.get("/notices/{id}")
+def notice_page(request: Request, id: str, viewer: Anyone) -> Response:
+    story = history.notice_story(id, viewer.tenant)
+    if story is None:
+        raise NotFound("no notice has that id")
+    [(notice, deliveries)] = story.notices
+    retries = {delivery.retry_of: delivery.id for delivery in deliveries}
+    return page(
+        request,
+        "notice",
+        request=story.request,
+        notice=notice,
+        routing=channels_view(notice.channels),
+        accounts=[_account(one, notice, retries.get(one.id), viewer) for one in deliveries],
+        is_open=notice.status not in CLOSED,
+        retryable=RETRYABLE,
+        now=database.now(),
+    )
+
+
+@routes.get("/deliveries/{id}")
+def delivery_page(id: str, viewer: Anyone) -> Response:
+    return redirect(f"/notices/{find_delivery(id, viewer).notice.id}#{id}")
+
+
+def find_request(id: str, viewer: Viewer) -> Story:
+    if story := history.request_story(id, viewer.tenant):
+        return story
+    raise NotFound("no request has that id")
+
+
+def find_delivery(id: str, viewer: Viewer) -> Entry:
+    if entry := history.entry(id, viewer.tenant):
+        return entry
+    raise NotFound("no delivery has that id")
+
+
+def _account(
+    delivery: Delivery, notice: NoticeRecord, retried_as: str | None, viewer: Viewer
+) -> Account:
+    events = history.events(delivery.id)
+    if not viewer.is_operator:
+        delivery = delivery._replace(operator="an operator")
+        events = [event._replace(detail=without_operator(event.detail or "")) for event in events]
+    return Account(delivery, without_commands(explain(delivery, notice)), events, retried_as)

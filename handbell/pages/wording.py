@@ -1,0 +1,60 @@
+"""Stored values, as the pages word them."""
+
+import re
+from datetime import UTC, datetime
+from xml.sax.saxutils import unescape
+
+from handbell.views import timestamp
+from notices.channel import QUEUE_OF
+from notices.delivery import Delivery
+
+# What the page after an action says. Its address carries only the key.
+DONE = {
+    "retried": "The retry is queued as a new delivery.",
+    "resolved": "The delivery is resolved.",
+    "withdrawn": "The request is withdrawn. What was still queued is cancelled; "
+    "what had already left is not called back.",
+    "paused": "Sending is paused.",
+    "resumed": "The pause is lifted.",
+}
+
+_UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
+_COMMAND = re.compile(r", then run `[^`]*`|(?<=\.) [^.`]*`[^`]*`[^.]*\.")
+_OPERATOR = re.compile(r"^(A retry of \S+ asked for by|Resolved by) .*", re.DOTALL)
+
+
+def clock(moment: float, pattern: str = "%Y-%m-%d %H:%M:%S") -> str:
+    return datetime.fromtimestamp(moment, UTC).strftime(pattern)
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def duration(seconds: float) -> str:
+    unit, size = next((unit for unit in _UNITS if seconds >= 2 * unit[1]), ("second", 1))
+    return counted(int(seconds // size), unit)
+
+
+def message(delivery: Delivery) -> str:
+    """Chat text is stored as Slack wants it, with &, < and > escaped."""
+    return unescape(delivery.body) if QUEUE_OF.get(delivery.channel) == "chat" else delivery.body
+
+
+def without_commands(explanation: str) -> str:
+    """Explanations end in what to type in a shell. The pages have buttons instead."""
+    return _COMMAND.sub("", explanation)
+
+
+def without_operator(detail: str) -> str:
+    return _OPERATOR.sub(r"\1 an operator.", detail)
+
+
+FILTERS = {
+    "clock": clock,
+    "counted": counted,
+    "duration": duration,
+    "message": message,
+    "number": "{:,}".format,
+    "timestamp": timestamp,
+}
