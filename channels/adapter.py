@@ -10,6 +10,8 @@ from notices.outcome import Answer, CannotTell, Outcome, Report
 from notices.request import Recipient
 from notices.routing import Skip
 
+MAX_DELAY_SECONDS = 24 * 3600  # A provider that asks for a longer wait is taken to be mistaken.
+
 
 @dataclass(frozen=True, slots=True)
 class Attempt:

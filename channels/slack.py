@@ -3,7 +3,7 @@
 import logging
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -11,10 +11,10 @@ from channels import slack_history
 from channels.adapter import Adapter, Attempt, CallFailed, Doubt, Finding
 from notices.flow import Pace
 from notices.integrations import Workspace
-from notices.outcome import Answer, CannotTell, Kind, Outcome
+from notices.outcome import Answer, Kind, Outcome
 from notices.request import Recipient
 from notices.routing import Skip
-from notices.settings import SlackApiSettings
+from notices.settings import CONVERSATION_ID, SlackApiSettings, TenantSlackSettings
 from notices.validation import quoted
 
 if TYPE_CHECKING:
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _USER_ID = re.compile(r"[UW][A-Za-z0-9_-]{1,63}")
-_TS = re.compile(r"\d{1,20}\.\d{1,10}")
 
 
 @cache
@@ -42,6 +41,7 @@ class SlackAdapter(Adapter):
         self._base_url = settings.base_url
         self._workspace = workspace
         self._rooms_are_set = rooms_are_set
+        self._reaches_people = isinstance(settings, TenantSlackSettings)
 
     def address_of(self, recipient: Recipient) -> str | Skip:
         if recipient.kind == "room":
@@ -61,12 +61,13 @@ class SlackAdapter(Adapter):
         # History takes the conversation's id, and a lost answer to the post would lose that too.
         try:
             data, _ = self._call("conversations.open", deadline, params={"users": address})
-            return str(data["channel"]["id"])
         except CallFailed as failure:
             nothing_was_posted = failure.outcome._replace(kind=Kind.RETRY)
             return nothing_was_posted if failure.outcome.kind is Kind.UNKNOWN else failure.outcome
-        except (KeyError, TypeError):
-            return Outcome(Kind.RETRY, "unrecognised_answer")
+        match data:
+            case {"channel": {"id": str(id)}} if re.fullmatch(CONVERSATION_ID, id):
+                return id
+        return Outcome(Kind.RETRY, "unrecognised_answer")
 
     def send(self, attempt: Attempt) -> Outcome:
         post = {
@@ -81,9 +82,10 @@ class SlackAdapter(Adapter):
         except CallFailed as failure:
             return failure.outcome
         ts, echo = data.get("ts"), data.get("message")
-        if not isinstance(ts, str) or not _TS.fullmatch(ts):
+        if not slack_history.is_ts(ts):
             return Outcome(Kind.UNKNOWN, "unrecognised_answer")
-        if isinstance(echo, dict) and slack_history.attempt_in(echo) != attempt.id:
+        is_unmarked = isinstance(echo, dict) and slack_history.attempt_in(echo) != attempt.id
+        if is_unmarked or "metadata" in str(data.get("warning")):
             log.warning("Slack dropped a post's marker", extra={"attempt": attempt.id})
         return Outcome(Kind.ACCEPTED, reference=ts)
 
@@ -92,8 +94,7 @@ class SlackAdapter(Adapter):
     ) -> dict[str, Answer]:
         conversation = self.open(destination, time.monotonic() + timeout)
         if isinstance(conversation, Outcome):
-            answer = CannotTell(conversation.code or "", conversation.delay)
-            return {doubt.attempt: answer for doubt in doubts}
+            return {doubt.attempt: slack_history.cannot_tell(conversation) for doubt in doubts}
 
         def call(method: str, **params: Any) -> tuple[dict[str, Any], "Response"]:
             return self._call(method, time.monotonic() + timeout, params=params)
@@ -107,7 +108,8 @@ class SlackAdapter(Adapter):
         try:
             _, response = self._call("auth.test", time.monotonic() + timeout)
         except CallFailed as failure:
-            return [Finding("error", f"Slack did not take the token: {failure.code}")]
+            what = "gave no usable answer" if _may_pass(failure) else "did not take the token"
+            return [Finding("error", f"Slack {what}: {failure.code}")]
         findings = [Finding("ok", "Slack took the token")]
         if "x-oauth-scopes" in response.headers:
             scopes = re.split(r"[,\s]+", response.headers["x-oauth-scopes"])
@@ -115,13 +117,23 @@ class SlackAdapter(Adapter):
                 findings.append(Finding("error", "the app lacks the scope chat:write"))
             if lacking := [scope for scope in slack_history.SCOPES if scope not in scopes]:
                 findings.append(Finding("warning", _LACKING.format(", ".join(lacking))))
-        for room, conversation in self._workspace.rooms.items():
+            if self._reaches_people and "im:write" not in scopes:
+                findings.append(Finding("warning", _NO_DIRECT_MESSAGES))
+        return [*findings, *self._check_rooms(timeout)]
+
+    def _check_rooms(self, timeout: float) -> Iterator[Finding]:
+        for room, address in self._workspace.rooms.items():
             try:
+                conversation = self.open(address, time.monotonic() + timeout)
+                if isinstance(conversation, Outcome):
+                    raise CallFailed(conversation)
                 params = {"channel": conversation, "limit": 1}
                 self._call("conversations.history", time.monotonic() + timeout, params=params)
             except CallFailed as failure:
-                findings.append(Finding("warning", _UNREADABLE.format(quoted(room), failure.code)))
-        return findings
+                if _may_pass(failure):
+                    yield Finding("warning", _UNTRIED.format(quoted(room), failure.code))
+                    return
+                yield Finding("warning", _UNREADABLE.format(quoted(room), failure.code))
 
     def _call(
         self, method: str, deadline: float, **request: Any
@@ -129,6 +141,12 @@ class SlackAdapter(Adapter):
         return client_for(self._base_url).call(self._workspace.token, method, deadline, **request)
 
 
+def _may_pass(failure: CallFailed) -> bool:
+    return failure.outcome.kind in (Kind.RETRY, Kind.UNKNOWN)
+
+
+_NO_DIRECT_MESSAGES = "the app lacks im:write: a direct message would put the connection on hold"
+_UNTRIED = "the rooms from {} on could not be tried ({}); check again later"
 _LACKING = "the app lacks {}: where it cannot read history, a post in doubt stays ambiguous"
 _UNREADABLE = (
     "the history of room {} cannot be read ({}), so a post in doubt there would stay ambiguous; "

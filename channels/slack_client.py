@@ -20,6 +20,9 @@ _SILENT = logging.Logger("slack_sdk", logging.CRITICAL + 1)
 
 class SlackClient(WebClient):
     def __init__(self, base_url: str) -> None:
+        # Were the SDK to rename it, posts would leave by its own transport and seem to fail.
+        if not hasattr(WebClient, "_perform_urllib_http_request_internal"):
+            raise SetupError("this version of slack-sdk is not supported; install an earlier one")
         # By default the SDK posts again after a dropped connection.
         super().__init__(base_url=base_url, retry_handlers=[], logger=_SILENT)
         self._transport = Transport(base_url)
@@ -50,7 +53,7 @@ class SlackClient(WebClient):
 
     def _perform_urllib_http_request_internal(self, url: str, req: Request) -> dict[str, Any]:
         body = req.data if isinstance(req.data, bytes) else b""
-        method = url.removeprefix(self.base_url)
+        method = url.rpartition("/")[2]
         response = self._transport.request("POST", method, req.headers, body, self._deadline)
         self._response = response
         text = response.body.decode(errors="replace")

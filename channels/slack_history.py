@@ -1,5 +1,6 @@
 """Marks each post with its attempt, and finds the marks again in a conversation's history."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -15,6 +16,7 @@ _SKEW_SECONDS = 300
 # Reading on past the window also finds a post that landed later than should be possible.
 _READ_ON_SECONDS = 3600
 _MAX_PAGES = 200
+_TS = re.compile(r"[0-9]{1,20}\.[0-9]{1,10}")
 
 Call = Callable[..., tuple[dict[str, Any], Any]]
 
@@ -30,6 +32,16 @@ def attempt_in(message: Any) -> str | None:
     return None
 
 
+def is_ts(given: Any) -> bool:
+    return isinstance(given, str) and bool(_TS.fullmatch(given))
+
+
+def cannot_tell(failed: Outcome) -> CannotTell:
+    # Each sort of conversation has a history scope of its own.
+    is_local = failed.kind is Kind.REFUSED or failed.code == "missing_scope"
+    return CannotTell(failed.code or failed.kind.value, failed.delay, not is_local)
+
+
 def search(call: Call, conversation: str, doubts: Sequence[Doubt], now: float) -> dict[str, Answer]:
     """One read of the conversation answers every doubt."""
     wanted = {doubt.attempt: doubt for doubt in doubts}
@@ -40,7 +52,7 @@ def search(call: Call, conversation: str, doubts: Sequence[Doubt], now: float) -
         identity, response = call("auth.test")
         bot = identity.get("bot_id")
         margin = _SKEW_SECONDS + abs((response.time_in("date") or now) - now)
-        oldest = min(doubt.earliest for doubt in doubts) - margin
+        oldest = max(min(doubt.earliest for doubt in doubts) - margin, 0)
         latest = max(doubt.latest for doubt in doubts) + margin + _READ_ON_SECONDS
         for message in _messages(call, conversation, oldest, latest):
             attempt, at = attempt_in(message), float(message["ts"])
@@ -59,9 +71,7 @@ def search(call: Call, conversation: str, doubts: Sequence[Doubt], now: float) -
                     if doubt.earliest - margin <= at <= doubt.latest + margin:
                         suspect[doubt.attempt] = CannotTell("unmarked_post")
     except CallFailed as failure:
-        outcome = failure.outcome
-        in_trouble = outcome.kind in (Kind.RETRY, Kind.UNKNOWN)
-        rest = CannotTell(failure.code, outcome.delay, whole_connection=in_trouble)
+        rest = cannot_tell(failure.outcome)
     except (AttributeError, KeyError, TypeError, ValueError):
         rest = CannotTell("unrecognised_answer")
     return dict.fromkeys(wanted, rest) | suspect | found
@@ -73,9 +83,10 @@ def _messages(call: Call, conversation: str, oldest: float, latest: float) -> It
     query = {"channel": conversation, "oldest": f"{oldest:.6f}", "latest": f"{latest:.6f}"}
     for _ in range(_MAX_PAGES):
         page, _ = call("conversations.history", **query, include_all_metadata=True, limit=200)
-        if not isinstance(page["messages"], list):
+        messages = page["messages"]
+        if not isinstance(messages, list) or not all(is_ts(one["ts"]) for one in messages):
             raise TypeError
-        yield from page["messages"]
+        yield from messages
         query["cursor"] = (page.get("response_metadata") or {}).get("next_cursor") or ""
         if not query["cursor"]:
             if page.get("has_more"):

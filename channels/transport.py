@@ -15,18 +15,18 @@ import urllib.request
 from base64 import b64encode
 from collections.abc import Mapping
 from concurrent.futures import Future
+from datetime import UTC
 from email.utils import parsedate_to_datetime
-from functools import cache
+from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from channels.adapter import CallFailed
+from channels.adapter import MAX_DELAY_SECONDS, CallFailed
 from notices.outcome import Kind, Outcome
 
 # A connection that the server is just closing would turn a send into a doubt.
 _IDLE_SECONDS = 2.0
 _MAX_ANSWER_BYTES = 32 * 1024 * 1024
-_MAX_DELAY_SECONDS = 24 * 3600
 
 
 class Response(NamedTuple):
@@ -36,7 +36,8 @@ class Response(NamedTuple):
 
     def time_in(self, header: str) -> float | None:
         try:
-            return parsedate_to_datetime(self.headers.get(header, "")).timestamp()
+            moment = parsedate_to_datetime(self.headers.get(header, ""))
+            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
         except (ValueError, OverflowError):
             return None
 
@@ -46,7 +47,7 @@ class Response(NamedTuple):
             seconds = float(self.headers.get("retry-after", ""))
         except ValueError:
             seconds = (self.time_in("retry-after") or 0) - (self.time_in("date") or time.time())
-        return seconds if 0 < seconds <= _MAX_DELAY_SECONDS else None
+        return seconds if 0 < seconds <= MAX_DELAY_SECONDS else None
 
 
 class Transport:
@@ -82,7 +83,8 @@ class Transport:
             code = "timeout" if isinstance(error, TimeoutError) else "connection_lost"
             kind = Kind.UNKNOWN if wire.has_written else Kind.RETRY
             raise CallFailed(Outcome(kind, code)) from None
-        if answer.will_close:
+        # After an interim answer the real one is still to come, and the next call would read it.
+        if answer.will_close or answer.status < 200:
             wire.socket.close()
         else:
             with self._lock:
@@ -128,16 +130,21 @@ class Transport:
             return http.client.HTTPConnection(host, port or 80, timeout)
         proxy_url = urllib.request.getproxies().get("https")
         if not proxy_url or urllib.request.proxy_bypass(host):
-            return http.client.HTTPSConnection(host, port or 443, timeout=timeout, context=_tls())
+            return self._over_tls(host, port or 443, timeout)
         proxy = urlsplit(proxy_url if "://" in proxy_url else f"http://{proxy_url}")
-        tunnel = http.client.HTTPSConnection(
-            proxy.hostname or "", proxy.port or 80, timeout=timeout, context=_tls()
-        )
+        tunnel = self._over_tls(proxy.hostname or "", proxy.port or 80, timeout)
         login = basic_auth(unquote(proxy.username or ""), unquote(proxy.password or ""))
         tunnel.set_tunnel(
             host, port or 443, {"Proxy-Authorization": login} if proxy.username else {}
         )
         return tunnel
+
+    def _over_tls(self, host: str, port: int, timeout: float) -> http.client.HTTPSConnection:
+        return http.client.HTTPSConnection(host, port, timeout=timeout, context=self._tls)
+
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
+        return ssl.create_default_context()
 
 
 _CONNECT_CODES = (
@@ -150,11 +157,6 @@ _CONNECT_CODES = (
 
 def basic_auth(user: str, password: str) -> str:
     return "Basic " + b64encode(f"{user}:{password}".encode()).decode()
-
-
-@cache
-def _tls() -> ssl.SSLContext:
-    return ssl.create_default_context()
 
 
 class _Wire:
