@@ -6,16 +6,12 @@ from channels.adapter import Adapter
 from channels.slack import SlackAdapter
 from notices.channel import NOT_AVAILABLE, Channel, connection_name
 from notices.delivery import Delivery
-from notices.errors import SetupError
 from notices.flow import Pace
 from notices.integrations import Integrations, Workspace
 from notices.request import Recipient
 from notices.routing import Route, Skip
 from notices.secret import Secret
 from notices.settings import HqSettings, PluginSettings, Settings, TwilioSettings
-from notices.validation import quoted
-
-ENTRY_POINTS = "handbell.adapters"
 
 _NO_CREDENTIALS = Skip(
     "no_credentials", "The tenant has not connected Slack: `handbell connect slack` does that."
@@ -90,13 +86,6 @@ def _adapter(
         token = Secret("channels.text.auth_token_env", table.auth_token_env, environment)
         return TwilioAdapter(table, token, settings.http.public_url)
 
-    from importlib.metadata import entry_points
+    from channels import plugins
 
-    where = f"channels.{channel}"
-    for entry_point in entry_points(group=ENTRY_POINTS, name=table.adapter):
-        try:
-            adapter: Adapter = entry_point.load()(**(table.model_extra or {}))
-        except (ImportError, TypeError, ValueError) as error:
-            raise SetupError(f"{where}: the adapter cannot start: {error}") from None
-        return adapter
-    raise SetupError(f"{where}.adapter: no package provides {quoted(table.adapter)}; install it")
+    return plugins.load(f"channels.{channel}", table, environment)
