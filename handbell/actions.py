@@ -73,8 +73,8 @@ def retry_many(
                 change.save(found, f"A retry of {id}, asked for by {operator}.")
                 # Its last ticket, if still unused, would make a dead letter.
                 change.save(change.deliveries[id]._replace(ticket=None))
-    if not preview and any(d.reason == EXHAUSTED for d in change.deliveries.values()):
-        marks.set_now(marks.STALE_DEAD_LETTERS)
+        if not preview and any(d.reason == EXHAUSTED for d in change.deliveries.values()):
+            marks.set_now(marks.STALE_DEAD_LETTERS)
     return answers
 
 
@@ -123,6 +123,8 @@ def resolve_many(ids: Sequence[str], status: Status, operator: str) -> list[Deli
 
 def matching(wanted: Filter, statuses: Sequence[Status]) -> Iterator[list[str]]:
     """Ids for a bulk action, oldest first. What an operator resolved is left out unless named."""
+    if wanted.status and wanted.status not in statuses:
+        raise Refusal(f"status: this applies only to {' or '.join(statuses)} deliveries")
     ids = [
         entry.delivery.id
         for status in statuses

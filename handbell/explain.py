@@ -34,6 +34,7 @@ _DOUBTS = {
     "posted_by_another_bot": "Its marker is there, but on another app's post.",
     "no_callback_yet": "Only Twilio's callback can tell, and none has come.",
     "no_public_url": "Only Twilio's callback could tell, and that needs public_url in [http].",
+    "no_credentials": "Slack cannot be asked until the tenant is connected again.",
     "no_look_up": "Its adapter cannot ask the provider.",
 }
 _SKIPS = {

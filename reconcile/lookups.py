@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 
 from channels.adapter import Adapter, Doubt
 from notices import lifecycle
@@ -25,8 +26,10 @@ def run(sweep: Sweep, now: float) -> int:
         provable_at = _provable_at(sweep, delivery)
         return min(later, provable_at) if provable_at > now else later
 
-    doubtful = asking.take(now, Status.AMBIGUOUS, overdue.to_look_up, next_time)
-    return asking.ask(sweep, doubtful, lambda adapter, group: _look_up(sweep, adapter, group))
+    done, has_time = 0, sweep.time_allowed()
+    while has_time() and (due := asking.take(now, Status.AMBIGUOUS, overdue.to_look_up, next_time)):
+        done += asking.ask(sweep, due, partial(_look_up, sweep))
+    return done
 
 
 def bring_forward(sweep: Sweep) -> None:

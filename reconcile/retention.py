@@ -1,7 +1,7 @@
 """Deletes finished requests older than `retention_days`."""
 
 from reconcile.duty import Sweep
-from storage import counters, retention
+from storage import retention
 
 
 def run(sweep: Sweep, now: float) -> int:
@@ -10,6 +10,5 @@ def run(sweep: Sweep, now: float) -> int:
     cutoff = now - sweep.settings.retention_days * 86400
     done, has_time = 0, sweep.time_allowed()
     while has_time() and (purged := retention.purge_batch(cutoff)):
-        counters.count("repairs", "purged", amount=purged)
         done += purged
     return done

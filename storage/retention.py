@@ -1,10 +1,12 @@
 """Deletes old requests that are finished."""
 
+from notices.delivery import EXHAUSTED
 from storage import database, marks
 from storage.change import changing_notices
 from storage.sql import placeholders
 
-_BATCH = 100
+_REQUESTS_A_BATCH = 100
+_NOTICES_A_BATCH = 1000
 _UNFINISHED = """
     SELECT 1 FROM notices JOIN deliveries ON notice_id = notices.id
     WHERE request_id = requests.id AND (
@@ -13,19 +15,36 @@ _UNFINISHED = """
     LIMIT 1
 """
 _OLD_AND_FINISHED = f"created_at <= ? AND ({_UNFINISHED}) IS NULL"
+_OLDEST = f"""
+    SELECT id, (SELECT count(*) FROM notices WHERE request_id = requests.id)
+    FROM requests WHERE {_OLD_AND_FINISHED} ORDER BY created_at LIMIT {_REQUESTS_A_BATCH}
+"""
 
 
 def purge_batch(cutoff: float) -> int:
     """One transaction, so a purge that is killed leaves whole requests. Returns how many went."""
-    oldest = f"SELECT id FROM requests WHERE {_OLD_AND_FINISHED} ORDER BY created_at LIMIT {_BATCH}"
-    ids = [id for (id,) in database.rows(oldest, cutoff, cutoff, cutoff)]
+    ids = _oldest(cutoff)
     if not ids:
         return 0
     of_these = f"IN ({placeholders(ids)})"
     notices = database.rows(f"SELECT id FROM notices WHERE request_id {of_these}", *ids)
     # Looks again under the notices' locks: an operator may be retrying one of them now.
     delete = f"DELETE FROM requests WHERE id {of_these} AND {_OLD_AND_FINISHED}"
-    with changing_notices([id for (id,) in notices]):
-        deleted = database.execute((delete, [*ids, cutoff, cutoff, cutoff])).rowcount
-    marks.set_now(marks.STALE_DEAD_LETTERS)
-    return int(deleted)
+    with changing_notices([id for (id,) in notices]) as change:
+        deleted = int(database.execute((delete, [*ids, cutoff, cutoff, cutoff])).rowcount)
+        change.tally.add("repairs", "purged", amount=deleted)
+        if any(delivery.reason == EXHAUSTED for delivery in change.deliveries.values()):
+            marks.set_now(marks.STALE_DEAD_LETTERS)
+    return deleted
+
+
+def _oldest(cutoff: float) -> list[str]:
+    """Few enough for a short transaction, though each may have a thousand recipients."""
+    ids: list[str] = []
+    room = _NOTICES_A_BATCH
+    for id, notices in database.rows(_OLDEST, cutoff, cutoff, cutoff):
+        room -= notices
+        if ids and room < 0:
+            break
+        ids.append(id)
+    return ids

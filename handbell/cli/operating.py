@@ -162,7 +162,10 @@ def _batches(
 
     if bool(ids) == any(wanted):
         raise typer.BadParameter("give either ids, or filters such as --status")
-    return ([inert(id)] for id in ids) if ids else actions.matching(wanted, statuses)
+    if not ids:
+        return actions.matching(wanted, statuses)
+    # An argument need not be UTF-8, but what goes to the database must be.
+    return ([id.encode(errors="replace").decode()] for id in ids)
 
 
 class _Report:
