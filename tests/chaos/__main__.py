@@ -29,6 +29,7 @@ def parse_options():
     add("--workers", type=at_least(1), default=3, help="worker processes")
     add("--back-end", choices=(*BACK_ENDS, "both"), default="both", help="where to run")
     add("--sabotage", choices=SABOTAGES, help="remove a safeguard, to see the harness fail")
+    add("--logs", default=tempfile.gettempdir(), help="the folder where a failed run's are kept")
     return parser.parse_args()
 
 
@@ -51,7 +52,8 @@ def run_on(back_end, options):
     """Returns the run's totals."""
     is_paced = (options.seed + BACK_ENDS.index(back_end)) % 2 == 1
     print(f"{back_end}: seed {options.seed}, HQ {'paced' if is_paced else 'unpaced'}", flush=True)
-    began, folder = time.monotonic(), Path(tempfile.mkdtemp(prefix="handbell-chaos-"))
+    began = time.monotonic()
+    folder = Path(tempfile.mkdtemp(prefix="handbell-chaos-", dir=options.logs)).absolute()
     run = Run(options, back_end, is_paced, folder)
     figures, violations = run.carry_out()
 

@@ -1,0 +1,42 @@
+"""Short runs of the fault harness, and proof that it can fail."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from .faults import OF_SERVERS, OF_WORKERS
+
+
+def chaos(folder, *options):
+    """Its exit status, its output, and the count in each row of its tables."""
+    done = subprocess.run(
+        [sys.executable, "-m", "tests.chaos", "--logs", folder, *map(str, options)],
+        capture_output=True,
+        text=True,
+        cwd=Path(__file__).parents[2],
+    )
+    rows = re.findall(r"^    (\S.*?) +([\d,]+)$", done.stdout, re.MULTILINE)
+    counts = {name: int(count.replace(",", "")) for name, count in rows}
+    return done.returncode, done.stdout + done.stderr, counts
+
+
+@pytest.mark.timeout(400)
+@pytest.mark.parametrize(
+    ("back_end", "kinds"), [("servers", OF_WORKERS + OF_SERVERS), ("embedded", OF_WORKERS)]
+)
+def test_one_fault_of_each_kind_repeats_and_loses_nothing(tmp_path, back_end, kinds):
+    options = ("--back-end", back_end, "--deliveries", 400, "--faults", len(kinds))
+    status, output, counts = chaos(tmp_path, *options)
+    assert status == 0, output
+    assert all(counts[kind.name] == 1 for kind in kinds), output
+    assert counts["settled by a look-up"], output
+
+
+@pytest.mark.parametrize(("sabotage", "deliveries"), [("lookup", 400), ("claim", 40)])
+def test_without_a_safeguard_the_harness_reports_duplicates(tmp_path, sabotage, deliveries):
+    options = ("--back-end", "embedded", "--deliveries", deliveries, "--faults", 0)
+    status, output, counts = chaos(tmp_path, *options, "--sabotage", sabotage)
+    assert (status, counts["posted twice"] > 0) == (1, True), output

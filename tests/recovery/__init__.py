@@ -1,0 +1,1 @@
+"""What the sweep and an operator do after something has gone wrong."""

@@ -1,0 +1,79 @@
+"""Leaves deliveries as a worker that died would, without the cost of starting and killing one."""
+
+import time
+
+from actors.pipeline import Pipeline
+from actors.worker import make_broker
+from channels.adapter import Attempt
+from notices import lifecycle
+from notices.outcome import Kind, Outcome, Result
+from storage import history
+from storage.change import changing_deliveries
+
+DAY = 86400
+PERSON = {"person": "u1", "phone": "+12025550143", "slack_user": "U0PERSON"}
+
+
+def claim(site, id, lease_ends_in=-1):
+    """By default the lease, and the delay that a look-up must allow, are over."""
+    site.sql("DELETE FROM work WHERE delivery_id = ?", id)  # As dispatch would have.
+    with changing_deliveries([id]) as change:
+        was = change.deliveries[id]
+        adapters = site.service.installed.for_deliveries([was])
+        route = adapters.reach(was.channel, was.tenant, change.notice_of(was).recipient)
+        change.save(lifecycle.claimed(was, route.address, change.now + lease_ends_in - 20, 20))
+    return site.delivery(id)
+
+
+def send(site, claimed):
+    """Makes the call, and records nothing."""
+    adapter = site.service.installed.for_deliveries([claimed]).get(claimed.channel, claimed.tenant)
+    deadline = time.monotonic() + 30
+    destination = adapter.open(claimed.destination, deadline)
+    return adapter.send(Attempt(claimed.attempt, destination, claimed.body, deadline))
+
+
+def died_before_sending(site, text="hello", **fields):
+    return claim(site, site.queue(text, **fields)).id
+
+
+def died_after_sending(site, text="hello", **fields):
+    claimed = claim(site, site.queue(text, **fields))
+    send(site, claimed)
+    return claimed.id
+
+
+def idle_pipeline(site):
+    """Its stages run only when the test calls them."""
+    return Pipeline(site.service, make_broker(site.service))
+
+
+def settle(site, claimed, kind, code=None, reference=None):
+    idle_pipeline(site).settle([Result(claimed.attempt, Outcome(kind, code, reference))])
+    return site.delivery(claimed.id)
+
+
+def failed(site, text="hello", **fields):
+    return settle(site, claim(site, site.queue(text, **fields)), Kind.REFUSED, "is_archived").id
+
+
+def ambiguous(site, **fields):
+    return settle(site, claim(site, site.queue(**fields)), Kind.UNKNOWN, "timeout").id
+
+
+def let_days_pass(site, days):
+    site.sql("UPDATE requests SET created_at = created_at - ?", days * DAY)
+    moved = "due_at = due_at - ?, updated_at = updated_at - ?"
+    site.sql(f"UPDATE deliveries SET {moved}", days * DAY, days * DAY)
+
+
+def bring_checks_forward(site):
+    site.sql("UPDATE deliveries SET check_at = 0 WHERE check_at IS NOT NULL")
+
+
+def history_reads(site):
+    return sum(call.method == "conversations.history" for call in site.slack.calls)
+
+
+def details(id):
+    return [event.detail for event in history.events(id)]
