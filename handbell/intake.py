@@ -3,10 +3,11 @@
 import logging
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from actors.service import Service
-from notices.errors import Conflict, Refusal
+from notices.errors import Conflict, Refusal, Unavailable
 from notices.plan import Plan, plan
 from notices.request import Request
 from storage import history, intake, marks
@@ -36,13 +37,19 @@ def submit_many(service: Service, requests: Sequence[Request]) -> list[Receipt |
     plans = _plans(service, requests)
     good = [one for one in plans if isinstance(one, Plan)]
     stored = iter(intake.store(good) if good else [])
+    last_of_topic = {one.request.topic: one for one in good}
     answers: list[Receipt | Refusal] = []
+    accepted = []
     for request, one in zip(requests, plans, strict=True):
-        story = next(stored) if isinstance(one, Plan) else None
-        if story and request.topic:  # A later request of this batch may have superseded it.
-            story = history.request_story(story.request.id)
-        answers.append(Receipt(story, True) if story else _repeat_or_refusal(request, one))
-    _warn_of_skips(good)
+        if not isinstance(one, Plan) or not (story := next(stored)):
+            answers.append(_repeat_or_refusal(request, one))
+            continue
+        if request.topic and last_of_topic[request.topic] is not one:
+            story = history.request_story(story.request.id) or story  # It may be superseded.
+        answers.append(Receipt(story, True))
+        accepted.append(one)
+    with suppress(Unavailable):  # They are stored, and the caller must hear so.
+        _warn_of_skips(accepted)
     return answers
 
 

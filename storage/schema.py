@@ -20,6 +20,7 @@ def migrate() -> list[str]:
 
     with _one_at_a_time():
         _refuse_a_newer_schema(_applied())
+        _require_utf8()
         try:
             return list(Runner(database.proxy.obj, str(MIGRATIONS)).up())
         except peewee.ProgrammingError as error:
@@ -57,6 +58,12 @@ def _refuse_a_newer_schema(applied: set[str]) -> None:
         )
 
 
+def _require_utf8() -> None:
+    """In any other encoding, the first message with an emoji would fail."""
+    if database.is_postgres() and database.rows("SHOW server_encoding") != [("UTF8",)]:
+        raise SetupError("the database is not in UTF-8; create it with ENCODING 'UTF8'")
+
+
 @contextmanager
 def _one_at_a_time() -> Iterator[None]:
     """Peewee's runner takes no lock. Both of these end with the process that holds them."""
@@ -68,7 +75,11 @@ def _one_at_a_time() -> Iterator[None]:
             finally:
                 database.rows("SELECT pg_advisory_unlock(?, 0)", _MIGRATION_LOCK)
         return
-    with Path(database.proxy.obj.database + ".lock").open("w") as lock, database.connected():
+    try:
+        lock = Path(database.proxy.obj.database + ".lock").open("w")  # noqa: SIM115
+    except OSError as error:
+        raise SetupError(f"cannot write {error.filename}: {error.strerror}") from None
+    with lock, database.connected():
         fcntl.flock(lock, fcntl.LOCK_EX)
         database.rows("PRAGMA journal_mode = wal")
         yield
