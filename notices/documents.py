@@ -13,6 +13,10 @@ MAX_DEPTH = 32
 TOO_LARGE = "the request is over the size limit of 1 MiB"
 NOT_UTF8 = "not UTF-8 text; save it as UTF-8"
 _TOO_DEEP = f"is nested past the depth limit of {MAX_DEPTH} levels"
+_JSON_FAULTS = {
+    "Extra data": "more follows the end of the object",
+    "Expecting property name enclosed in double quotes": "expected a name in double quotes",
+}
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -25,7 +29,8 @@ def load_json(raw: bytes) -> Any:
         raise Refusal(NOT_UTF8) from None
     except json.JSONDecodeError as error:
         where = f"column {error.colno}" + (f" of its line {error.lineno}" * (error.lineno > 1))
-        raise Refusal(f"not valid JSON: {error.msg.removesuffix(' at')} at {where}") from None
+        cause = _JSON_FAULTS.get(error.msg, error.msg.removesuffix(" at"))
+        raise Refusal(f"not valid JSON: {cause} at {where}") from None
     except RecursionError:
         raise Refusal(f"the request {_TOO_DEEP}") from None
     except ValueError:

@@ -21,7 +21,9 @@ def _text(given: str | None) -> str | None:
 
 
 def text_option(*names: str, help: str) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = typer.Option(*names, help=help, callback=_text)
+    option: typer.models.OptionInfo = typer.Option(
+        *names, help=help, metavar="TEXT", callback=_text
+    )
     return option
 
 
@@ -68,7 +70,7 @@ def mention_if_no_worker() -> None:
     from storage import marks
 
     if not marks.live_workers():
-        complain("no worker is running, so it waits; start one with `handbell run`")
+        complain("no worker is running, so nothing is sent yet; start one with `handbell run`")
 
 
 def scope(tenant: str | None, channel: str | None) -> str:

@@ -18,7 +18,9 @@ _encode = json.JSONEncoder(check_circular=False).encode
 
 
 def inert(text: object) -> str:
-    return _CONTROLS.sub(lambda found: repr(found[0])[1:-1], str(text))
+    """Escapes control characters, and any that the terminal's encoding lacks."""
+    visible = _CONTROLS.sub(lambda found: repr(found[0])[1:-1], str(text))
+    return visible.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding)
 
 
 def coloured(word: str, width: int = 0) -> str:

@@ -7,7 +7,7 @@ import typer
 
 from handbell.cli import common
 from handbell.cli.common import Id, Json, start
-from handbell.cli.output import print_json, print_table
+from handbell.cli.output import complain, print_json, print_table
 from notices.errors import NotFound
 
 commands = typer.Typer()
@@ -24,7 +24,7 @@ def list_deliveries(
     key: common.ByKey = None,
     person: common.ByPerson = None,
     room: common.ByRoom = None,
-    limit: Annotated[int, typer.Option(min=0, max=10**9, help="0 lists all.")] = 50,
+    limit: Annotated[int, typer.Option(min=0, max=10**9, metavar="N", help="0 lists all.")] = 50,
     as_json: Json = False,
 ) -> None:
     """List deliveries, newest first."""
@@ -34,7 +34,8 @@ def list_deliveries(
 
     start()
     wanted = history.Filter(status, tenant, channel, reason, key, person, room)
-    entries = islice(history.every_entry(wanted, min(limit, 500) or 500), limit or None)
+    matches = history.every_entry(wanted, min(limit + 1, 500) if limit else 500)
+    entries = islice(matches, limit or None)
     if as_json:
         print_json(map(views.delivery_view, entries))
         return
@@ -48,6 +49,8 @@ def list_deliveries(
         headings = []
     if headings:
         typer.echo("No delivery matches.")
+    elif next(matches, None):
+        complain(f"these are the newest {limit:,}; --limit 0 lists all")
 
 
 @commands.command()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from handbell.cli.common import Id, Json, Many, mention_if_no_worker, pairs, start
-from handbell.cli.output import print_json, print_table
+from handbell.cli.output import complain, print_json, print_table
 from notices.errors import Refusal
 from notices.status import OPEN, SUCCEEDED, Status
 
@@ -17,23 +17,25 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 
+def _option(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help, show_default=False)
+
+
 @commands.command()
 def send(
-    type: Annotated[str, typer.Argument(help="A type from the config.")],
-    room: Annotated[Many, typer.Option(help="A room's name. Repeats.")] = None,
-    person: Annotated[Many, typer.Option(help="A person's id. Repeats.")] = None,
-    data: Annotated[Many, typer.Option(metavar="NAME=VALUE", help="Repeats.")] = None,
-    phone: Annotated[str | None, typer.Option(help="The one person's number.")] = None,
-    slack_user: Annotated[str | None, typer.Option(help="The one person's member ID.")] = None,
-    tenant: Annotated[str | None, typer.Option(help="Whose it is. [default: default]")] = None,
-    key: Annotated[str | None, typer.Option(help="Makes repeating it harmless.")] = None,
-    topic: Annotated[
-        str | None, typer.Option(help="Supersedes earlier ones of this topic.")
-    ] = None,
-    send_at: Annotated[str | None, typer.Option(metavar="TIME", help="Not before.")] = None,
-    expires_at: Annotated[str | None, typer.Option(metavar="TIME", help="Not after.")] = None,
+    type: Annotated[str, typer.Argument(metavar="TYPE", help="A type from the config.")],
+    room: Annotated[Many, _option("NAME", "A room to tell. Repeats.")] = None,
+    person: Annotated[Many, _option("ID", "A person to tell. Repeats.")] = None,
+    data: Annotated[Many, _option("NAME=VALUE", "A variable of the template. Repeats.")] = None,
+    phone: Annotated[str | None, _option("NUMBER", "The one person's number.")] = None,
+    slack_user: Annotated[str | None, _option("ID", "The one person's Slack member ID.")] = None,
+    tenant: Annotated[str, typer.Option(metavar="NAME", help="Whose request it is.")] = "default",
+    key: Annotated[str | None, _option("TEXT", "Makes repeating the command harmless.")] = None,
+    topic: Annotated[str | None, _option("TEXT", "Supersedes earlier ones of this topic.")] = None,
+    send_at: Annotated[str | None, _option("TIME", "Not before, as 2027-01-04T09:00Z.")] = None,
+    expires_at: Annotated[str | None, _option("TIME", "No attempt starts from then on.")] = None,
     wait: Annotated[bool, typer.Option("--wait", help="Wait for the outcome.")] = False,
-    timeout: Annotated[float, typer.Option(min=0, help="The seconds that --wait waits.")] = 60,
+    timeout: Annotated[float, typer.Option(min=0, metavar="SECONDS", help="Ends --wait.")] = 60,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show it; store nothing.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -46,6 +48,8 @@ def send(
         raise typer.BadParameter("--phone and --slack-user go with exactly one --person")
     to: list[dict[str, Any]] = [{"room": name} for name in room or ()]
     to += [{"person": name, "phone": phone, "slack_user": slack_user} for name in person or ()]
+    if not to:
+        raise Refusal("to: needs at least one recipient; give --room or --person")
     fields = {"type": type, "to": to, "data": pairs(data, "--data"), "tenant": tenant, "key": key}
     fields |= {"topic": topic, "send_at": send_at, "expires_at": expires_at}
     request = parse_request(json.dumps(fields).encode())
@@ -53,7 +57,9 @@ def send(
     if dry_run:
         return _print_preview(intake.preview(service, request), as_json)
 
-    story = intake.submit(service, request).story
+    story, is_new = intake.submit(service, request)
+    if not is_new:
+        complain("that key was already used for this request, so nothing new was stored")
     if _statuses(story) & OPEN:
         mention_if_no_worker()
     if wait:
@@ -62,17 +68,14 @@ def send(
         print_json([views.request_view(story)])
     else:
         print_story(story, with_events=False)
-    statuses = _statuses(story)
-    if wait and statuses & OPEN:
-        raise Refusal(f"no outcome after {timeout:g} s; follow it with `handbell show`")
-    if wait and (statuses & {Status.FAILED, Status.EXPIRED} or not statuses & SUCCEEDED):
-        raise Refusal("it was not delivered to everyone")
+    if wait:
+        _require_success(story, timeout)
     return None
 
 
 @commands.command()
 def withdraw(request_id: Id, as_json: Json = False) -> None:
-    """Cancel what is still queued of a request."""
+    """Cancel what is still queued of a request, given the request's id (req_...)."""
     from handbell import actions
 
     start()
@@ -81,8 +84,10 @@ def withdraw(request_id: Id, as_json: Json = False) -> None:
         print_json([answer._asdict()])
         return
     labels = {"cancelled": "cancelled", "too_late": "too late", "hidden": "hidden"}
+    hidden = f", {len(answer.hidden)} kept out of the inbox" if answer.hidden else ""
     typer.echo(
-        f"Withdrawn: {len(answer.cancelled)} cancelled, too late for {len(answer.too_late)}."
+        f"Withdrawn: {len(answer.cancelled)} cancelled{hidden}, "
+        f"too late for {len(answer.too_late)}."
     )
     print_table((labels[name], id) for name, ids in answer._asdict().items() for id in ids)
 
@@ -91,7 +96,7 @@ def _print_preview(story: "Story", as_json: bool) -> None:
     from handbell import views
 
     view = views.request_view(story)
-    rows = []
+    rows: list[tuple[str, ...]] = []
     for shown, (notice, deliveries) in zip(view["notices"], story.notices, strict=True):
         for one, delivery in zip(shown["deliveries"], deliveries, strict=True):
             one |= {"title": delivery.title, "body": delivery.body}
@@ -100,6 +105,9 @@ def _print_preview(story: "Story", as_json: bool) -> None:
                 filter(None, [delivery.title, delivery.body])
             )
             rows.append((notice.name, delivery.channel, routed["resolution"], words))
+        if not deliveries:
+            cause = f"None of the type's channels reaches a {notice.kind}."
+            rows.append((notice.name, "-", "unsupported", cause))
     if as_json:
         print_json([{**view, "dry_run": True}])
     else:
@@ -115,6 +123,17 @@ def _outcome(story: "Story", timeout: float) -> "Story":
         time.sleep(0.1)
         story = history.request_story(story.request.id) or story
     return story
+
+
+def _require_success(story: "Story", timeout: float) -> None:
+    remedy = f"see `handbell show {story.request.id}`"
+    if _statuses(story) & OPEN:
+        raise Refusal(f"no outcome after {timeout:g} s; {remedy}")
+    for _, deliveries in story.notices:
+        replaced = {delivery.retry_of for delivery in deliveries}
+        statuses = {delivery.status for delivery in deliveries if delivery.id not in replaced}
+        if statuses & {Status.FAILED, Status.EXPIRED} or not statuses & SUCCEEDED:
+            raise Refusal(f"it was not delivered to everyone; {remedy}")
 
 
 def _statuses(story: "Story") -> set[Status]:

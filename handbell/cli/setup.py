@@ -10,6 +10,8 @@ from notices.errors import Refusal
 
 commands = typer.Typer()
 
+_FIRST_COMMAND = "handbell send job_failed --person me --data job=export --data error='disk full'"
+
 
 @commands.command()
 def init(as_json: Json = False) -> None:
@@ -32,6 +34,8 @@ def init(as_json: Json = False) -> None:
         {"config": str(config), "manifest": str(manifest)},
         f"Wrote {config} and {manifest}. The config's comments say how to add Slack.",
     )
+    if not as_json:
+        typer.echo(f"Try it now:\n  {_FIRST_COMMAND}")
 
 
 @commands.command()

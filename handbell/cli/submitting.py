@@ -10,7 +10,7 @@ import typer
 
 from handbell.cli.common import Json, mention_if_no_worker, start
 from handbell.cli.output import complain, inert, print_json
-from notices.errors import Refusal
+from notices.errors import Refusal, Unavailable
 
 if TYPE_CHECKING:
     from actors.service import Service
@@ -24,7 +24,9 @@ _CHUNK_BYTES = 64 * 1024
 
 @commands.command()
 def submit(
-    file: Annotated[str, typer.Argument(help="JSON Lines, an object or an array; - for stdin.")],
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="JSON Lines, an object or an array; - for stdin.")
+    ],
     as_json: Json = False,
 ) -> None:
     """Submit a file of requests. Bad ones are reported, and the good ones are kept."""
@@ -33,14 +35,18 @@ def submit(
     service = start()
     read = refused = 0
     with _chunks_of(file) as chunks:
-        for pieces in split_requests(chunks):
+        for pieces in filter(None, split_requests(chunks)):
             read += len(pieces)
-            refused += _submit_pieces(service, pieces, as_json)
+            try:
+                refused += _submit_pieces(service, pieces, as_json)
+            except Unavailable as error:
+                raise Unavailable(f"stopped at line {pieces[0].line}: {error}") from None
     if not read:
-        complain(f"{file} holds no request")
-    if sys.stderr.isatty() and read:
+        complain(f"{'standard input' if file == '-' else file} holds no request")
+    elif sys.stderr.isatty():
         complain(f"{read - refused:,} accepted, {refused:,} refused")
-        mention_if_no_worker()
+        if refused < read:
+            mention_if_no_worker()
     if refused:
         raise typer.Exit(1)
 

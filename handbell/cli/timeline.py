@@ -25,7 +25,7 @@ def print_story(story: Story, with_events: bool, only: str | None = None) -> Non
         for delivery in deliveries:
             if only in (None, delivery.id):
                 _print_delivery(delivery, notice, replaced.get(delivery.id), with_events)
-        if with_events and not only:
+        if (with_events and not only) or not deliveries:
             _print_unsupported(notice)
 
 
