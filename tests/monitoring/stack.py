@@ -1,0 +1,40 @@
+"""compose.yaml, read as Compose would read it with the .env that deploy/make-env writes."""
+
+import re
+import shutil
+import subprocess
+
+import yaml
+
+from .support import ROOT
+
+
+class Stack:
+    def __init__(self, folder, name):
+        shutil.copytree(ROOT / "deploy", folder / "deploy")
+        subprocess.run([folder / "deploy" / "make-env", name], check=True, capture_output=True)
+        self.env_file = folder / ".env"
+        self.variables = dict(line.split("=", 1) for line in self.env_file.read_text().split())
+        given = (ROOT / "compose.yaml").read_text()
+        text = re.sub(r"\$\{(\w+)(?::([-?])(.*?))?\}", self._fill, given)
+        self.compose = yaml.safe_load(text)
+        self.services = self.compose["services"]
+        self.ours = {name: one for name, one in self.services.items() if "build" in one}
+
+    def mounted(self, service, path):
+        """The file or folder of the repository that the service sees at that path."""
+        for source, target, *_ in (one.split(":") for one in self.services[service]["volumes"]):
+            if source.startswith(".") and (path + "/").startswith(target + "/"):
+                return ROOT / (source + path.removeprefix(target))
+        raise AssertionError(f"{service} has nothing mounted at {path}")
+
+    def config(self, service):
+        return self.mounted(service, self.services[service]["environment"]["HANDBELL_CONFIG"])
+
+    def reaches(self, service, other):
+        ours, theirs = (set(self.services[name]["networks"]) for name in (service, other))
+        return bool(ours & theirs)
+
+    def _fill(self, found):
+        name, operator, fallback = found.groups()
+        return self.variables.get(name) or fallback if operator == "-" else self.variables[name]
