@@ -20,7 +20,8 @@ _encode = json.JSONEncoder(check_circular=False).encode
 def inert(text: object) -> str:
     """Escapes control characters, and any that the terminal's encoding lacks."""
     visible = _CONTROLS.sub(lambda found: repr(found[0])[1:-1], str(text))
-    return visible.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding)
+    encoding = sys.stdout.encoding or "utf-8"  # Under a progress bar it has none.
+    return visible.encode(encoding, "backslashreplace").decode(encoding)
 
 
 def coloured(word: str, width: int = 0) -> str:

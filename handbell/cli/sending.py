@@ -78,6 +78,8 @@ def withdraw(request_id: Id, as_json: Json = False) -> None:
     """Cancel what is still queued of a request, given the request's id (req_...)."""
     from handbell import actions
 
+    if request_id.startswith(("ntc_", "dlv_")):
+        raise Refusal("that is not a request; `handbell show` gives its req_ id")
     start()
     answer = actions.withdraw(request_id)
     if as_json:

@@ -103,7 +103,8 @@ def _chunks_of(file: str) -> Iterator[Iterator[bytes]]:
 
         # Results pass through the bar only when they share its terminal.
         shared = sys.stdout.isatty()
-        with Progress(console=Console(stderr=True), transient=True, redirect_stdout=shared) as bar:
+        console = Console(stderr=True, soft_wrap=True)
+        with Progress(console=console, transient=True, redirect_stdout=shared) as bar:
             task = bar.add_task("Submitting", total=os.fstat(stream.fileno()).st_size or None)
 
             def tracked() -> Iterator[bytes]:

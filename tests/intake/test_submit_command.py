@@ -87,22 +87,36 @@ def test_when_the_database_goes_away_it_says_which_line_to_resume_from(on_postgr
     assert errors.startswith("handbell: stopped at line 2: the database is unavailable")
 
 
-def test_a_terminal_gets_progress_and_a_summary_while_results_go_to_their_file(embedded):
-    source, results = embedded.folder / "many.jsonl", embedded.folder / "results.jsonl"
-    source.write_text("".join(line(f"k{n}") for n in range(1500)) + "oops\n")
+def on_a_terminal(site, *arguments, stdout=None):
+    """The exit status, and all that the terminal was sent."""
     ours, theirs = pty.openpty()
     shown = b""
     with (
-        results.open("w") as output,
-        popen(embedded, source, "--json", stdout=output, stderr=theirs) as process,
+        popen(site, *arguments, stdout=stdout or theirs, stderr=theirs) as process,
         os.fdopen(ours, "rb", buffering=0) as terminal,
     ):
         os.close(theirs)
         with suppress(OSError):  # How Linux says that the other side has closed.
             while chunk := terminal.read(4096):
                 shown += chunk
+    return process.returncode, shown.decode()
+
+
+def test_a_terminal_gets_progress_and_a_summary_while_results_go_to_their_file(embedded):
+    source, results = embedded.folder / "many.jsonl", embedded.folder / "results.jsonl"
+    source.write_text("".join(line(f"k{n}") for n in range(1500)) + "oops\n")
+    with results.open("w") as output:
+        status, shown = on_a_terminal(embedded, source, "--json", stdout=output)
+    assert status == 1
     for words in ("Submitting", "100%", "line 1501", "1,500 accepted, 1 refused", "no worker"):
-        assert words in shown.decode()
-    assert process.returncode == 1
+        assert words in shown
     keys = [json.loads(result)["key"] for result in results.read_text().splitlines()]
     assert keys == [f"k{n}" for n in range(1500)]
+
+
+def test_results_that_share_the_terminal_with_the_bar_are_shown_as_they_are(embedded):
+    name, source = "[bold]Ann[/] :bell: " + "and so on " * 12 + "Lee", embedded.folder / "one.jsonl"
+    source.write_text(line("a", to=[{"person": name}]))
+    status, shown = on_a_terminal(embedded, source)
+    assert status == 0
+    assert f"accepted  {name}: no_channel" in shown
