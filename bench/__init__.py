@@ -1,0 +1,1 @@
+"""Handbell beside the stacks that people use instead. Run it with `make bench`."""

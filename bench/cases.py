@@ -1,0 +1,54 @@
+"""Every row of every measure, and what it is compared with."""
+
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import NamedTuple
+
+from bench import measures, rivals
+from bench.lab import Lab
+from bench.measures import Figures
+
+
+class Case(NamedTuple):
+    measure: str
+    name: str
+    run: Callable[[Lab], Figures]
+    baseline: str | None = None  # The case that its ratios are to.
+
+
+CASES = (
+    Case("throughput", "handbell", measures.throughput, "celery"),
+    Case("throughput", "embedded", partial(measures.throughput, embedded=True), "celery"),
+    Case("throughput", "celery", partial(rivals.throughput, peer=rivals.CELERY)),
+    Case("throughput", "dramatiq", partial(rivals.throughput, peer=rivals.DRAMATIQ), "celery"),
+    Case("throughput", "loop", partial(rivals.throughput, peer=rivals.LOOP), "celery"),
+    Case("tenants", "tenants", measures.tenants, "handbell"),
+    Case("slow", "slow-4", partial(measures.slow_provider, concurrency=4)),
+    Case("slow", "slow-32", partial(measures.slow_provider, concurrency=32)),
+    Case("latency", "latency", measures.latency),
+    Case("backlog", "backlog-10k", partial(measures.backlog, full_size=10_000)),
+    Case("backlog", "backlog-100k", partial(measures.backlog, full_size=100_000), "backlog-10k"),
+    Case("history", "history", measures.with_history, "handbell"),
+    Case("idle", "idle", measures.idle),
+)
+
+NAMES = list(dict.fromkeys(name for case in CASES for name in (case.measure, case.name)))
+
+LEGEND = """\
+throughput  10,000 requests, from the publisher's start to the last post, workers warm:
+  handbell    dramatiq actors -p 2, concurrency 16, on PostgreSQL and RabbitMQ
+  embedded    handbell run, concurrency 16, on SQLite
+  celery      Celery with Apprise, two worker processes, confirms and late acknowledgement
+  dramatiq    plain Dramatiq with slack_sdk, likewise
+  loop        slack_sdk in a loop in two processes, with no queue
+tenants     as handbell, over 500 tenants' connections of 20 rooms each, at the default paces
+slow        a provider that takes 100 ms: slow-4 and slow-32, by concurrency
+latency     single requests to a quiet system, up to the provider's call
+backlog     draining what was stored during a pause: backlog-10k and backlog-100k
+history     as handbell, with a million finished deliveries stored
+idle        processor time with nothing to do"""
+
+
+def chosen(names: Collection[str]) -> list[Case]:
+    """All, if none is named."""
+    return [case for case in CASES if not names or case.measure in names or case.name in names]
