@@ -65,7 +65,8 @@ def delivery_ids(wanted: Filter, limit: int, before: str | None) -> list[str]:
     if wanted.person is not None and wanted.room is not None:
         return []
     if wanted.key is not None:
-        return _among("notice_id", _notices_with_key(wanted), wanted, limit, before)
+        notices = _notices_with_key(wanted.key, wanted.tenant)
+        return _among("notice_id", notices, wanted, limit, before)
     if wanted.reference is not None:
         return _among("reference", [wanted.reference], wanted, limit, before)
     if recipients := _recipients(wanted):
@@ -76,8 +77,27 @@ def delivery_ids(wanted: Filter, limit: int, before: str | None) -> list[str]:
     return indexes[0].newest(limit, before, *_tests(wanted))
 
 
+def latest_notices(by: str, term: str, tenant: str | None, limit: int) -> list[str]:
+    """Ids, newest first. `by` is person, room, key or reference."""
+    if by in ("person", "room"):
+        return _notices_of(by, term).newest(limit, _AFTER_EVERY_ID, _of_tenant(tenant))
+    if by == "key":
+        ids = _notices_with_key(term, tenant)
+    else:
+        whose = _of_tenant(tenant)
+        sql = f"SELECT notice_id FROM deliveries WHERE reference = ? AND {whose.text}"
+        ids = [id for (id,) in database.rows(sql, term, *whose.values)]
+    return sorted(ids, reverse=True)[:limit]
+
+
+def without_deliveries(notice_ids: list[str]) -> list[str]:
+    """Those that no channel applied to, which no list of deliveries can show."""
+    served = _select_in("SELECT notice_id FROM deliveries WHERE notice_id IN ({ids})", notice_ids)
+    return [id for id in notice_ids if id not in served]
+
+
 def _of_recipient(kind: str, name: str, wanted: Filter, limit: int, before: str) -> list[str]:
-    notices, others = _Index("notices", {"name": name, "kind": kind}), _indexes(wanted)
+    notices, others = _notices_of(kind, name), _indexes(wanted)
     if others and notices.reach():
         for index in others:
             if not index.reach():
@@ -86,19 +106,25 @@ def _of_recipient(kind: str, name: str, wanted: Filter, limit: int, before: str)
 
     match = _all(_tests(wanted._replace(person=None, room=None)))
     any_match = f"SELECT 1 FROM deliveries WHERE notice_id = notices.id AND {match.text} LIMIT 1"
-    tests = [_Sql(f"({any_match}) IS NOT NULL", match.values)]
-    if wanted.tenant is not None:
-        tests.insert(0, _Sql("tenant || '' = ?", [wanted.tenant]))
+    tests = [_of_tenant(wanted.tenant), _Sql(f"({any_match}) IS NOT NULL", match.values)]
     # One more, as the notice that the last page ended in may have nothing left.
     ids = notices.newest(limit + 1, _notice_of(before) + _AFTER_EVERY_ID, *tests)
     return _among("notice_id", ids, wanted, limit, before)
 
 
-def _notices_with_key(wanted: Filter) -> list[str]:
+def _notices_of(kind: str, name: str) -> _Index:
+    return _Index("notices", {"name": name, "kind": kind})
+
+
+def _notices_with_key(key: str, tenant: str | None) -> list[str]:
+    """In two steps: with stale statistics PostgreSQL would join by reading every notice."""
     sql = "SELECT id FROM requests WHERE key = ? AND tenant = COALESCE(?, tenant)"
-    requests = [id for (id,) in database.rows(sql, wanted.key, wanted.tenant)]
-    statements = for_ids("SELECT id FROM notices WHERE request_id IN ({ids})", requests)
-    return [id for sql, ids in statements for (id,) in database.rows(sql, *ids)]
+    requests = [id for (id,) in database.rows(sql, key, tenant)]
+    return _select_in("SELECT id FROM notices WHERE request_id IN ({ids})", requests)
+
+
+def _select_in(template: str, ids: list[str]) -> list[str]:
+    return [id for sql, batch in for_ids(template, ids) for (id,) in database.rows(sql, *batch)]
 
 
 def _among(column: str, values: list[str], wanted: Filter, limit: int, before: str) -> list[str]:
@@ -145,6 +171,10 @@ def _tests(wanted: Filter) -> list[_Sql]:
         *(_Sql(_RECIPIENT, [f"{kind} {name}"]) for kind, name in _recipients(wanted)),
         *([_Sql(UNRETRIED)] if wanted.unretried else []),
     ]
+
+
+def _of_tenant(tenant: str | None) -> _Sql:
+    return _Sql("TRUE") if tenant is None else _Sql("tenant || '' = ?", [tenant])
 
 
 def _all(tests: Sequence[_Sql]) -> _Sql:

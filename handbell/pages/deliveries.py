@@ -8,7 +8,7 @@ from handbell.pages.responses import page, redirect
 from notices.channel import Channel
 from notices.errors import Refusal
 from notices.status import Status
-from storage import history
+from storage import history, search
 from storage.history import Filter
 
 routes = APIRouter()
@@ -40,13 +40,13 @@ def deliveries(request: Request, viewer: Anyone) -> Response:
     # Pasted text brings spaces along. A link that names the meaning is exact.
     term = inputs.name("search", term if by else term.strip()) or ""
 
-    meanings = _meanings(term, wanted.tenant) if term else []
-    if term and not meanings and (address := _address_of(term, viewer.tenant)):
+    matches = _matches(term, wanted.tenant) if term else {}
+    if term and not matches and (address := _address_of(term, viewer.tenant)):
         return redirect(address)
-    if by not in meanings:
-        by = next(iter(meanings), None)
+    if by not in matches:
+        by = next(iter(matches), None)
     if by:
-        wanted = _narrowed(wanted, by, term)
+        wanted = Filter._make((wanted._asdict() | {by: term}).values())
     found = history.entries(wanted, _PAGE + 1, before) if by or not term else []
     shown = found[:_PAGE]
     return page(
@@ -56,23 +56,20 @@ def deliveries(request: Request, viewer: Anyone) -> Response:
         retried=history.replaced_or_gone([entry.delivery.id for entry in shown]),
         older=shown[-1].delivery.id if found[_PAGE:] else None,
         before=before,
+        unrouted=search.without_deliveries(matches[by]) if by and not before else [],
         term=term,
         by=by,
-        meanings={meaning: _MEANINGS[meaning] for meaning in meanings},
+        meanings={meaning: _MEANINGS[meaning] for meaning in matches},
         filters=given,
         statuses=list(Status),
         channels=list(Channel),
     )
 
 
-def _meanings(term: str, tenant: str | None) -> list[str]:
-    return [
-        by for by in _MEANINGS if history.entries(_narrowed(Filter(tenant=tenant), by, term), 1)
-    ]
-
-
-def _narrowed(wanted: Filter, by: str, term: str) -> Filter:
-    return Filter._make((wanted._asdict() | {by: term}).values())
+def _matches(term: str, tenant: str | None) -> dict[str, list[str]]:
+    """The latest notices for each meaning that the term has."""
+    found = {by: search.latest_notices(by, term, tenant, _PAGE) for by in _MEANINGS}
+    return {by: notices for by, notices in found.items() if notices}
 
 
 def _address_of(id: str, tenant: str | None) -> str | None:

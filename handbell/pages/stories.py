@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 from fastapi import APIRouter, Request, Response
 
-from handbell.actions import RETRYABLE
+from actors.service import Service
+from handbell import actions
 from handbell.explain import explain
 from handbell.pages.access import Anyone, Viewer
+from handbell.pages.inputs import TheService
 from handbell.pages.responses import page, redirect
 from handbell.pages.wording import without_commands, without_operator
 from handbell.views import channels_view
@@ -37,7 +39,7 @@ def request_page(request: Request, id: str, viewer: Anyone) -> Response:
 
 
 @routes.get("/notices/{id}")
-def notice_page(request: Request, id: str, viewer: Anyone) -> Response:
+def notice_page(request: Request, id: str, viewer: Anyone, service: TheService) -> Response:
     story = history.notice_story(id, viewer.tenant)
     if story is None:
         raise NotFound("no notice has that id")
@@ -51,7 +53,7 @@ def notice_page(request: Request, id: str, viewer: Anyone) -> Response:
         routing=channels_view(notice.channels),
         accounts=[_account(one, notice, retries.get(one.id), viewer) for one in deliveries],
         is_open=notice.status not in CLOSED,
-        retryable=RETRYABLE,
+        retryable=_retryable(service, deliveries, viewer),
         now=database.now(),
     )
 
@@ -71,6 +73,15 @@ def find_delivery(id: str, viewer: Viewer) -> Entry:
     if entry := history.entry(id, viewer.tenant):
         return entry
     raise NotFound("no delivery has that id")
+
+
+def _retryable(service: Service, deliveries: list[Delivery], viewer: Viewer) -> list[str | None]:
+    """A button is offered only where it would work."""
+    ids = [delivery.id for delivery in deliveries if delivery.status in actions.RETRYABLE]
+    if not ids or not viewer.is_operator:
+        return []
+    answers = actions.retry_many(service, ids, viewer.key_id, preview=True)
+    return [a.delivery.retry_of for a in answers if isinstance(a, actions.Retry) and a.is_new]
 
 
 def _account(
