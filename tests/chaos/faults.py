@@ -28,7 +28,7 @@ def _at(boundary, number, run):
 def _outage(server, run, **how_it_comes_back):
     run.wait(run.providers.are_in_a_call, "a provider call", feeding=True)
     getattr(run, server).kill()
-    run.idle(run.dice.uniform(0.2, 2))
+    run.idle(run.dice.uniform(0.2, 1.5))
     getattr(run, server).start(**how_it_comes_back)
 
 

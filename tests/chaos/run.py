@@ -105,7 +105,7 @@ class Run:
             self.traffic.raise_to(number * share)
             fault.inject(self)
             self.injected[fault.name] += 1
-            self.idle(self.dice.uniform(0, 0.5))
+            self.idle(self.dice.uniform(0, 0.3))
         self.traffic.raise_to(self.options.deliveries)
         self.wait(self.traffic.is_all_accepted, "intake")
 
