@@ -5,8 +5,6 @@ error for both "never connected" and "connected, then lost". Each of those can r
 """
 
 import http.client
-import io
-import select
 import socket
 import ssl
 import threading
@@ -18,15 +16,15 @@ from concurrent.futures import Future
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from channels.adapter import MAX_DELAY_SECONDS, CallFailed
+from channels.wire import Wire
 from notices.outcome import Kind, Outcome
 
 # A connection that the server is just closing would turn a send into a doubt.
 _IDLE_SECONDS = 2.0
-_MAX_ANSWER_BYTES = 32 * 1024 * 1024
 
 
 class Response(NamedTuple):
@@ -55,7 +53,7 @@ class Transport:
 
     def __init__(self, base_url: str) -> None:
         self._url = urlsplit(base_url)
-        self._idle: list[_Idle] = []
+        self._idle: list[Wire] = []
         self._lock = threading.Lock()
 
     def request(
@@ -70,50 +68,59 @@ class Transport:
 
         Raises `CallFailed`: retry if no request can have left, and unknown if one may have.
         """
-        connection, wire = self._idle_connection() or self._connect(deadline)
-        wire.deadline, wire.has_written = deadline, False
+        request = self._head(method, path, headers, body) + (body or b"")
+        wire = self._idle_wire() or self._connect(deadline)
         try:
-            connection.request(method, f"{self._url.path.rstrip('/')}/{path}", body, headers)
-            with connection.getresponse() as answer:
-                content = answer.read(_MAX_ANSWER_BYTES)
-                if answer.length or answer.read(1):
-                    raise http.client.IncompleteRead(b"")
+            answer = wire.exchange(request, deadline)
         except Exception as error:
-            wire.socket.close()
+            wire.close()
             code = "timeout" if isinstance(error, TimeoutError) else "connection_lost"
             kind = Kind.UNKNOWN if wire.has_written else Kind.RETRY
             raise CallFailed(Outcome(kind, code)) from None
-        # After an interim answer the real one is still to come, and the next call would read it.
-        if answer.will_close or answer.status < 200:
-            wire.socket.close()
-        else:
+        if answer.keeps_alive:
             with self._lock:
-                self._idle.append(_Idle(time.monotonic(), connection, wire))
-        names = {name.lower(): value for name, value in answer.headers.raw_items()}
-        return Response(answer.status, names, content)
+                wire.idle_since = time.monotonic()
+                self._idle.append(wire)
+        else:
+            wire.close()
+        return Response(answer.status, answer.headers, answer.body)
 
-    def _idle_connection(self) -> "_Connected | None":
+    def _head(
+        self, method: str, path: str, headers: Mapping[str, str], body: bytes | None
+    ) -> bytes:
+        lines = [
+            f"{method} {self._url.path.rstrip('/')}/{path} HTTP/1.1",
+            f"Host: {self._url.netloc}",
+            "Accept-Encoding: identity",
+            *([f"Content-Length: {len(body or b'')}"] if body or method != "GET" else []),
+            *(f"{name}: {value}" for name, value in headers.items()),
+        ]
+        text = "".join(lines)
+        if not (text.isascii() and text.isprintable()) or " " in path:
+            raise CallFailed(Outcome(Kind.RETRY, "malformed_request"))
+        return "\r\n".join([*lines, "", ""]).encode()
+
+    def _idle_wire(self) -> Wire | None:
         while True:
             with self._lock:
-                while self._idle and self._idle[0].since < time.monotonic() - _IDLE_SECONDS:
-                    self._idle.pop(0).wire.socket.close()
+                while self._idle and self._idle[0].idle_since < time.monotonic() - _IDLE_SECONDS:
+                    self._idle.pop(0).close()
                 if not self._idle:
                     return None
-                _, connection, wire = self._idle.pop()
+                wire = self._idle.pop()
             if not wire.has_hung_up():
-                return connection, wire
-            wire.socket.close()
+                return wire
+            wire.close()
 
-    def _connect(self, deadline: float) -> "_Connected":
+    def _connect(self, deadline: float) -> Wire:
         # On a thread of its own, since nothing else can put a time limit on a DNS look-up.
-        connecting: Future[_Connected] = Future()
+        connecting: Future[Wire] = Future()
 
         def connect() -> None:
             try:
                 connection = self._new_connection(max(deadline - time.monotonic(), 0.001))
                 connection.connect()
-                wire = connection.sock = _Wire(connection.sock)
-                connecting.set_result((connection, wire))
+                connecting.set_result(Wire(connection.sock))
             except Exception as error:
                 connecting.set_exception(error)
 
@@ -157,55 +164,3 @@ _CONNECT_CODES = (
 
 def basic_auth(user: str, password: str) -> str:
     return "Basic " + b64encode(f"{user}:{password}".encode()).decode()
-
-
-class _Wire:
-    """Stands in for the socket in `http.client`, and holds every read and write to a deadline."""
-
-    def __init__(self, connected: socket.socket) -> None:
-        self.socket = connected
-        self.deadline = 0.0
-        self.has_written = False
-        self._poller = select.poll()
-        self._poller.register(connected, select.POLLIN)
-
-    def has_hung_up(self) -> bool:
-        return bool(self._poller.poll(0))
-
-    def before_deadline(self) -> socket.socket:
-        self.socket.settimeout(max(self.deadline - time.monotonic(), 0.001))
-        # Checked last: a process that was frozen must not wake up and send.
-        if time.monotonic() >= self.deadline:
-            raise TimeoutError
-        return self.socket
-
-    def sendall(self, data: bytes) -> None:
-        ready = self.before_deadline()
-        self.has_written = True
-        ready.sendall(data)
-
-    def makefile(self, mode: str) -> io.BufferedReader:
-        return io.BufferedReader(_Reader(self))
-
-    def close(self) -> None:
-        """`http.client` calls this before it has read a last answer. `Transport` does it after."""
-
-
-class _Reader(io.RawIOBase):
-    def __init__(self, wire: _Wire) -> None:
-        self._wire = wire
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        return self._wire.before_deadline().recv_into(buffer)
-
-
-_Connected = tuple[http.client.HTTPConnection, _Wire]
-
-
-class _Idle(NamedTuple):
-    since: float
-    connection: http.client.HTTPConnection
-    wire: _Wire

@@ -68,12 +68,20 @@ def test_connection_close_is_honoured(provider, post):
     assert len(provider.connections) == 2
 
 
-def test_the_answer_after_an_interim_one_never_reaches_the_next_call(provider, post):
-    provider.behaviour = lambda exchange: exchange.socket.sendall(b"HTTP/1.1 103 Hints\r\n\r\n")
-    post()
-    provider.behaviour = Reply(200, b"hello")
-    post()
-    assert len(provider.connections) == 2
+def test_an_interim_answer_is_passed_over_for_the_real_one(provider, post):
+    hints = b"HTTP/1.1 103 Hints\r\nLink: x\r\n\r\n"
+    provider.behaviour = hang_up_after(hints + OK + b"Content-Length: 5\r\n\r\nhello")
+    assert post() == (200, {"content-length": "5"}, b"hello")
+    provider.behaviour = hang_up_after(hints)
+    assert outcome_of(post) == Outcome(Kind.UNKNOWN, "connection_lost")
+
+
+@pytest.mark.parametrize(("path", "value"), [("send", "a\r\nX: b"), ("send HTTP/1.1", "a")])
+def test_nothing_can_add_a_line_to_a_requests_head(provider, path, value):
+    transport, deadline = Transport(provider.url), time.monotonic() + 5
+    outcome = outcome_of(lambda: transport.request("GET", path, {"Key": value}, None, deadline))
+    assert outcome == Outcome(Kind.RETRY, "malformed_request")
+    assert not provider.connections
 
 
 @pytest.mark.parametrize("raw", [CHUNKED + b"0\r\n\r\n", OK + b"\r\nhello"])
