@@ -16,7 +16,7 @@ from notices.flow import is_paused
 from notices.routing import Route
 from notices.status import Status
 from storage import connections, pauses, work
-from storage.change import Change, changing_deliveries
+from storage.change import Change, changing_deliveries, changing_notices
 
 if TYPE_CHECKING:
     from actors.pipeline import Pipeline
@@ -47,7 +47,7 @@ def _claim(pipeline: "Pipeline", wave: list[Delivery]) -> list[Claim]:
     lease = pipeline.settings.lease_seconds
     lease_ends = time.monotonic() + lease  # No later than the database will have it.
     won = []
-    with changing_deliveries([delivery.id for delivery in wave]) as change:
+    with changing_notices([delivery.notice_id for delivery in wave]) as change:
         adapters = pipeline.installed.for_deliveries(wave)
         wanted = screen(change, {delivery.item for delivery in wave}, adapters)
         for delivery, route in _free_to_go(pipeline, change, wanted):

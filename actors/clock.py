@@ -44,8 +44,8 @@ class Clock:
         marks.worker_has_left(self._name)
 
     def _listen(self) -> float:
-        for _ in listener.signs_of_work(self._stopping):
-            self._pipeline.wake_dispatch()
+        for queues in listener.signs_of_work(self._stopping):
+            self._pipeline.wake_dispatch(queues)
         return 0
 
     def _sweep_once(self) -> float:

@@ -11,7 +11,7 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-_LINGER_SECONDS = 0.01
+_LINGER_SECONDS = 0.03
 _MOST = 500
 
 

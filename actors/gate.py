@@ -8,7 +8,7 @@ from dramatiq.middleware import CurrentMessage
 
 from channels.installed import Adapters
 from notices import lifecycle
-from notices.channel import QUEUE_OF
+from notices.channel import QUEUE_OF, QUEUES
 from notices.delivery import Delivery, Item
 from notices.errors import Unavailable
 from notices.routing import Route, Skip
@@ -52,11 +52,10 @@ def _admit(pipeline: "Pipeline", items: set[Item]) -> None:
         each = [{"delivery": item.delivery_id} for item in stale]
         log.info("claim lost: the item is stale", extra={"stage": "gate", "each": each})
 
+    # The broker's queue is one message shorter.
+    pipeline.wake_dispatch({QUEUE_OF[delivery.channel] for delivery, _, _ in queued} or QUEUES)
     if admitted:
-        pipeline.wakers[QUEUE_OF[admitted[0].channel]].set()
         pipeline.claim(admitted)
-    else:
-        pipeline.wake_dispatch()
 
 
 def verdict(

@@ -1,6 +1,6 @@
 """Declares the five stages as actors, and holds what they share within one process."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from threading import Event
 from typing import TYPE_CHECKING, Any
@@ -53,6 +53,6 @@ class Pipeline:
         self.settle = actor(settle, messages.SETTLE_QUEUE)
         self.acceptances = Collector(self.settle)
 
-    def wake_dispatch(self) -> None:
-        for waker in self.wakers.values():
-            waker.set()
+    def wake_dispatch(self, queues: Iterable[str] = QUEUES) -> None:
+        for queue in queues:
+            self.wakers[queue].set()

@@ -81,7 +81,7 @@ class Rotation:
         if not share:
             return []
         if connection.held:
-            rows = backlog.lock_tickets(flow.name, [connection.probe or ""])
+            rows = backlog.lock_ticket(flow.name, connection.probe)
         elif flow.paced:
             # Only a shared flow can hold a paused tenant's work and still be served.
             tenants = [

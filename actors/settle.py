@@ -9,6 +9,7 @@ from dramatiq.middleware import CurrentMessage
 
 from actors import messages
 from notices import lifecycle
+from notices.channel import QUEUE_OF
 from notices.delivery import Delivery, Event
 from notices.errors import Unavailable
 from notices.ids import delivery_of
@@ -32,8 +33,9 @@ def settle(pipeline: "Pipeline", given: Sequence[Sequence[Any]]) -> None:
     patience = pipeline.settings.lease_seconds  # Runs down only once the process is stopping.
     while patience > 0:
         try:
-            if any(delivery.lane for delivery in _record(results, pipeline.settings)):
-                pipeline.wake_dispatch()
+            settled = _record(results, pipeline.settings)
+            # Only now is it known when their conversations are free again.
+            pipeline.wake_dispatch({QUEUE_OF[d.channel] for d in settled if d.lane})
             return
         except Unavailable:
             log.exception("outcomes wait for the database", extra={"stage": "settle"})

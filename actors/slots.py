@@ -8,7 +8,7 @@ from threading import Condition, Lock
 log = logging.getLogger(__name__)
 
 # Calls that began together end together. Waiting this long for the rest saves a claim for each.
-_LINGER_SECONDS = 0.005
+_LINGER_SECONDS = 0.004
 
 
 class Slots:

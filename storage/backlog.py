@@ -6,59 +6,67 @@ whatever waits behind. Dispatch waits for no lock while it holds a work row.
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from notices.channel import QUEUES
 from storage import database, work
-from storage.sql import insert, placeholders
+from storage.models import Turns
+from storage.sql import inserting
+from storage.statement import Prepared
 
 _DISPATCH_LOCK = 1
 
-_MARK_DUE_WORK_READY = """
-    UPDATE work SET ready = TRUE WHERE id IN (
+_MARK_DUE_WORK_READY = Prepared("""
+    UPDATE work SET ready = TRUE WHERE id = ANY(ARRAY(
         SELECT id FROM work WHERE NOT ready AND queue = ? AND due_at <= (SELECT epoch_now())
-        ORDER BY due_at, delivery_id LIMIT 1000 FOR UPDATE SKIP LOCKED)
-"""
-_FREE_RESTED_LANES = """
-    DELETE FROM turns WHERE lane IN (
+        ORDER BY due_at, delivery_id LIMIT 1000 FOR UPDATE SKIP LOCKED))
+""")
+_FREE_RESTED_LANES = Prepared("""
+    DELETE FROM turns WHERE lane = ANY(ARRAY(
         SELECT lane FROM turns WHERE queue = ? AND free_at <= (SELECT epoch_now())
-        FOR UPDATE SKIP LOCKED)
-"""
-_NOW_AND_NEXT_CHANGES = """
+        FOR UPDATE SKIP LOCKED))
+""")
+_NOW_AND_NEXT_CHANGES = Prepared("""
     SELECT epoch_now(),
-           (SELECT min(due_at) FROM work WHERE NOT ready AND queue = ?),
-           (SELECT min(free_at) FROM turns WHERE queue = ? AND free_at IS NOT NULL)
-"""
+           (SELECT due_at FROM work WHERE NOT ready AND queue = ? ORDER BY due_at LIMIT 1),
+           (SELECT free_at FROM turns WHERE queue = ? AND free_at IS NOT NULL
+            ORDER BY free_at LIMIT 1)
+""")
 _NEXT_FLOW = "SELECT flow FROM work WHERE ready AND queue = ? AND flow > {} ORDER BY flow LIMIT 1"
-_FLOWS_AFTER = f"""
+_FLOWS_AFTER = Prepared(f"""
     WITH RECURSIVE flows (name) AS (
         SELECT ({_NEXT_FLOW.format("?")})
         UNION ALL
         SELECT ({_NEXT_FLOW.format("name")}) FROM flows WHERE name IS NOT NULL)
     SELECT name FROM flows WHERE name IS NOT NULL LIMIT ?
-"""
+""")
 _IN_FLOW = "FROM work WHERE ready AND queue = ? AND flow = ?"
-_OLDEST = f"""
+_LOCK_OLDEST = Prepared(f"""
     SELECT delivery_id, id, lane {_IN_FLOW} ORDER BY lane, due_at, delivery_id
     LIMIT ? FOR UPDATE SKIP LOCKED
-"""
+""")
 _NEXT_LANE = f"SELECT lane {_IN_FLOW} AND lane > {{}} ORDER BY lane LIMIT 1"
-_HEAD = f"SELECT id {_IN_FLOW} AND lane = name {{unpaused}} ORDER BY due_at, delivery_id LIMIT 1"
-_HEADS_OF_FREE_LANES = f"""
+_HEAD = f"""
+    SELECT id {_IN_FLOW} AND lane = name AND NOT tenant = ANY(?)
+    ORDER BY due_at, delivery_id LIMIT 1
+"""
+_LOCK_HEADS_OF_FREE_LANES = Prepared(f"""
     WITH RECURSIVE lanes (name) AS (
         SELECT ({_NEXT_LANE.format("?")})
         UNION ALL
         SELECT ({_NEXT_LANE.format("name")}) FROM lanes WHERE name IS NOT NULL)
-    SELECT ({_HEAD}) FROM lanes
-    WHERE name IS NOT NULL AND (SELECT ticket FROM turns WHERE lane = name) IS NULL
-    LIMIT ?
-"""
+    SELECT delivery_id, id, lane FROM work WHERE id = ANY(ARRAY(
+        SELECT ({_HEAD}) FROM lanes
+        WHERE name IS NOT NULL AND (SELECT ticket FROM turns WHERE lane = name) IS NULL
+        LIMIT ?))
+    FOR UPDATE SKIP LOCKED
+""")
 _LOCK_IF_LANE_IS_FREE = """
     SELECT delivery_id, id, lane FROM work
-    WHERE id IN ({ids}) AND flow = ?
-      AND (SELECT ticket FROM turns WHERE turns.lane = work.lane) IS NULL
-    ORDER BY lane FOR UPDATE SKIP LOCKED
+    WHERE id = ? AND flow = ? AND (SELECT ticket FROM turns WHERE turns.lane = work.lane) IS NULL
+    FOR UPDATE SKIP LOCKED
 """
+_INSERT_TURNS = inserting(Turns, ("lane", "queue", "ticket", "gap"))
 
 
 class WorkRow(NamedTuple):
@@ -73,6 +81,7 @@ class Backlog:
         cursor = database.execute(
             # One dispatcher at a time for a queue, so that a lane is never given out twice.
             *database.exclusive(_DISPATCH_LOCK, [QUEUES.index(queue)]),
+            *database.walking_indexes(),
             (_MARK_DUE_WORK_READY, [queue]),
             (_FREE_RESTED_LANES, [queue]),
             (_NOW_AND_NEXT_CHANGES, [queue, queue]),
@@ -87,24 +96,18 @@ class Backlog:
         return [flow for (flow,) in found]
 
     def lock_oldest(self, flow: str, limit: int) -> list[WorkRow]:
-        return list(map(WorkRow._make, database.rows(_OLDEST, self.queue, flow, limit)))
+        return list(map(WorkRow._make, database.rows(_LOCK_OLDEST, self.queue, flow, limit)))
 
     def lock_heads(self, flow: str, after: str, limit: int, paused: list[str]) -> list[WorkRow]:
         """The oldest row of each free lane past `after`, leaving out the paused tenants'."""
-        unpaused = f"AND tenant NOT IN ({placeholders(paused)})" if paused else ""
         where = (self.queue, flow)
         # A lane that holds only paused work has no head, so no limit can be trusted to reach one.
-        values: list[Any] = [*where, after, *where, *where, *paused, 10**9 if paused else limit]
-        heads = database.rows(_HEADS_OF_FREE_LANES.format(unpaused=unpaused), *values)
-        return self.lock_tickets(flow, [ticket for (ticket,) in heads if ticket][:limit])
+        values = [*where, after, *where, *where, paused, 10**9 if paused else limit]
+        heads = map(WorkRow._make, database.rows(_LOCK_HEADS_OF_FREE_LANES, *values))
+        return sorted(heads, key=lambda row: row.lane)[:limit]
 
-    def lock_tickets(self, flow: str, tickets: list[str]) -> list[WorkRow]:
-        if not tickets:
-            return []
-        found = database.rows(
-            _LOCK_IF_LANE_IS_FREE.format(ids=placeholders(tickets)), *tickets, flow
-        )
-        return list(map(WorkRow._make, found))
+    def lock_ticket(self, flow: str, ticket: str | None) -> list[WorkRow]:
+        return list(map(WorkRow._make, database.rows(_LOCK_IF_LANE_IS_FREE, ticket, flow)))
 
     def handed_out(self, rows: Sequence[tuple[WorkRow, float]]) -> None:
         """Deletes rows that the broker confirmed. Each comes with the gap that its lane keeps."""
@@ -112,7 +115,7 @@ class Backlog:
         if rows:
             database.execute(
                 *work.deleting([row.ticket for row, _ in rows]),
-                *insert("turns", ("lane", "queue", "ticket", "gap"), turns),
+                *_INSERT_TURNS(turns),
             )
 
 

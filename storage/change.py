@@ -8,14 +8,14 @@ notices' statuses and the counters. That takes the same few statements for one d
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from typing import Any
 
 from notices import lifecycle
 from notices.delivery import MAX_EVENTS, Delivery, Event
 from notices.status import CLOSED, MOVES, NoticeStatus, Status, notice_status
 from storage import database, work
 from storage.counters import Tally
-from storage.database import Statement
-from storage.models import Deliveries
+from storage.models import Deliveries, Events, Notices
 from storage.records import (
     ADDRESSEE_COLUMNS,
     DELIVERY_COLUMNS,
@@ -23,41 +23,51 @@ from storage.records import (
     addressee_from,
     delivery_from,
 )
-from storage.sql import batches, for_values, insert, placeholders
+from storage.sql import OverRows, inserting
+from storage.statement import Prepared, Statement
 
-EVENT_COLUMNS = ("delivery_id", "number", *Event._fields)
+INSERT_DELIVERIES = inserting(Deliveries, Delivery._fields)
+INSERT_EVENTS = inserting(Events, ("delivery_id", "number", *Event._fields))
 
 _FIRST_MUTABLE = Delivery._fields.index("status")
-# PostgreSQL takes a column of nothing but NULLs for text.
-_TYPES = {"DOUBLE": "DOUBLE PRECISION", "INT": "INTEGER", "TEXT": "TEXT"}
-_ASSIGNMENTS = ", ".join(
-    f"{name} = CAST(new.column{number} AS {_TYPES[getattr(Deliveries, name).field_type]})"
-    for number, name in enumerate(Delivery._fields[_FIRST_MUTABLE:], start=3)
+_MUTABLE = Delivery._fields[_FIRST_MUTABLE:]
+_UPDATE_IF_STILL_AS_READ = OverRows(
+    Deliveries,
+    ("id", "status AS old_status", "ticket AS old_ticket", *_MUTABLE),
+    f"""
+    UPDATE deliveries SET {", ".join(f"{name} = new.{name}" for name in _MUTABLE)}
+    FROM ({{rows}}) AS new
+    WHERE deliveries.id {{keys}} AND deliveries.id = new.id
+      AND deliveries.status || COALESCE(deliveries.ticket, '')
+          = new.old_status || COALESCE(new.old_ticket, '')
+    """,
 )
-_UPDATE_IF_STILL_AS_READ = f"""
-    UPDATE deliveries SET {_ASSIGNMENTS} FROM ({{values}}) AS new
-    WHERE deliveries.id = new.column1
-      AND deliveries.status || COALESCE(deliveries.ticket, '') = new.column2
-"""
-_UPDATE_NOTICES = """
-    UPDATE notices SET status = new.column2, closed_at = CAST(new.column3 AS DOUBLE PRECISION)
-    FROM ({values}) AS new WHERE notices.id = new.column1
-"""
+_UPDATE_NOTICES = OverRows(
+    Notices,
+    ("id", "status", "closed_at"),
+    """
+    UPDATE notices SET status = new.status, closed_at = new.closed_at FROM ({rows}) AS new
+    WHERE notices.id {keys} AND notices.id = new.id
+    """,
+)
 _DROP_OLD_EVENTS = "DELETE FROM events WHERE delivery_id = ? AND number <= ?"
+_NOTICES_OF = "ARRAY(SELECT notice_id FROM deliveries WHERE id = ANY(?))"
+# The read is a statement of its own, so that it sees what the locks were waiting for.
+_LOCK = "SELECT 1 FROM notices WHERE id = ANY({0}) ORDER BY id || '' FOR UPDATE"
+_READ = f"""
+    SELECT epoch_now(), notices.id, {ADDRESSEE_COLUMNS}, {DELIVERY_COLUMNS}
+    FROM notices LEFT JOIN deliveries ON notice_id = notices.id AND notice_id = ANY({{0}})
+    WHERE notices.id = ANY({{0}})
+"""
 
 
 class Change:
-    def __init__(self, notices: dict[str, Addressee]) -> None:
-        self.notices = notices
-        self.deliveries: dict[str, Delivery] = {}  # All of these notices'.
+    def __init__(self, rows: list[tuple[Any, ...]]) -> None:
+        self.now: float = rows[-1][0] if rows else database.now()
+        self.notices = {row[1]: addressee_from(row[2:7]) for row in rows}
+        self.deliveries = {row[7]: delivery_from(row[7:]) for row in rows if row[7]}  # All theirs.
         self.tally = Tally()
-        self.now = 0.0
-        for notice_ids in batches(list(notices)):
-            sql = f"SELECT epoch_now(), {DELIVERY_COLUMNS} FROM deliveries WHERE notice_id IN"
-            for row in database.rows(f"{sql} ({placeholders(notice_ids)})", *notice_ids):
-                self.now, self.deliveries[row[1]] = row[0], delivery_from(row[1:])
-        self.now = self.now or database.now()
-        self._notices_read = dict(notices)
+        self._notices_read = dict(self.notices)
         self._read = dict(self.deliveries)
         self._events: defaultdict[str, list[Event]] = defaultdict(list)
 
@@ -114,20 +124,26 @@ class Change:
             else:
                 added.append(delivery)
 
-        _update(changed)
         queued = added + [new for was, new in changed if new.ticket != was.ticket]
         voided = [was for was, new in changed if was.ticket and new.ticket != was.ticket]
         statements = [
-            *insert("deliveries", Delivery._fields, added),
-            *insert("events", EVENT_COLUMNS, events),
+            *INSERT_DELIVERIES(added),
+            *INSERT_EVENTS(events),
             *trims,
             *work.voiding(voided, self.now),
             *work.queueing(queued, self.now),
             *self._refreshing_notices(),
             *self.tally.statements(),
         ]
+        rows = [(was.id, was.status, was.ticket, *new[_FIRST_MUTABLE:]) for was, new in changed]
+        updated = 0
+        for update in _UPDATE_IF_STILL_AS_READ(rows):
+            updated += database.execute(*statements, update).rowcount
+            statements = []
         if statements:
             database.execute(*statements)
+        if updated != len(rows):
+            raise RuntimeError("a delivery changed without its notice's lock")
 
     def _refreshing_notices(self) -> list[Statement]:
         replaced = {delivery.retry_of for delivery in self.deliveries.values()}
@@ -140,36 +156,21 @@ class Change:
             status = notice_status(notice.status, standing[id])
             if status is not self._notices_read[id].status:
                 rows.append((id, status.value, self.now if status in CLOSED else None))
-        return for_values(_UPDATE_NOTICES, rows)
-
-
-def _update(changed: list[tuple[Delivery, Delivery]]) -> None:
-    rows = [
-        (was.id, was.status + (was.ticket or ""), *new[_FIRST_MUTABLE:]) for was, new in changed
-    ]
-    statements = for_values(_UPDATE_IF_STILL_AS_READ, rows)
-    if sum(database.execute(statement).rowcount for statement in statements) != len(rows):
-        raise RuntimeError("a delivery changed without its notice's lock")
+        return _UPDATE_NOTICES(rows)
 
 
 @contextmanager
-def _changing(where: str, values: Collection[str]) -> Iterator[Change]:
+def _changing(notices: str, ids: list[str]) -> Iterator[Change]:
+    lock, read = Prepared(_LOCK.format(notices)), Prepared(_READ.format(notices))
     with database.transaction():
-        notices = {}
-        for batch in batches(sorted(values)):
-            condition = where.format(ids=placeholders(batch))
-            sql = f"SELECT id, {ADDRESSEE_COLUMNS} FROM notices WHERE {condition} ORDER BY id"
-            for row in database.rows(f"{sql} FOR UPDATE", *batch):
-                notices[row[0]] = addressee_from(row[1:])
-        change = Change(notices)
+        change = Change(database.execute((lock, [ids]), (read, [ids, ids])).fetchall())
         yield change
         change.write()
 
 
 def changing_deliveries(ids: Collection[str]) -> AbstractContextManager[Change]:
-    """At most 1,000 at once, or the notices would not be locked in order."""
-    return _changing("id IN (SELECT notice_id FROM deliveries WHERE id IN ({ids}))", ids)
+    return _changing(_NOTICES_OF, list(ids))
 
 
 def changing_notices(ids: Collection[str]) -> AbstractContextManager[Change]:
-    return _changing("id IN ({ids})", ids)
+    return _changing("?", list(ids))

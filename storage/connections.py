@@ -7,14 +7,20 @@ from typing import Any
 
 from notices.flow import Connection
 from storage import database
-from storage.sql import for_values, placeholders
+from storage.models import Connections
+from storage.sql import inserting
+from storage.statement import Prepared
 
 _SELECT = f"SELECT {', '.join(Connection._fields)} FROM connections"
-_ADD_MISSING = "INSERT INTO connections (name) {values} ON CONFLICT (name) DO NOTHING"
-_STORE = f"""
-    INSERT INTO connections ({", ".join(Connection._fields)}) {{values}} ON CONFLICT (name)
-    DO UPDATE SET {", ".join(f"{field} = excluded.{field}" for field in Connection._fields[1:])}
-"""
+_READ = Prepared(f"{_SELECT} WHERE name = ANY(?)")
+_LOCK = Prepared(f"{_READ} ORDER BY name FOR UPDATE")
+_ADD_MISSING = inserting(Connections, ["name"], "ON CONFLICT (name) DO NOTHING")
+_STORE = inserting(
+    Connections,
+    Connection._fields,
+    "ON CONFLICT (name) DO UPDATE SET "
+    + ", ".join(f"{field} = excluded.{field}" for field in Connection._fields[1:]),
+)
 _LIFT_IF_CREDENTIALS_ARE_NEW = """
     INSERT INTO connections (name, credentials) VALUES (?, ?) ON CONFLICT (name) DO UPDATE
     SET credentials = excluded.credentials,
@@ -26,7 +32,7 @@ _LIFT_IF_CREDENTIALS_ARE_NEW = """
 def read(names: Collection[str]) -> dict[str, Connection]:
     found = {name: Connection(name) for name in names}
     if found:
-        found |= _by_name(database.rows(f"{_SELECT} WHERE name IN ({placeholders(found)})", *found))
+        found |= _by_name(database.rows(_READ, list(found)))
     return found
 
 
@@ -38,17 +44,16 @@ def changing(names: Collection[str]) -> Iterator[dict[str, Connection]]:
         yield {}
         return
     with database.transaction():
-        lock = f"{_SELECT} WHERE name IN ({placeholders(ordered)}) ORDER BY name FOR UPDATE"
-        adding = for_values(_ADD_MISSING, [(name,) for name in ordered])
-        were = _by_name(database.execute(*adding, (lock, ordered)).fetchall())
+        adding = _ADD_MISSING([(name,) for name in ordered])
+        were = _by_name(database.execute(*adding, (_LOCK, [ordered])).fetchall())
         current = dict(were)
         yield current
         changed = [c for name, c in current.items() if c != were[name]]
         if changed:
             rows = [(*connection[:-1], json.dumps(connection.starts)) for connection in changed]
-            database.execute(*for_values(_STORE, rows))
+            database.execute(*_STORE(rows))
         if any(were[c.name].held and (c.probe or not c.held) for c in changed):
-            database.wake_dispatchers_now()
+            database.wake_dispatchers()
 
 
 def held_or_waiting() -> list[Connection]:
@@ -60,7 +65,7 @@ def note_credentials(name: str, digest: str) -> None:
     """New credentials lift a hold."""
     with database.transaction():
         database.execute((_LIFT_IF_CREDENTIALS_ARE_NEW, [name, digest]))
-        database.wake_dispatchers_now()
+        database.wake_dispatchers()
 
 
 def _by_name(rows: Sequence[tuple[Any, ...]]) -> dict[str, Connection]:

@@ -11,17 +11,19 @@ from notices.channel import Channel
 from notices.delivery import RESOLVED, Delivery
 from notices.status import OPEN, SUCCEEDED, Status
 from storage import database, marks
-from storage.database import Statement
-from storage.sql import for_values
+from storage.models import Counters
+from storage.sql import inserting
+from storage.statement import Statement
 
 LATENCY_BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 900, 3600, 21600)
 _HQ_FAILURES = {Status.FAILED, Status.EXPIRED, Status.SKIPPED}
 # Each total is spread over several rows, so that transactions seldom queue for one.
 _SHARDS = 8
-_ADD = """
-    INSERT INTO counters (name, labels, shard, value) {values}
-    ON CONFLICT (name, labels, shard) DO UPDATE SET value = counters.value + excluded.value
-"""
+_ADD = inserting(
+    Counters,
+    ("name", "labels", "shard", "value"),
+    "ON CONFLICT (name, labels, shard) DO UPDATE SET value = counters.value + excluded.value",
+)
 
 
 class Tally:
@@ -50,7 +52,7 @@ class Tally:
         shard = random.randrange(_SHARDS)
         rows = [(*key, shard, amount) for key, amount in sorted(self._amounts.items())]
         hq_failed = ("hq_failures", "") in self._amounts
-        return for_values(_ADD, rows) + ([marks.setting(marks.HQ_FAILURE)] if hq_failed else [])
+        return _ADD(rows) + ([marks.setting(marks.HQ_FAILURE)] if hq_failed else [])
 
 
 def count(name: str, *labels: str, amount: float = 1) -> None:

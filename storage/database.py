@@ -1,42 +1,22 @@
-"""The process's database, and the few places where PostgreSQL and SQLite differ.
+"""The process's database. Times in it are seconds since the epoch, on its own clock."""
 
-SQL in this package is written once, for PostgreSQL, with `?` for parameters. SQLite has one writer
-at a time, so it drops the row locks. Times are seconds since the epoch, on the database's clock.
-"""
-
-import re
-import select
 import threading
-import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 import peewee
 import psycopg2
-from playhouse.pool import MaxConnectionsExceeded, PooledPostgresqlDatabase, PooledSqliteDatabase
+from playhouse.pool import MaxConnectionsExceeded
 
-from notices.errors import SetupError, Unavailable
+from notices.channel import QUEUES
+from notices.errors import Unavailable
+from storage.postgres import Postgres
+from storage.sqlite import Sqlite
+from storage.statement import Statement
 
-Statement = tuple[str, Sequence[Any]]
-
-_POOL: dict[str, Any] = {"max_connections": 10, "timeout": 30}
-_CONNECT = {
-    "connect_timeout": "5",
-    "keepalives_idle": "10",
-    "keepalives_interval": "5",
-    "tcp_user_timeout": "30000",
-    "application_name": "handbell",
-}
-# A frozen worker must not keep its locks. Every query here has an index, and a queue's statistics
-# are always out of date, so the planner is told to use them.
-_SESSION = """
-    SET idle_in_transaction_session_timeout = '10s';
-    SET default_transaction_isolation = 'read committed';
-    SET enable_seqscan = off;
-    SET jit = off
-"""
+_POOL = {"max_connections": 10, "timeout": 30}
 # The driver's own words can quote the URL or a row.
 _CAUSES = {
     "authentication failed": "it refused the login",
@@ -49,66 +29,17 @@ _CAUSES = {
     "is not a database": "its file is not an SQLite database",
     "is full": "its disk is full",
 }
-_ROW_LOCK = re.compile(r"FOR UPDATE( SKIP LOCKED)?")
 _FAULTY_QUERY = (peewee.IntegrityError, peewee.DataError, peewee.ProgrammingError)
 
 proxy = peewee.DatabaseProxy()
 _sqlite_writer = threading.RLock()
 
 
-class _Postgres(PooledPostgresqlDatabase):  # type: ignore[misc]
-    def _initialize_connection(self, connection: Any) -> None:
-        if not connection.is_set_up:
-            connection.cursor().execute(_SESSION)
-            connection.is_set_up = True
-
-    def _is_closed(self, connection: Any) -> bool:
-        # An idle connection is readable only when the server has hung up. This saves the pool's
-        # round trip on every checkout.
-        return bool(connection.closed) or is_readable(connection, 0)
-
-    def _can_reuse(self, connection: Any) -> bool:
-        idle = psycopg2.extensions.TRANSACTION_STATUS_IDLE
-        return not connection.closed and connection.get_transaction_status() == idle
-
-
-class _PostgresConnection(psycopg2.extensions.connection):
-    is_set_up = False
-
-
 def open_database(url: str) -> None:
     """`url` is `postgresql://…`, `postgres://…` or `sqlite:///PATH`. Connects on first use."""
     close_database()
-    if url.startswith("sqlite:///"):
-        proxy.initialize(_sqlite(Path(url.removeprefix("sqlite:///"))))
-        return
-    try:
-        if not url.startswith(("postgresql://", "postgres://")):
-            raise psycopg2.ProgrammingError
-        given = psycopg2.extensions.parse_dsn(url)
-    except psycopg2.ProgrammingError:
-        raise SetupError(
-            "HANDBELL_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/NAME, "
-            "with odd characters percent-encoded; unset it to use SQLite"
-        ) from None
-    name = given.pop("dbname", "")
-    if not name:
-        raise SetupError("HANDBELL_DATABASE_URL names no database; end it with /NAME")
-    options: dict[str, Any] = {**_CONNECT, **given, "connection_factory": _PostgresConnection}
-    proxy.initialize(_Postgres(name, **_POOL, **options))
-
-
-def _sqlite(path: Path) -> Any:
-    try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise SetupError(f"cannot make {path.parent} for the database: {error.strerror}") from None
-    pragmas = {"foreign_keys": 1, "synchronous": "full", "busy_timeout": 30_000}
-    sqlite = PooledSqliteDatabase(
-        str(path), pragmas=pragmas, lock_type="IMMEDIATE", check_same_thread=False, **_POOL
-    )
-    sqlite.register_function(time.time, "epoch_now", 0)
-    return sqlite
+    path = url.removeprefix("sqlite:///")
+    proxy.initialize(Postgres(url, **_POOL) if path == url else Sqlite(Path(path), **_POOL))
 
 
 def close_database() -> None:
@@ -117,13 +48,7 @@ def close_database() -> None:
 
 
 def is_postgres() -> bool:
-    return isinstance(proxy.obj, _Postgres)
-
-
-def is_readable(connection: Any, timeout: float) -> bool:
-    poller = select.poll()
-    poller.register(connection, select.POLLIN)
-    return bool(poller.poll(timeout * 1000))
+    return isinstance(proxy.obj, Postgres)
 
 
 @contextmanager
@@ -161,12 +86,7 @@ def transaction() -> Iterator[None]:
 
 def execute(*statements: Statement) -> Any:
     """Runs them in order, in one round trip, and returns the last one's cursor."""
-    if is_postgres():
-        sql = ";".join(sql for sql, _ in statements).replace("?", "%s")
-        return proxy.obj.execute_sql(sql, [value for _, values in statements for value in values])
-    for sql, values in statements:
-        cursor = proxy.obj.execute_sql(_ROW_LOCK.sub("", sql), values)
-    return cursor
+    return proxy.obj.run(statements)
 
 
 def rows(sql: str, *values: Any) -> list[tuple[Any, ...]]:
@@ -184,10 +104,16 @@ def exclusive(space: int, keys: Iterable[int]) -> list[Statement]:
     return [(lock, (space, key)) for key in sorted(set(keys))] if is_postgres() else []
 
 
-def wake_dispatchers() -> list[Statement]:
-    return [("NOTIFY handbell_work", ())] if is_postgres() else []
+def walking_indexes() -> list[Statement]:
+    """For this transaction, rules out plans that would sort a table believed to be small."""
+    return [("SET LOCAL enable_sort = off", ())] if is_postgres() else []
 
 
-def wake_dispatchers_now() -> None:
-    for statement in wake_dispatchers():
-        execute(statement)
+def waking(queues: Iterable[str]) -> list[Statement]:
+    """Wakes these queues' dispatchers, in every process, when the transaction commits."""
+    return [("NOTIFY handbell_work, ?", [queue]) for queue in queues] if is_postgres() else []
+
+
+def wake_dispatchers() -> None:
+    if statements := waking(QUEUES):
+        execute(*statements)

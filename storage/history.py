@@ -20,7 +20,15 @@ from storage.records import (
     delivery_from,
 )
 from storage.search import Filter as Filter
-from storage.sql import batches, placeholders
+from storage.sql import batches
+from storage.statement import Prepared
+
+_PEEK = Prepared(f"""
+    SELECT epoch_now(), {ADDRESSEE_COLUMNS}, {DELIVERY_COLUMNS}
+    FROM deliveries JOIN notices ON notices.id = notice_id
+    WHERE deliveries.id = ANY(?)
+      AND notices.id = ANY(ARRAY(SELECT notice_id FROM deliveries WHERE id = ANY(?)))
+""")
 
 
 class Entry(NamedTuple):
@@ -33,12 +41,7 @@ class Entry(NamedTuple):
 
 def peek(ids: Collection[str]) -> list[tuple[Delivery, Addressee, float]]:
     """Deliveries as they stand, with no lock taken, and the time."""
-    sql = f"""
-        SELECT epoch_now(), {ADDRESSEE_COLUMNS}, {DELIVERY_COLUMNS}
-        FROM deliveries JOIN notices ON notices.id = notice_id
-        WHERE deliveries.id IN ({placeholders(ids)})
-    """
-    found = database.rows(sql, *ids) if ids else []
+    found = database.rows(_PEEK, list(ids), list(ids))
     return [(delivery_from(row[6:]), addressee_from(row[1:6]), row[0]) for row in found]
 
 

@@ -16,20 +16,23 @@ from notices.request import Recipient, Request
 from notices.routing import Resolution, Verdict
 from notices.status import NoticeStatus, Status, notice_status
 from storage import database, work
-from storage.change import EVENT_COLUMNS, changing_notices
+from storage.change import INSERT_DELIVERIES, INSERT_EVENTS, changing_notices
 from storage.counters import Tally
+from storage.models import Notices, Requests
 from storage.records import NoticeRecord, RequestRecord, Story
-from storage.sql import for_ids, for_values, insert
+from storage.sql import inserting
 
 _TOPIC_LOCK = 2
 _TOPIC_LOCKS = 64  # Topics share locks: PostgreSQL's table of them is small.
-_INSERT_UNLESS_KEY_IS_TAKEN = f"""
-    INSERT INTO requests ({", ".join(RequestRecord._fields)}) {{values}}
-    ON CONFLICT (key, tenant) WHERE key IS NOT NULL DO NOTHING RETURNING id
-"""
+_INSERT_UNLESS_KEY_IS_TAKEN = inserting(
+    Requests,
+    RequestRecord._fields,
+    "ON CONFLICT (key, tenant) WHERE key IS NOT NULL DO NOTHING RETURNING id",
+)
+_INSERT_NOTICES = inserting(Notices, NoticeRecord._fields)
 _STANDING_NOTICES = """
     SELECT topic_key, id, due_at FROM notices
-    WHERE topic_key IN ({ids}) AND topic_key IS NOT NULL AND closed_at IS NULL
+    WHERE topic_key = ANY(?) AND topic_key IS NOT NULL AND closed_at IS NULL
 """
 
 
@@ -66,7 +69,7 @@ def _request_record(request: Request, now: float) -> RequestRecord:
 def _insert_requests(records: list[RequestRecord]) -> set[str]:
     # In key order, so that two batches with keys in common cannot deadlock.
     ordered = sorted(records, key=lambda record: (record.key or "", record.tenant))
-    statements = for_values(_INSERT_UNLESS_KEY_IS_TAKEN, ordered)
+    statements = _INSERT_UNLESS_KEY_IS_TAKEN(ordered)
     return {id for statement in statements for (id,) in database.execute(statement).fetchall()}
 
 
@@ -86,9 +89,9 @@ class _Batch:
             return
         superseded = self._superseded()
         statements = [
-            *insert("notices", NoticeRecord._fields, self.notices),
-            *insert("deliveries", Delivery._fields, self.deliveries),
-            *insert("events", EVENT_COLUMNS, self.events),
+            *_INSERT_NOTICES(self.notices),
+            *INSERT_DELIVERIES(self.deliveries),
+            *INSERT_EVENTS(self.events),
             *work.queueing(self.deliveries, self.now),
         ]
         if not superseded:
@@ -157,8 +160,8 @@ class _Batch:
         """Notices, stored or earlier in this batch, that a later one here replaces."""
         with_topic = [notice for notice in self.notices if notice.topic_key]
         standing: defaultdict[str | None, dict[str, float]] = defaultdict(dict)
-        for statement in for_ids(_STANDING_NOTICES, list({n.topic_key for n in with_topic})):
-            for topic_key, id, due_at in database.execute(statement).fetchall():
+        if topic_keys := list({notice.topic_key for notice in with_topic}):
+            for topic_key, id, due_at in database.rows(_STANDING_NOTICES, topic_keys):
                 standing[topic_key][id] = due_at
         superseded = []
         for notice in with_topic:

@@ -1,7 +1,7 @@
 """When things last happened, shared by every process."""
 
 from storage import database
-from storage.database import Statement
+from storage.statement import Statement
 
 SWEEP = "sweep"
 HQ_FAILURE = "hq_failure"

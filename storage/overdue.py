@@ -5,7 +5,6 @@ from typing import Any
 
 from notices.flow import Connection
 from storage import database
-from storage.sql import placeholders
 
 PER_TENANT = 200
 _PER_BATCH = 5000
@@ -28,8 +27,8 @@ def without_work_row(now: float) -> Batch:
 
 
 def still_without_work_row(ids: list[str]) -> list[str]:
-    sql = f"SELECT id FROM deliveries WHERE id IN ({placeholders(ids)}) AND {_HANDED_OUT}"
-    return [id for (id,) in database.rows(sql, *ids)]
+    sql = f"SELECT id FROM deliveries WHERE id = ANY(?) AND {_HANDED_OUT}"
+    return [id for (id,) in database.rows(sql, ids)]
 
 
 def to_look_up(now: float) -> Batch:

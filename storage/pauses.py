@@ -3,11 +3,13 @@
 from notices.flow import Pause
 from storage import database
 from storage.models import Pauses
+from storage.statement import Prepared
+
+_CURRENT = Prepared("SELECT tenant, channel, operator, since FROM pauses ORDER BY tenant, channel")
 
 
 def current() -> list[Pause]:
-    sql = "SELECT tenant, channel, operator, since FROM pauses ORDER BY tenant, channel"
-    return list(map(Pause._make, database.rows(sql)))
+    return list(map(Pause._make, database.rows(_CURRENT)))
 
 
 def add(tenant: str, channel: str, operator: str) -> None:
@@ -24,5 +26,5 @@ def remove(tenant: str, channel: str) -> int:
     if channel:
         query = query.where(Pauses.channel == channel)
     with database.transaction():
-        database.wake_dispatchers_now()
+        database.wake_dispatchers()
         return int(query.execute())

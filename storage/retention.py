@@ -3,7 +3,6 @@
 from notices.delivery import EXHAUSTED
 from storage import database, marks
 from storage.change import changing_notices
-from storage.sql import placeholders
 
 _REQUESTS_A_BATCH = 100
 _NOTICES_A_BATCH = 1000
@@ -26,12 +25,11 @@ def purge_batch(cutoff: float) -> int:
     ids = _oldest(cutoff)
     if not ids:
         return 0
-    of_these = f"IN ({placeholders(ids)})"
-    notices = database.rows(f"SELECT id FROM notices WHERE request_id {of_these}", *ids)
+    notices = database.rows("SELECT id FROM notices WHERE request_id = ANY(?)", ids)
     # Looks again under the notices' locks: an operator may be retrying one of them now.
-    delete = f"DELETE FROM requests WHERE id {of_these} AND {_OLD_AND_FINISHED}"
+    delete = f"DELETE FROM requests WHERE id = ANY(?) AND {_OLD_AND_FINISHED}"
     with changing_notices([id for (id,) in notices]) as change:
-        deleted = int(database.execute((delete, [*ids, cutoff, cutoff, cutoff])).rowcount)
+        deleted = int(database.execute((delete, [ids, cutoff, cutoff, cutoff])).rowcount)
         change.tally.add("repairs", "purged", amount=deleted)
         if any(delivery.reason == EXHAUSTED for delivery in change.deliveries.values()):
             marks.set_now(marks.STALE_DEAD_LETTERS)

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from storage import database
-from storage.sql import batches, for_ids, placeholders
 
 # How far an index is tried, to judge how many rows it holds.
 _SAMPLE = 20_000
@@ -47,7 +46,7 @@ class _Index(NamedTuple):
         # Stated as a range, since with `=` PostgreSQL may walk the primary key instead.
         columns, values = [*self.leading, "id"], list(self.leading.values())
         row = f"({', '.join(columns)})"
-        marks = f"({placeholders(columns)})"
+        marks = f"({','.join('?' * len(columns))})"
         within = _Sql(f"{row} > {marks} AND {row} < {marks}", [*values, "", *values, before])
         order = ", ".join(f"{column} DESC" for column in columns)
         where = _all([within, *tests])
@@ -92,7 +91,7 @@ def latest_notices(by: str, term: str, tenant: str | None, limit: int) -> list[s
 
 def without_deliveries(notice_ids: list[str]) -> list[str]:
     """Those that no channel applied to, which no list of deliveries can show."""
-    served = _select_in("SELECT notice_id FROM deliveries WHERE notice_id IN ({ids})", notice_ids)
+    served = _select_in("SELECT notice_id FROM deliveries WHERE notice_id = ANY(?)", notice_ids)
     return [id for id in notice_ids if id not in served]
 
 
@@ -120,11 +119,11 @@ def _notices_with_key(key: str, tenant: str | None) -> list[str]:
     """In two steps: with stale statistics PostgreSQL would join by reading every notice."""
     sql = "SELECT id FROM requests WHERE key = ? AND tenant = COALESCE(?, tenant)"
     requests = [id for (id,) in database.rows(sql, key, tenant)]
-    return _select_in("SELECT id FROM notices WHERE request_id IN ({ids})", requests)
+    return _select_in("SELECT id FROM notices WHERE request_id = ANY(?)", requests)
 
 
-def _select_in(template: str, ids: list[str]) -> list[str]:
-    return [id for sql, batch in for_ids(template, ids) for (id,) in database.rows(sql, *batch)]
+def _select_in(sql: str, ids: list[str]) -> list[str]:
+    return [id for (id,) in database.rows(sql, ids)]
 
 
 def _among(column: str, values: list[str], wanted: Filter, limit: int, before: str) -> list[str]:
@@ -134,14 +133,11 @@ def _among(column: str, values: list[str], wanted: Filter, limit: int, before: s
     else:
         place, last = "id || ''", before
     where = _all([_Sql(f"{place} < ?", [last]), *_tests(wanted)])
-    found = []
-    for batch in batches(values):
-        sql = f"""
-            SELECT {place}, id FROM deliveries
-            WHERE {column} IN ({placeholders(batch)}) AND {where.text} ORDER BY 1 DESC LIMIT ?
-        """
-        found += database.rows(sql, *batch, *where.values, limit)
-    return [id for _, id in sorted(found, reverse=True)[:limit]]
+    sql = f"""
+        SELECT id FROM deliveries WHERE {column} = ANY(?) AND {where.text}
+        ORDER BY {place} DESC LIMIT ?
+    """
+    return [id for (id,) in database.rows(sql, values, *where.values, limit)]
 
 
 def _notice_of(before: str) -> str:

@@ -1,43 +1,57 @@
-"""Statements over sets of rows. The pipeline's SQL is fixed text: building queries cost more
-than running them."""
+"""Statements over sets of rows. Their SQL is fixed: building a query costs more than running it."""
 
-from collections.abc import Iterator, Sequence, Sized
+import json
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
-from storage.database import Statement
+from storage import database
+from storage.models import Table
+from storage.statement import Prepared, Statement
 
 T = TypeVar("T")
 
 # Keeps a statement under SQLite's limit of 32,766 parameters.
-_ROWS_PER_STATEMENT = 1000
-
-
-def placeholders(values: Sized) -> str:
-    return ",".join("?" * len(values))
+_ROWS_PER_BATCH = 1000
+_TYPES = {"DOUBLE": "float8", "INT": "int", "TEXT": "text", "BOOL": "boolean"}
+_as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
 def batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    for start in range(0, len(items), _ROWS_PER_STATEMENT):
-        yield items[start : start + _ROWS_PER_STATEMENT]
+    for start in range(0, len(items), _ROWS_PER_BATCH):
+        yield items[start : start + _ROWS_PER_BATCH]
 
 
-def for_values(template: str, rows: Sequence[Sequence[Any]]) -> list[Statement]:
-    """Fills `{values}` with the rows. Both engines call their columns column1, column2, …"""
-    return [
-        (
-            template.format(
-                values="VALUES " + ",".join([f"({placeholders(batch[0])})"] * len(batch))
-            ),
-            [value for row in batch for value in row],
-        )
-        for batch in batches(rows)
-    ]
+class OverRows:
+    """A statement in which `{rows}` is a query that gives these of the model's columns.
+
+    `{keys}`, after it, tests for being among the values of the first column. PostgreSQL gets all
+    the rows as one JSON parameter, so the text is the same for any number of them.
+    """
+
+    def __init__(self, model: type[Table], columns: Sequence[str], template: str) -> None:
+        types = [_TYPES[getattr(model, column.split()[0]).field_type] for column in columns]
+        columns = [column.split()[-1] for column in columns]  # "status AS old_status"
+        typed = [f"(r ->> {n})::{types[n]} AS {name}" for n, name in enumerate(columns)]
+        named = [f"column{n + 1} AS {name}" for n, name in enumerate(columns)]
+        parts = {"columns": ", ".join(columns), "keys": "= ANY(?)"}
+        from_json = f"SELECT {', '.join(typed)} FROM jsonb_array_elements(?) AS r"
+        from_values = f"SELECT {', '.join(named)} FROM (VALUES {{}}) WHERE TRUE"
+        self._postgres = Prepared(template.format(rows=from_json, **parts))
+        self._sqlite = template.format(rows=from_values, **parts)
+        self._row = f"({','.join('?' * len(columns))})"
+        self._takes_keys = "{keys}" in template
+
+    def __call__(self, rows: Sequence[Sequence[Any]]) -> list[Statement]:
+        return [self._statement(batch) for batch in batches(rows)]
+
+    def _statement(self, rows: Sequence[Sequence[Any]]) -> Statement:
+        keys = [[row[0] for row in rows]] if self._takes_keys else []
+        if database.is_postgres():
+            return self._postgres, [_as_json(rows), *keys]
+        sql = self._sqlite.format(",".join([self._row] * len(rows)))
+        return sql, [*(value for row in rows for value in row), *keys]
 
 
-def for_ids(template: str, ids: Sequence[Any]) -> list[Statement]:
-    """Fills `{ids}` with the list."""
-    return [(template.format(ids=placeholders(batch)), batch) for batch in batches(ids)]
-
-
-def insert(table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> list[Statement]:
-    return for_values(f"INSERT INTO {table} ({', '.join(columns)}) {{values}}", rows)
+def inserting(model: type[Table], columns: Sequence[str], then: str = "") -> OverRows:
+    table = model._meta.table_name
+    return OverRows(model, columns, f"INSERT INTO {table} ({{columns}}) {{rows}} {then}")

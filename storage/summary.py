@@ -7,7 +7,6 @@ from notices.ids import first_id_at
 from notices.status import Status
 from storage import database
 from storage.search import UNRETRIED
-from storage.sql import placeholders
 
 # Written so that the tenant's index, which holds all its history, is not used.
 _OF_TENANT = "tenant || '' = COALESCE(?, tenant)"
@@ -43,9 +42,9 @@ def made_between(start: float, end: float, tenant: str | None) -> dict[Status, i
     column, values = ("status", list(Status)) if tenant is None else ("tenant", [tenant])
     sql = f"""
         SELECT status, count(*) FROM deliveries
-        WHERE {column} IN ({placeholders(values)}) AND id >= ? AND id < ? GROUP BY status
+        WHERE {column} = ANY(?) AND id >= ? AND id < ? GROUP BY status
     """
-    found = database.rows(sql, *values, first_id_at("dlv", start), first_id_at("dlv", end))
+    found = database.rows(sql, values, first_id_at("dlv", start), first_id_at("dlv", end))
     return {Status(status): count for status, count in found}
 
 

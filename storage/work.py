@@ -7,18 +7,26 @@ from notices.delivery import Delivery
 from notices.flow import Flow
 from notices.status import Status
 from storage import database
-from storage.database import Statement
-from storage.sql import for_ids, for_values, insert, placeholders
+from storage.models import Turns, Work
+from storage.sql import OverRows, inserting
+from storage.statement import Prepared, Statement
 
 # The flow of exhausted deliveries' last tickets. No pause or hold applies to it.
 LAST_TICKETS = "exhausted"
 
-_COLUMNS = ("id", "delivery_id", "tenant", "queue", "flow", "lane", "due_at", "ready")
-_DELETE = "DELETE FROM work WHERE id IN ({ids})"
-_END_TURNS = """
-    UPDATE turns SET free_at = ended.column3 + gap * ended.column4 FROM ({values}) AS ended
-    WHERE lane = ended.column1 AND ticket = ended.column2
-"""
+_INSERT = inserting(
+    Work, ("id", "delivery_id", "tenant", "queue", "flow", "lane", "due_at", "ready")
+)
+_DELETE = Prepared("DELETE FROM work WHERE id = ANY(?)")
+_END_TURNS = OverRows(
+    Turns,
+    ("lane", "ticket", "free_at AS at", "gap AS gaps"),
+    """
+    UPDATE turns SET free_at = ended.at + ended.gaps * gap FROM ({rows}) AS ended
+    WHERE turns.lane {keys} AND turns.lane = ended.lane AND turns.ticket = ended.ticket
+    """,
+)
+_TURNS = Prepared("SELECT ticket FROM turns WHERE lane = ANY(?)")
 
 
 def queueing(deliveries: Sequence[Delivery], now: float) -> list[Statement]:
@@ -33,7 +41,7 @@ def queueing(deliveries: Sequence[Delivery], now: float) -> list[Statement]:
             lane, due_at = delivery.lane, delivery.due_at
         owner = (delivery.ticket, delivery.id, delivery.tenant, QUEUE_OF[delivery.channel])
         rows.append((*owner, flow, lane, due_at, due_at <= now))
-    return insert("work", _COLUMNS, rows) + database.wake_dispatchers() if rows else []
+    return _INSERT(rows) + database.waking({row[3] for row in rows})
 
 
 def voiding(deliveries: Sequence[Delivery], now: float) -> list[Statement]:
@@ -43,11 +51,11 @@ def voiding(deliveries: Sequence[Delivery], now: float) -> list[Statement]:
     """
     unclaimed = [d.ticket for d in deliveries if d.status is not Status.SENDING]
     turns = [(d.lane, d.ticket, now, int(d.status is Status.SENDING)) for d in deliveries if d.lane]
-    return deleting(unclaimed) + for_values(_END_TURNS, turns)
+    return deleting(unclaimed) + _END_TURNS(turns)
 
 
-def deleting(tickets: Sequence[str | None]) -> list[Statement]:
-    return for_ids(_DELETE, tickets)
+def deleting(tickets: list[str | None]) -> list[Statement]:
+    return [(_DELETE, [tickets])] if tickets else []
 
 
 def tickets_whose_turn_it_is(deliveries: Sequence[Delivery]) -> set[str]:
@@ -55,7 +63,6 @@ def tickets_whose_turn_it_is(deliveries: Sequence[Delivery]) -> set[str]:
     if not deliveries:
         return set()
     # An item can outrun its dispatcher's commit. Deleting its work row waits for that.
-    lanes = [delivery.lane for delivery in deliveries]
-    read = (f"SELECT ticket FROM turns WHERE lane IN ({placeholders(lanes)})", lanes)
+    read = (_TURNS, [[delivery.lane for delivery in deliveries]])
     cursor = database.execute(*deleting([delivery.ticket for delivery in deliveries]), read)
     return {ticket for (ticket,) in cursor.fetchall()}

@@ -14,14 +14,16 @@ from notices.integrations import Workspace
 from notices.secret import Secret
 from storage import connections, database
 from storage.models import SlackWorkspaces
-from storage.sql import for_ids
+from storage.statement import Prepared
 
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 _MIN_KEY_CHARACTERS = 16
 _NONCE_BYTES = 12
-_OF_TENANTS = "SELECT tenant, sealed_token, rooms FROM slack_workspaces WHERE tenant IN ({ids})"
+_OF_TENANTS = Prepared(
+    "SELECT tenant, sealed_token, rooms FROM slack_workspaces WHERE tenant = ANY(?)"
+)
 
 
 class StoredWorkspaces:
@@ -29,10 +31,10 @@ class StoredWorkspaces:
         self._key = key
 
     def slack_workspaces(self, tenants: Collection[str]) -> dict[str, Workspace]:
+        found = database.rows(_OF_TENANTS, list(tenants)) if tenants else []
         return {
             tenant: Workspace(json.loads(rooms), partial(self._unseal, tenant, sealed))
-            for sql, values in for_ids(_OF_TENANTS, list(tenants))
-            for tenant, sealed, rooms in database.rows(sql, *values)
+            for tenant, sealed, rooms in found
         }
 
     def tenants(self) -> list[str]:

@@ -202,6 +202,8 @@ POSTGRES = [
         END $$""",
     """CREATE TRIGGER work_travels BEFORE INSERT OR UPDATE OF delivery_id ON work FOR EACH ROW
        EXECUTE FUNCTION check_work()""",
+    # Room for a notice's next status on its own page, where it needs no new index entries.
+    "ALTER TABLE notices SET (fillfactor = 80)",
     # These tables are small and churn: vacuum them by count, not by share.
     *(
         f"ALTER TABLE {table} SET (autovacuum_vacuum_scale_factor = 0,"

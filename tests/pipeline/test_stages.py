@@ -255,6 +255,6 @@ def test_a_commit_is_a_sign_of_work_for_a_listener(store):
     store.queue()
     giving_up = Timer(30, stopping.set)
     giving_up.start()
-    assert next(signs, "gave up") is None
+    assert "chat" in next(signs)
     giving_up.cancel()
     signs.close()
