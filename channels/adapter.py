@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from notices.flow import Pace
-from notices.outcome import Answer, CannotTell, Outcome, Report
+from notices.outcome import Answer, CannotTell, Kind, Outcome, Report
 from notices.request import Recipient
 from notices.routing import Skip
 
@@ -38,6 +38,7 @@ class CallFailed(Exception):
         super().__init__(outcome.code)
         self.outcome = outcome
         self.code = outcome.code or outcome.kind.value
+        self.may_pass = outcome.kind in (Kind.RETRY, Kind.UNKNOWN)
 
 
 class Finding(NamedTuple):

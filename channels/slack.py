@@ -108,7 +108,7 @@ class SlackAdapter(Adapter):
         try:
             _, response = self._call("auth.test", time.monotonic() + timeout)
         except CallFailed as failure:
-            what = "gave no usable answer" if _may_pass(failure) else "did not take the token"
+            what = "gave no usable answer" if failure.may_pass else "did not take the token"
             return [Finding("error", f"Slack {what}: {failure.code}")]
         findings = [Finding("ok", "Slack took the token")]
         if "x-oauth-scopes" in response.headers:
@@ -130,7 +130,7 @@ class SlackAdapter(Adapter):
                 params = {"channel": conversation, "limit": 1}
                 self._call("conversations.history", time.monotonic() + timeout, params=params)
             except CallFailed as failure:
-                if _may_pass(failure):
+                if failure.may_pass:
                     yield Finding("warning", _UNTRIED.format(quoted(room), failure.code))
                     return
                 yield Finding("warning", _UNREADABLE.format(quoted(room), failure.code))
@@ -141,14 +141,10 @@ class SlackAdapter(Adapter):
         return client_for(self._base_url).call(self._workspace.token, method, deadline, **request)
 
 
-def _may_pass(failure: CallFailed) -> bool:
-    return failure.outcome.kind in (Kind.RETRY, Kind.UNKNOWN)
-
-
-_NO_DIRECT_MESSAGES = "the app lacks im:write: a direct message would put the connection on hold"
-_UNTRIED = "the rooms from {} on could not be tried ({}); check again later"
 _LACKING = "the app lacks {}: where it cannot read history, a post in doubt stays ambiguous"
 _UNREADABLE = (
     "the history of room {} cannot be read ({}), so a post in doubt there would stay ambiguous; "
     "invite the app to it and grant the history scopes"
 )
+_NO_DIRECT_MESSAGES = "the app lacks im:write: a direct message would put the connection on hold"
+_UNTRIED = "the rooms from {} on could not be tried ({}); check again later"

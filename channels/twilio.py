@@ -96,7 +96,8 @@ class TwilioAdapter(Adapter):
         try:
             account = self._call(".json", time.monotonic() + timeout)
         except CallFailed as failure:
-            return [Finding("error", f"Twilio did not take the credentials: {failure.code}")]
+            what = "gave no usable answer" if failure.may_pass else "did not take the credentials"
+            return [Finding("error", f"Twilio {what}: {failure.code}")]
         if account.get("status") in ("suspended", "closed"):
             return [Finding("error", f"the Twilio account is {account['status']}")]
         findings = [Finding("ok", "Twilio took the credentials")]
