@@ -7,11 +7,11 @@ from actors.service import Service
 from channels.installed import Adapters
 from notices import lifecycle
 from notices.channel import QUEUE_OF, Channel
-from notices.delivery import EXHAUSTED, RESOLVED, Delivery
+from notices.delivery import EXHAUSTED, RESOLVED, RESTORED, Delivery
 from notices.errors import Conflict, NotFound, Refusal
 from notices.flow import is_paused
 from notices.routing import Skip
-from notices.status import CLOSED, SUCCEEDED, NoticeStatus, Status
+from notices.status import CLOSED, OPEN, SUCCEEDED, NoticeStatus, Status
 from storage import history, marks, pauses
 from storage.change import Change, changing_deliveries, changing_notices
 from storage.history import Filter
@@ -70,7 +70,7 @@ def retry_many(
             answers.append(found if isinstance(found, Refusal) else Retry(found, id not in earlier))
             if isinstance(found, Delivery) and id not in earlier and not preview:
                 earlier[id] = found
-                change.save(found, f"A retry of {id}, asked for by {operator}.")
+                change.save(found, f"A retry of {id}.")
                 # Its last ticket, if still unused, would make a dead letter.
                 change.save(change.deliveries[id]._replace(ticket=None))
         if not preview and any(d.reason == EXHAUSTED for d in change.deliveries.values()):
@@ -116,13 +116,24 @@ def resolve_many(ids: Sequence[str], status: Status, operator: str) -> list[Deli
                 )
             else:
                 delivery = lifecycle.moved(was, status, RESOLVED)._replace(operator=operator)
-                change.save(delivery, f"Resolved by {operator}.")
+                change.save(delivery, "Resolved by an operator.")
                 answers.append(delivery)
     return answers
 
 
+def give_up_after_restore(lost_at: float, operator: str, preview: bool) -> Iterator[str]:
+    """Fails what a backup holds as open, but the lost database may since have sent."""
+    for ids in matching(Filter(), sorted(OPEN)):
+        with changing_deliveries(ids) as change:
+            due = [d for status in OPEN for d in change.among(ids, status) if d.due_at <= lost_at]
+            for was in () if preview else due:
+                failed = lifecycle.moved(was, Status.FAILED, RESTORED)
+                change.save(failed._replace(operator=operator))
+        yield from sorted(delivery.id for delivery in due)
+
+
 def matching(wanted: Filter, statuses: Sequence[Status]) -> Iterator[list[str]]:
-    """Ids for a bulk action, oldest first. What an operator resolved is left out unless named."""
+    """Ids for a bulk action, oldest first. What may have been sent is left out unless named."""
     if wanted.status and wanted.status not in statuses:
         raise Refusal(f"status: this applies only to {' or '.join(statuses)} deliveries")
     ids = [
@@ -130,7 +141,7 @@ def matching(wanted: Filter, statuses: Sequence[Status]) -> Iterator[list[str]]:
         for status in statuses
         if wanted.status in (None, status)
         for entry in history.every_entry(wanted._replace(status=status))
-        if entry.delivery.reason != RESOLVED or wanted.reason == RESOLVED
+        if entry.delivery.reason not in (RESOLVED, RESTORED) or wanted.reason
     ]
     ids.sort()
     return (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from handbell import views
 from notices.backoff import MAX_ATTEMPTS
 from notices.channel import Channel
-from notices.delivery import EXHAUSTED, RESOLVED, Delivery
+from notices.delivery import EXHAUSTED, RESOLVED, RESTORED, Delivery
 from notices.flow import is_paused
 from notices.status import Status
 from storage import connections, database, history, marks, pauses
@@ -22,6 +22,8 @@ _REFUSALS = {
     "21610": "The person has opted out of texts, and must text START to get them again.",
     "21614": "The number is not a mobile.",
     "30003": "The handset could not be reached.",
+    RESTORED: "The database was restored from a backup, and it may have been sent since. "
+    "Retry it if you know that it was not.",
     EXHAUSTED: f"All {MAX_ATTEMPTS} attempts failed. Put the cause right, then retry it.",
 }
 _NO_ACCESS = "Invite the app to the conversation, then run `handbell reconcile`."
@@ -48,12 +50,13 @@ def when(moment: float) -> str:
     return f"{datetime.fromtimestamp(moment, UTC):%Y-%m-%d %H:%M:%S} UTC"
 
 
-def delivery_in_full(entry: Entry) -> views.Json:
+def delivery_in_full(entry: Entry, for_operator: bool = True) -> views.Json:
     """A delivery as it is shown alone."""
     return {
         **views.delivery_view(entry),
         "events": [views.event_view(event) for event in history.events(entry.delivery.id)],
         "explanation": explain(entry.delivery, entry.notice),
+        "operator": entry.delivery.operator if for_operator else None,
     }
 
 
@@ -61,7 +64,7 @@ def explain(delivery: Delivery, notice: NoticeRecord) -> str:
     reason = delivery.reason or ""
     match delivery.status:
         case _ if reason == RESOLVED:
-            return f"It was in doubt, and {delivery.operator} resolved it as {delivery.status}."
+            return f"It was in doubt, and an operator resolved it as {delivery.status}."
         case Status.DELIVERED if delivery.channel is Channel.CONSOLE:
             return _in_inbox(notice)
         case Status.DELIVERED:

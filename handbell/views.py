@@ -68,7 +68,6 @@ def delivery_view(entry: Entry) -> Json:
         "recipient": {notice.kind: notice.name},
         "expires_at": timestamp(delivery.expires_at),
         "updated_at": timestamp(delivery.updated_at),
-        "operator": delivery.operator,
     }
 
 

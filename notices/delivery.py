@@ -9,6 +9,7 @@ MAX_EVENTS = 50
 MAX_PAYLOAD_BYTES = 8192
 
 EXHAUSTED = "attempts_exhausted"
+RESTORED = "restored"
 RESOLVED = "resolved_by_operator"
 
 

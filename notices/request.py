@@ -32,7 +32,7 @@ class Recipient(NamedTuple):
         return f"<Recipient {self.kind}>"
 
 
-def _moment(given: Any) -> datetime:
+def parse_moment(given: Any) -> datetime:
     try:
         moment = datetime.fromisoformat(given.strip().upper())
     except (AttributeError, ValueError):
@@ -44,7 +44,7 @@ def _moment(given: Any) -> datetime:
     return moment.astimezone(UTC)
 
 
-Moment = Annotated[datetime, BeforeValidator(_moment)]
+Moment = Annotated[datetime, BeforeValidator(parse_moment)]
 Address = Annotated[str, StringConstraints(max_length=200)]
 
 

@@ -1,6 +1,5 @@
 """Commands for putting things right."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
@@ -8,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from handbell.cli import common
+from handbell.cli.bulk import Report
 from handbell.cli.common import Json, Yes, operator, start
-from handbell.cli.output import complain, inert, print_json, print_one, print_table
+from handbell.cli.output import print_json, print_one, print_table
 from notices.errors import Refusal
 from notices.status import Status
 
@@ -45,7 +45,7 @@ def retry(
 
     service = start()
     wanted = Filter(status, tenant, channel, reason, key, person, room)
-    report = _Report("retried", is_bulk=not ids, is_preview=not ids and not yes, as_json=as_json)
+    report = Report("retried", is_bulk=not ids, is_preview=not ids and not yes, as_json=as_json)
     for batch in _batches(ids, wanted, actions.RETRYABLE):
         answers = actions.retry_many(service, batch, operator(), report.is_preview)
         for id, answer in zip(batch, answers, strict=True):
@@ -78,7 +78,7 @@ def resolve(
 
     start()
     wanted = Filter(status, tenant, channel, reason, key, person, room)
-    report = _Report("resolved", is_bulk=not ids, is_preview=not ids and not yes, as_json=as_json)
+    report = Report("resolved", is_bulk=not ids, is_preview=not ids and not yes, as_json=as_json)
     for batch in _batches(ids, wanted, [Status.AMBIGUOUS]):
         answers = (
             batch if report.is_preview else actions.resolve_many(batch, Status(verdict), operator())
@@ -88,6 +88,27 @@ def resolve(
                 report.left_out(id, str(answer))
             else:
                 report.done(id)
+    report.finish()
+
+
+@commands.command()
+def restored(
+    lost_at: Annotated[str, typer.Option(metavar="TIME", help="When the old database was lost.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Go ahead; else only preview.")] = False,
+    as_json: Json = False,
+) -> None:
+    """After restoring a backup, and before any worker starts: fail what may since have gone."""
+    from handbell import actions
+    from notices.request import parse_moment
+
+    try:
+        moment = parse_moment(lost_at).timestamp()
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="--lost-at") from None
+    start()
+    report = Report("failed as restored", is_bulk=True, is_preview=not yes, as_json=as_json)
+    for id in actions.give_up_after_restore(moment, operator(), preview=not yes):
+        report.done(id)
     report.finish()
 
 
@@ -166,39 +187,3 @@ def _batches(
         return actions.matching(wanted, statuses)
     # An argument need not be UTF-8, but what goes to the database must be.
     return ([id.encode(errors="replace").decode()] for id in ids)
-
-
-class _Report:
-    """Prints each delivery that an action took, and why it left the others."""
-
-    def __init__(self, verb: str, is_bulk: bool, is_preview: bool, as_json: bool) -> None:
-        self.is_preview = is_preview
-        self._verb, self._is_bulk, self._as_json = verb, is_bulk, as_json
-        self._done = 0
-        self._causes: Counter[str] = Counter()
-
-    def done(self, id: str) -> None:
-        from handbell import views
-        from storage import history
-
-        self._done += 1
-        if entry := history.entry(id):
-            delivery, notice, _ = entry
-            fields = (id, delivery.tenant, notice.name, delivery.channel, delivery.status)
-            print_one(self._as_json, views.delivery_view(entry), "  ".join(fields))
-
-    def left_out(self, id: str, cause: str) -> None:
-        self._causes[cause] += 1
-        if not self._is_bulk:
-            complain(f"{id}: {cause}")
-
-    def finish(self) -> None:
-        if not self._is_bulk:
-            raise typer.Exit(1 if self._causes else 0)
-        lines = [f"{count:,} left out: {cause}" for cause, count in self._causes.items()]
-        if self.is_preview:
-            lines.append(f"{self._done:,} would be {self._verb}. Add --yes to go ahead.")
-        else:
-            lines.append(f"{self._done:,} {self._verb}.")
-        for line in lines:
-            typer.echo(inert(line), err=self._as_json)

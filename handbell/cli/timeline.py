@@ -35,7 +35,7 @@ def _print_delivery(
     codes = "".join(f"  {inert(code)}" for code in (delivery.reason, delivery.reference) if code)
     typer.echo(f"  {delivery.channel:<8} {coloured(delivery.status)}  {delivery.id}{codes}")
     why = f"It was retried as {retry}." if retry else explain(delivery, notice)
-    _print_indented(why)
+    _print_indented(f"{why} Operator: {delivery.operator}." if delivery.operator else why)
     for event in history.events(delivery.id) if with_events else ():
         detail = event.detail if event.detail != why else None
         line = f"{when(event.at)}  {event.kind:<10} {detail or event.identity or ''}"

@@ -107,4 +107,4 @@ def report_on_delivery(id: Name, body: Body, service: TheService) -> JSONRespons
 
 
 def _in_full(id: str, tenant: str | None = None) -> views.Json:
-    return delivery_in_full(found(history.entry(id, tenant), "delivery"))
+    return delivery_in_full(found(history.entry(id, tenant), "delivery"), tenant is None)

@@ -52,7 +52,6 @@ class Delivery(BaseModel):
     recipient: Person | Room
     expires_at: datetime | None
     updated_at: datetime
-    operator: str | None = Field(description="Who asked for this retry, or resolved it.")
 
 
 class Event(BaseModel):
@@ -66,6 +65,7 @@ class Event(BaseModel):
 class DeliveryInFull(Delivery):
     events: list[Event] = Field(description="The newest 50, oldest first.")
     explanation: str
+    operator: str | None = Field(description="Who retried or resolved it. Hidden from tenants.")
 
 
 class Deliveries(BaseModel):

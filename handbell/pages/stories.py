@@ -10,7 +10,7 @@ from handbell.explain import explain
 from handbell.pages.access import Anyone, Viewer
 from handbell.pages.inputs import TheService
 from handbell.pages.responses import page, redirect
-from handbell.pages.wording import without_commands, without_operator
+from handbell.pages.wording import without_commands
 from handbell.views import channels_view
 from notices.delivery import Delivery, Event
 from notices.errors import NotFound
@@ -89,6 +89,5 @@ def _account(
 ) -> Account:
     events = history.events(delivery.id)
     if not viewer.is_operator:
-        delivery = delivery._replace(operator="an operator")
-        events = [event._replace(detail=without_operator(event.detail or "")) for event in events]
+        delivery = delivery._replace(operator=None)
     return Account(delivery, without_commands(explain(delivery, notice)), events, retried_as)

@@ -20,7 +20,6 @@ DONE = {
 
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
 _COMMAND = re.compile(r", then run `[^`]*`|(?<=\.) [^.`]*`[^`]*`[^.]*\.")
-_OPERATOR = re.compile(r"^(A retry of \S+ asked for by|Resolved by) .*", re.DOTALL)
 
 
 def clock(moment: float, pattern: str = "%Y-%m-%d %H:%M:%S") -> str:
@@ -44,10 +43,6 @@ def message(delivery: Delivery) -> str:
 def without_commands(explanation: str) -> str:
     """Explanations end in what to type in a shell. The pages have buttons instead."""
     return _COMMAND.sub("", explanation)
-
-
-def without_operator(detail: str) -> str:
-    return _OPERATOR.sub(r"\1 an operator.", detail)
 
 
 FILTERS = {

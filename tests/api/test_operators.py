@@ -50,6 +50,8 @@ def test_only_an_ambiguous_delivery_is_resolved_and_it_names_the_key(api):
     resolved = resolve("failed").json()
     assert (resolved["status"], resolved["operator"]) == ("failed", api.operator_key.id)
     problem(resolve("delivered"), 409)
+    for path in (f"/v1/deliveries/{id}", "/v1/deliveries", f"/v1/notices/{resolved['notice']}"):
+        assert api.operator_key.id not in api.acme.get(path).raise_for_status().text
 
 
 def test_sixty_reports_are_all_taken_and_leave_the_newest_fifty_events(each_api):

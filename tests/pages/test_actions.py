@@ -36,7 +36,9 @@ def test_a_doubt_is_resolved_as_the_operator_says_and_only_once(store, visit):
     path = f"/deliveries/{id}/resolve"
     assert "handbell resolve" not in operator.read(f"/deliveries/{id}")
     assert operator.confirm(path, status="queued").status_code == 400
-    assert f"{operator.key.id} resolved it" in words(operator.confirm(path, status="failed"))
+    assert f"as failed. Operator: {operator.key.id}" in words(
+        operator.confirm(path, status="failed")
+    )
     assert operator.get(path).status_code == 409
     assert operator.act(path, status="delivered").status_code == 409
     assert (store.delivery(id).status, store.delivery(id).operator) == ("failed", operator.key.id)

@@ -16,7 +16,8 @@ def test_resolving_stores_who_did_it_and_cannot_be_done_twice(store):
     [shown] = store.json("resolve", id, "--as", "delivered")
     assert (shown["status"], shown["operator"]) == ("delivered", getpass.getuser())
     assert store.notice_status(id) == "delivered"
-    assert crashes.details(id)[-1] == f"Resolved by {getpass.getuser()}."
+    assert crashes.details(id)[-1] == "Resolved by an operator."
+    assert getpass.getuser() in store.cli("show", id).stdout
     assert "it is delivered" in store.cli("resolve", id, "--as", "failed", exit=1).stderr
     store.sweep()
     assert not store.slack.calls
