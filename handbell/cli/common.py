@@ -1,6 +1,8 @@
 """Options and start-up that several commands share."""
 
 import getpass
+import logging
+import os
 import re
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,6 +14,8 @@ from notices.status import Status
 
 if TYPE_CHECKING:
     from actors.service import Service
+
+log = logging.getLogger(__name__)
 
 
 def _text(given: str | None) -> str | None:
@@ -40,12 +44,20 @@ ByRoom = Annotated[str | None, text_option(help="Only this room.")]
 Id = Annotated[str, typer.Argument(metavar="ID", callback=_text)]
 
 
-def start() -> "Service":
+def start(warn_of_wrong_folder: bool = True) -> "Service":
     from actors import logs
-    from actors.service import open_service
+    from actors.service import config_path, open_service
 
     logs.configure()
-    return open_service()
+    service = open_service()
+    # Else `pause` in the wrong folder would report success, and pause an empty database.
+    is_adrift = not config_path().exists() and not os.environ.get("HANDBELL_DATABASE_URL")
+    if is_adrift and warn_of_wrong_folder:
+        log.warning(
+            "there is no handbell.toml here, so this uses a database of its own in .handbell/; "
+            "change folder, set HANDBELL_CONFIG or run `handbell init`"
+        )
+    return service
 
 
 def operator() -> str:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-Ids = Annotated[list[str] | None, typer.Argument(metavar="[ID]...", show_default=False)]
+Ids = Annotated[list[str] | None, typer.Argument(metavar="ID", show_default=False)]
 
 
 class Verdict(StrEnum):
@@ -97,7 +97,7 @@ def restored(
     yes: Annotated[bool, typer.Option("--yes", help="Go ahead; else only preview.")] = False,
     as_json: Json = False,
 ) -> None:
-    """After restoring a backup, and before any worker starts: fail what may since have gone."""
+    """Fail what may have gone since a backup. Run it before any worker starts."""
     from handbell import actions
     from notices.request import parse_moment
 
@@ -158,7 +158,7 @@ def dead_letters(
     clear: Annotated[bool, typer.Option("--clear", help="Remove them as well.")] = False,
     as_json: Json = False,
 ) -> None:
-    """List dead letters: exhausted deliveries, and messages that were not understood."""
+    """List exhausted deliveries and malformed messages."""
     from storage.dead_letters import DeadLetter
 
     seen: list[DeadLetter] = []

@@ -78,7 +78,7 @@ def show(id: Id, as_json: Json = False) -> None:
 
 @commands.command()
 def status(as_json: Json = False) -> None:
-    """Show counts, the oldest due work, holds, pauses, dead letters and workers."""
+    """Show counts, backlog, holds, pauses and workers."""
     from handbell import health
 
     now = health.status(start())

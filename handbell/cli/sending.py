@@ -53,7 +53,7 @@ def send(
     fields = {"type": type, "to": to, "data": pairs(data, "--data"), "tenant": tenant, "key": key}
     fields |= {"topic": topic, "send_at": send_at, "expires_at": expires_at}
     request = parse_request(json.dumps(fields).encode())
-    service = start()
+    service = start(warn_of_wrong_folder=False)  # The refusal of the type says so.
     if dry_run:
         return _print_preview(intake.preview(service, request), as_json)
 
@@ -75,7 +75,7 @@ def send(
 
 @commands.command()
 def withdraw(request_id: Id, as_json: Json = False) -> None:
-    """Cancel what is still queued of a request, given the request's id (req_...)."""
+    """Cancel what is still queued of a request (req_...)."""
     from handbell import actions
 
     if request_id.startswith(("ntc_", "dlv_")):

@@ -17,7 +17,7 @@ commands = typer.Typer()
 
 @commands.command()
 def run() -> None:
-    """Run the workers, the clock, the metrics and HTTP in one process."""
+    """Run workers, metrics and HTTP in one process."""
     stop = stop_signal()
     from actors.worker import running
     from handbell.http.server import serving

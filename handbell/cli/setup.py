@@ -52,7 +52,7 @@ def migrate(as_json: Json = False) -> None:
 
 @commands.command()
 def check(as_json: Json = False) -> None:
-    """Try the config, the database, the broker and each connection. Sends nothing."""
+    """Try the config, servers and connections. Sends nothing."""
     from actors import logs
     from actors.service import load_service
     from handbell import health

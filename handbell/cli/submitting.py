@@ -41,6 +41,9 @@ def submit(
                 refused += _submit_pieces(service, pieces, as_json)
             except Unavailable as error:
                 raise Unavailable(f"stopped at line {pieces[0].line}: {error}") from None
+            except BrokenPipeError:  # As under `| head`, where silence would pass for success.
+                complain(f"stopped after line {pieces[-1].line}: standard output was closed")
+                raise
     if not read:
         complain(f"{'standard input' if file == '-' else file} holds no request")
     elif sys.stderr.isatty():
@@ -71,12 +74,14 @@ def _submit_pieces(service: "Service", pieces: list["Piece"], as_json: bool) -> 
             refusals.append((line, str(answer)))
         else:
             receipts.append(answer)
-    if as_json:
-        print_json(views.request_view(receipt.story) for receipt in receipts)
-    elif receipts:
-        print("\n".join(_summary(*receipt) for receipt in receipts), flush=True)
-    for line, cause in sorted(refusals):
-        complain(f"line {line}: {cause}")
+    try:
+        if as_json:
+            print_json(views.request_view(receipt.story) for receipt in receipts)
+        elif receipts:
+            print("\n".join(_summary(*receipt) for receipt in receipts), flush=True)
+    finally:
+        for line, cause in sorted(refusals):
+            complain(f"line {line}: {cause}")
     return len(refusals)
 
 

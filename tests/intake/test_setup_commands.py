@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from importlib.metadata import version
 
 import pytest
 
@@ -67,3 +68,15 @@ def test_under_dramatiq_two_processes_give_one_line_between_them(embedded, postg
     output = process.log.read_text()
     assert output.count(named) == 1, output
     assert "Traceback" not in output
+
+
+def test_a_command_in_a_folder_with_no_config_warns_that_its_database_is_another(embedded):
+    assert not embedded.cli("pause", HANDBELL_CONFIG="").stderr
+    (embedded.folder / "handbell.toml").unlink()
+    assert "no handbell.toml here" in embedded.cli("pause", HANDBELL_CONFIG="").stderr
+
+
+def test_the_version_and_the_help_need_no_config(embedded):
+    missing = {"HANDBELL_CONFIG": "gone.toml"}
+    assert embedded.cli("--version", **missing).stdout == f"handbell {version('handbell')}\n"
+    assert "--dry-run" in embedded.cli("send", "-h", **missing).stdout

@@ -5,6 +5,7 @@ import os
 import pty
 import subprocess
 from contextlib import suppress
+from pathlib import Path
 
 from ..support.site import BIN, request
 from .support import NOTHING, only_line, stored
@@ -120,3 +121,28 @@ def test_results_that_share_the_terminal_with_the_bar_are_shown_as_they_are(embe
     status, shown = on_a_terminal(embedded, source)
     assert status == 0
     assert f"accepted  {name}: no_channel" in shown
+
+
+def test_it_says_where_it_stopped_when_nothing_reads_its_results(embedded):
+    file = embedded.folder / "many.jsonl"
+    file.write_text(line("bad", type="alrt") + "".join(line(str(n)) for n in range(2000)))
+    reader, writer = os.pipe()
+    os.close(reader)
+    process = popen(embedded, file, stdout=writer, stderr=subprocess.PIPE, text=True)
+    os.close(writer)
+    refused, stopped = process.communicate(timeout=60)[1].splitlines()
+    assert process.returncode == 1 and "line 1: type" in refused
+    last = stored(embedded)["requests"] + 1
+    assert last < 2000 and f"stopped after line {last}:" in stopped
+
+
+def test_a_full_disk_under_the_results_is_named(embedded):
+    with Path("/dev/full").open("w") as full:
+        pipes = {"stdin": subprocess.PIPE, "stdout": full, "stderr": subprocess.PIPE}
+        process = popen(embedded, "-", text=True, **pipes)
+    assert "No space left on device" in process.communicate(line("a"), timeout=60)[1]
+    assert process.returncode != 0
+
+
+def test_a_files_name_cannot_steer_the_terminal(embedded):
+    assert r"cannot read \x1b[2J" in only_line(embedded.cli("submit", "\x1b[2J", exit=1))
