@@ -17,11 +17,15 @@ log = logging.getLogger(__name__)
 
 MEDIA_TYPE = "application/problem+json"
 
-_STATUS_OF = {Forbidden: 403, NotFound: 404, Conflict: 409, TooLarge: 413}
+STATUS_OF = {Forbidden: 403, NotFound: 404, Conflict: 409, TooLarge: 413}
 _CAUSES = {
     "extra_forbidden": "is not a parameter of this route",
     "string_too_short": "must not be empty",
     "string_pattern_mismatch": "is not well formed",
+}
+_UNROUTED = {
+    404: "there is no such route; /openapi.json lists them",
+    405: "this route does not take that method; the Allow header lists those that it does",
 }
 
 
@@ -33,7 +37,7 @@ def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) 
 def answer_errors(app: FastAPI) -> None:
     @app.exception_handler(Refusal)
     async def refused(request: Request, error: Refusal) -> JSONResponse:
-        return problem(_STATUS_OF.get(type(error), 422), str(error))
+        return problem(STATUS_OF.get(type(error), 422), str(error))
 
     @app.exception_handler(RequestValidationError)
     async def bad_parameter(request: Request, error: RequestValidationError) -> JSONResponse:
@@ -47,7 +51,7 @@ def answer_errors(app: FastAPI) -> None:
         # The router names the methods of only the first route that has the path.
         if "Allow" in headers and (methods := app.openapi()["paths"].get(request.scope["path"])):
             headers["Allow"] = ", ".join(methods).upper()
-        return problem(error.status_code, error.detail, headers)
+        return problem(error.status_code, _UNROUTED.get(error.status_code, error.detail), headers)
 
     @app.exception_handler(ClientDisconnect)
     async def cut_short(request: Request, error: ClientDisconnect) -> JSONResponse:

@@ -1,12 +1,14 @@
 """Routes that submit, show and withdraw requests."""
 
-from fastapi import APIRouter
+from typing import Annotated
+
+from fastapi import APIRouter, Query
 from fastapi.responses import JSONResponse
 
 from handbell import actions, intake, views
 from handbell.http import shapes
 from handbell.http.document import errors, takes
-from handbell.http.inputs import Body, Caller, TheService, found
+from handbell.http.inputs import Body, Caller, TheService, found, tenant_for
 from notices.request import Request, parse_request
 from notices.validation import Name
 from storage import history
@@ -25,9 +27,14 @@ routes = APIRouter(prefix="/v1", tags=["requests"], responses=errors(401, 422, 5
         **errors(403, 409, 413),
     },
 )
-def submit_request(caller: Caller, body: Body, service: TheService) -> JSONResponse:
+def submit_request(
+    caller: Caller,
+    body: Body,
+    service: TheService,
+    tenant: Annotated[Name | None, Query(description="As `tenant` in the body.")] = None,
+) -> JSONResponse:
     """With a `key`, it is safe to send again."""
-    story, is_new = intake.submit(service, parse_request(body, caller.tenant))
+    story, is_new = intake.submit(service, parse_request(body, tenant_for(caller, tenant)))
     return JSONResponse(views.request_view(story), 202 if is_new else 200)
 
 

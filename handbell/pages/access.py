@@ -7,7 +7,8 @@ from urllib.parse import urlsplit
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from handbell.pages.inputs import Form, TheService
+from handbell.http.inputs import TheService
+from handbell.pages.inputs import Form
 from handbell.pages.responses import page, redirect
 from notices.errors import Forbidden
 from storage import keys, sessions

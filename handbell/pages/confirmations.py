@@ -6,9 +6,10 @@ from typing import Annotated, NamedTuple
 from fastapi import APIRouter, Depends, Request, Response
 
 from handbell import actions
+from handbell.http.inputs import TheService
 from handbell.pages import inputs
 from handbell.pages.access import OWN_FORM, Anyone, Operator
-from handbell.pages.inputs import Form, TheService
+from handbell.pages.inputs import Form
 from handbell.pages.responses import page, redirect
 from handbell.pages.stories import find_delivery, find_request
 from notices.channel import Channel

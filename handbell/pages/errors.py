@@ -5,11 +5,11 @@ from urllib.parse import quote
 from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
 
+from handbell.http.problems import STATUS_OF
 from handbell.pages.access import SignedOut, sign_in_form
 from handbell.pages.responses import link, page, redirect
-from notices.errors import Conflict, Forbidden, HandbellError, NotFound, Refusal, TooLarge
+from notices.errors import HandbellError, Refusal
 
-_STATUSES = {Forbidden: 403, NotFound: 404, Conflict: 409, TooLarge: 413, Refusal: 400}
 _HEADINGS = {403: "Not allowed", 404: "Not found", 500: "Something broke", 503: "Not available"}
 
 
@@ -31,7 +31,7 @@ def _signed_out(request: Request, error: SignedOut) -> Response:
 
 
 def _refused(request: Request, error: HandbellError) -> Response:
-    status = next((_STATUSES[kind] for kind in _STATUSES if isinstance(error, kind)), 503)
+    status = STATUS_OF.get(type(error), 400) if isinstance(error, Refusal) else 503
     return _error(request, status, str(error))
 
 

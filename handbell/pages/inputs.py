@@ -7,7 +7,6 @@ from urllib.parse import parse_qsl
 from fastapi import Depends, Request
 from starlette.requests import ClientDisconnect
 
-from actors.service import Service
 from notices.errors import Refusal, TooLarge
 
 E = TypeVar("E", bound=StrEnum)
@@ -37,13 +36,7 @@ async def _form(request: Request) -> dict[str, str]:
     return form
 
 
-async def _service(request: Request) -> Service:
-    service: Service = request.app.state.service
-    return service
-
-
 Form = Annotated[dict[str, str], Depends(_form)]
-TheService = Annotated[Service, Depends(_service)]
 
 
 def name(field: str, given: str | None) -> str | None:

@@ -7,13 +7,12 @@ from fastapi import APIRouter, Request, Response
 from actors.service import Service
 from handbell import actions
 from handbell.explain import explain
+from handbell.http.inputs import TheService, found
 from handbell.pages.access import Anyone, Viewer
-from handbell.pages.inputs import TheService
 from handbell.pages.responses import page, redirect
 from handbell.pages.wording import without_commands
 from handbell.views import channels_view
 from notices.delivery import Delivery, Event
-from notices.errors import NotFound
 from notices.status import CLOSED
 from storage import database, history
 from storage.history import Entry
@@ -40,9 +39,7 @@ def request_page(request: Request, id: str, viewer: Anyone) -> Response:
 
 @routes.get("/notices/{id}")
 def notice_page(request: Request, id: str, viewer: Anyone, service: TheService) -> Response:
-    story = history.notice_story(id, viewer.tenant)
-    if story is None:
-        raise NotFound("no notice has that id")
+    story = found(history.notice_story(id, viewer.tenant), "notice")
     [(notice, deliveries)] = story.notices
     retries = {delivery.retry_of: delivery.id for delivery in deliveries}
     return page(
@@ -64,15 +61,11 @@ def delivery_page(id: str, viewer: Anyone) -> Response:
 
 
 def find_request(id: str, viewer: Viewer) -> Story:
-    if story := history.request_story(id, viewer.tenant):
-        return story
-    raise NotFound("no request has that id")
+    return found(history.request_story(id, viewer.tenant), "request")
 
 
 def find_delivery(id: str, viewer: Viewer) -> Entry:
-    if entry := history.entry(id, viewer.tenant):
-        return entry
-    raise NotFound("no delivery has that id")
+    return found(history.entry(id, viewer.tenant), "delivery")
 
 
 def _retryable(service: Service, deliveries: list[Delivery], viewer: Viewer) -> list[str | None]:

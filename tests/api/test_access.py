@@ -127,3 +127,10 @@ def test_a_key_is_for_a_tenant_or_an_operator_and_never_by_default(embedded):
     [made] = embedded.json("key", "create", "--operator")
     assert keys.every() == [keys.authenticate(made["key"])]
     assert keys.every()[0].tenant is None
+
+
+def test_a_request_is_for_the_tenant_that_its_address_names(api):
+    path = "/v1/requests?tenant=acme"
+    assert api.operator.post(path, json=request()).json()["tenant"] == "acme"
+    problem(api.operator.post(path, json=request(tenant="globex")), 403)
+    problem(api.globex.post(path, json=request()), 403)

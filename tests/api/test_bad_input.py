@@ -96,8 +96,8 @@ def test_odd_text_in_a_path_a_query_or_a_cursor_is_never_a_server_error(each_api
 
 
 def test_a_wrong_path_or_method_is_a_problem_too(api):
-    problem(api.acme.get("/v1/nothing"), 404)
-    problem(api.acme.get("/v1/requests"), 405)
+    assert "/openapi.json" in problem(api.acme.get("/v1/nothing"), 404)
+    assert "Allow" in problem(api.acme.get("/v1/requests"), 405)
     response = api.acme.post("/v1/connections/slack")
     problem(response, 405)
     assert response.headers["allow"] == "PUT, DELETE"
