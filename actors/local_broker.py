@@ -15,6 +15,8 @@ log = logging.getLogger(__name__)
 
 
 class LocalBroker(StubBroker):
+    is_up = True
+
     def __init__(self) -> None:
         super().__init__(middleware=[], fail_fast_default=False)
 

@@ -19,6 +19,7 @@ class RabbitBroker(RabbitmqBroker):
     def __init__(self, url: str) -> None:
         super().__init__(confirm_delivery=True, middleware=[])
         self.parameters = topology.parameters(url)
+        self.is_up = True  # As of the last call. Dispatch makes one every second.
 
     def enqueue(self, message: Message[Any], *, delay: int | None = None) -> Message[Any]:
         """Returns once the broker has confirmed it."""
@@ -55,7 +56,9 @@ class RabbitBroker(RabbitmqBroker):
     def _outages_named(self, queue: str) -> Iterator[None]:
         try:
             yield
+            self.is_up = True
         except (ConnectionClosed, *topology.BROKER_ERRORS) as error:
+            self.is_up = False
             del self.connection
             self.queues_pending.add(queue)
             raise topology.unavailable(error) from None

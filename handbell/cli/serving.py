@@ -24,9 +24,9 @@ def run() -> None:
 
     service = start()
     # HTTP stops last, to take the callbacks for the calls that are still in flight.
-    with ExitStack() as http, running(service):
+    with ExitStack() as http, running(service) as pipeline:
         try:
-            http.enter_context(serving(service))
+            http.enter_context(serving(service, lambda: pipeline.broker.is_up))
         except SetupError as error:
             log.error("delivering without HTTP", extra={"error": str(error)})
         stop.wait()

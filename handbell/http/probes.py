@@ -2,7 +2,7 @@
 
 import asyncio
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse
 
 from handbell.http import shapes
@@ -23,8 +23,11 @@ async def health() -> JSONResponse:
 
 
 @routes.get("/readyz", response_model=shapes.Health, responses=errors(503))
-async def readiness() -> JSONResponse:
-    """The database answers and its schema is current, so a request would be accepted."""
+async def readiness(request: Request) -> JSONResponse:
+    """The database answers and its schema is current, so a request would be accepted.
+
+    A process that also delivers needs its broker as well.
+    """
     try:
         # asyncio's own threads, as those of the other routes may all be waiting on the database.
         await asyncio.wait_for(asyncio.to_thread(schema.require_current), _PATIENCE_SECONDS)
@@ -32,4 +35,6 @@ async def readiness() -> JSONResponse:
         return problem(503, f"the database did not answer within {_PATIENCE_SECONDS} seconds")
     except HandbellError as error:
         return problem(503, str(error))
+    if not request.app.state.can_deliver():
+        return problem(503, "the broker is unavailable; requests are still accepted, and wait")
     return JSONResponse({"status": "ok"})

@@ -2,7 +2,7 @@
 
 import logging
 import socket
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import Thread
 
@@ -19,10 +19,12 @@ _DRAIN_SECONDS = 10
 
 
 @contextmanager
-def serving(service: Service) -> Iterator[None]:
+def serving(service: Service, can_deliver: Callable[[], bool] = lambda: True) -> Iterator[None]:
     """Serves on `[http] listen`. Leaving the block answers the requests in flight."""
+    app = create_app(service)
+    app.state.can_deliver = can_deliver
     config = uvicorn.Config(
-        create_app(service),
+        app,
         log_config=None,
         access_log=False,  # A path can hold a person's id.
         server_header=False,

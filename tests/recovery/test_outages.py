@@ -73,7 +73,7 @@ def test_a_worker_keeps_an_acceptance_while_both_servers_are_down(site, postgres
 
 def test_sending_resumes_unaided_after_each_server_has_been_down(site, postgres, rabbitmq):
     site.configure(delivery={"call_timeout_seconds": 2, "lease_seconds": 4})
-    site.spawn("handbell", "serve", ready="serving HTTP")
+    site.spawn("handbell", "run", ready="serving HTTP")
     worker = site.spawn_worker()
     site.slack.latency = 0.05
     texts = []
@@ -95,7 +95,9 @@ def test_sending_resumes_unaided_after_each_server_has_been_down(site, postgres,
     site.wait_until_settled()
 
     kill_under_load(rabbitmq)
+    wait_until(lambda: readiness() == 503)
     rabbitmq.start(empty=True)
+    wait_until(lambda: readiness() == 200)
     site.wait_until_settled()
     assert sorted(site.texts()) == sorted(texts)
     assert worker.poll() is None
