@@ -23,9 +23,9 @@ QUEUE_OF = {Channel.HQ: "chat", Channel.SLACK: "chat", Channel.TEAMS: "chat", Ch
 NOT_AVAILABLE = {
     Channel.EMAIL: "E-mail waits for the e-mail milestone: this release has no adapter for it.",
     Channel.TEAMS: "Teams waits for the Teams milestone, which is paused.",
-    Channel.TEXT: "SMS waits for the text milestone: [channels.text] installs its adapter.",
-    Channel.SLACK: "Slack waits for the Slack milestone: [channels.slack] installs its adapter.",
-    Channel.HQ: "HQ waits for the Slack milestone: [channels.hq] installs its adapter.",
+    Channel.TEXT: "Add [channels.text] to the config to send SMS (the text milestone).",
+    Channel.SLACK: "Add [channels.slack] to the config for tenants' Slack (the Slack milestone).",
+    Channel.HQ: "Add [channels.hq] to the config to post to your Slack (the Slack milestone).",
 }
 
 

@@ -123,7 +123,7 @@ def parse_request(raw: bytes, tenant: str | None = None) -> Request:
     unset = {field for field in Request.model_fields if document.get(field) is None}
     document = {field: value for field, value in document.items() if field not in unset}
     if tenant is not None and document.setdefault("tenant", tenant) != tenant:
-        raise Forbidden("tenant: this key cannot act for another tenant")
+        raise Forbidden("tenant: this call is for another tenant")
     try:
         return Request.model_validate(document)
     except ValidationError as error:

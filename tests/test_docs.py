@@ -40,7 +40,7 @@ def test_the_readmes_examples_reach_the_inbox_and_then_slack(embedded):
     output = run(first_sends)
     assert '"title":"import failed","body":"no such file"' in output
     assert '"unread":1' in output
-    assert "[channels.text] installs its adapter" in output
+    assert "Add [channels.text] to the config" in output
     first.terminate()
     assert first.wait(30) == 0
 
