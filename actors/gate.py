@@ -37,23 +37,25 @@ def gate(pipeline: "Pipeline", wave: Sequence[Sequence[str]]) -> None:
 
 
 def _admit(pipeline: "Pipeline", items: set[Item]) -> None:
-    found = history.peek([item.delivery_id for item in items])
-    current = sorted(row for row in found if row[0].item in items)
-    queued = [row for row in current if row[0].status is Status.QUEUED]
-    adapters = pipeline.installed.for_deliveries(delivery for delivery, _, _ in queued)
+    seen = history.peek({item.delivery_id for item in items})
+    current = sorted(one for one in seen if one.delivery.item in items)
+    if len(items) == 1 and [one.delivery.status for one in current] == [Status.FAILED]:
+        _dead_letter(*items)
+        pipeline.wake_dispatch()
+        return
 
-    admitted = [row[0] for row in queued if isinstance(verdict(*row, adapters), Route)]
-    if len(admitted) < len(queued):
-        with changing_deliveries([delivery.id for delivery, _, _ in queued]) as change:
+    glimpses = [one for one in current if one.delivery.status is Status.QUEUED]
+    queued = admitted = [one.delivery for one in glimpses]
+    adapters = pipeline.installed.for_deliveries(queued)
+    if not all(isinstance(verdict(d, notice, now, adapters), Route) for d, notice, now in glimpses):
+        with changing_deliveries([delivery.id for delivery in queued]) as change:
             admitted = [delivery for delivery, _ in screen(change, items, adapters)]
-    if len(items) == 1 and current and current[0][0].status is Status.FAILED:
-        _dead_letter(current[0][0].item)
-    elif stale := items - {delivery.item for delivery, _, _ in queued}:
+    if stale := items - {delivery.item for delivery in queued}:
         each = [{"delivery": item.delivery_id} for item in stale]
         log.info("claim lost: the item is stale", extra={"stage": "gate", "each": each})
 
     # The broker's queue is one message shorter.
-    pipeline.wake_dispatch({QUEUE_OF[delivery.channel] for delivery, _, _ in queued} or QUEUES)
+    pipeline.wake_dispatch({QUEUE_OF[delivery.channel] for delivery in queued} or QUEUES)
     if admitted:
         pipeline.claim(admitted)
 
@@ -87,7 +89,7 @@ def _dead_letter(item: Item) -> None:
     with changing_deliveries([item.delivery_id]) as change:
         last = [d for d in change.among([item.delivery_id], Status.FAILED) if d.item == item]
         for delivery in last:
-            change.save(delivery._replace(ticket=None))
+            change.save(delivery._replace(ticket=None, check_at=None))
     message: Any = CurrentMessage.get_current_message()
     if last and message:
         log.warning("dead-lettered", extra={"stage": "gate", "delivery": item.delivery_id})

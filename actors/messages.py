@@ -15,7 +15,7 @@ ALL_QUEUES = (*QUEUES, SETTLE_QUEUE)
 
 _Id = Annotated[str, StringConstraints(pattern=r"^[\w.-]{1,100}$")]
 _Code = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$")] | None
-_Outcome = tuple[Kind, _Code, _Code, bool, bool, float | None]
+_Outcome = tuple[Kind, _Code, _Code, bool, bool, float | None, bool]
 
 
 class _Envelope(BaseModel):

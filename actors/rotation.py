@@ -53,19 +53,11 @@ class Rotation:
 
     def _once_round(self, backlog: Backlog) -> Iterator[list[str]]:
         """The flows that have due work, from where the last round stopped."""
-        start = after = self._last_flow
-        seen: set[str] = set()
-        while True:
-            names = backlog.flows_after(after, _FLOWS_PER_READ)
-            fresh = [name for name in names if name not in seen]
-            seen.update(fresh)
-            if fresh:
-                yield fresh
-            if len(fresh) == _FLOWS_PER_READ:
-                after = fresh[-1]
-            elif start and len(fresh) == len(names):
-                start = after = ""
-            else:
+        last = self._last_flow
+        yield from _flows_after(backlog, last)
+        for names in _flows_after(backlog, "") if last else ():
+            yield [name for name in names if name <= last]
+            if names[-1] >= last:
                 return
 
     def _turn(
@@ -102,6 +94,14 @@ class Rotation:
         if len(rows) == share:
             self._last_lanes[flow] = rows[-1].lane
         return rows
+
+
+def _flows_after(backlog: Backlog, after: str) -> Iterator[list[str]]:
+    while names := backlog.flows_after(after, _FLOWS_PER_READ):
+        yield names
+        if len(names) < _FLOWS_PER_READ:
+            return
+        after = names[-1]
 
 
 def _may_go(

@@ -57,11 +57,8 @@ def _call(claim: Claim, timeout: float) -> Outcome:
         if (deadline := time.monotonic() + timeout) > lease_ends or not still_ours:
             return too_late
 
-    seconds_to_expiry = None
-    if delivery.expires_at and delivery.lease_until:
-        seconds_to_expiry = (
-            delivery.expires_at - delivery.lease_until + lease_ends - time.monotonic()
-        )
+    now = (delivery.lease_until or 0) - (lease_ends - time.monotonic())  # The database's clock.
+    seconds_to_expiry = delivery.expires_at and delivery.expires_at - now
     attempt = Attempt(
         delivery.attempt or "", destination, delivery.body, deadline, seconds_to_expiry
     )

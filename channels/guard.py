@@ -14,7 +14,16 @@ from typing import Any
 
 from channels.adapter import MAX_DELAY_SECONDS, Adapter, Attempt, CallFailed, Doubt, Finding
 from notices.errors import SetupError
-from notices.outcome import Absent, Answer, CannotTell, Found, Kind, Outcome, Report
+from notices.outcome import (
+    Absent,
+    Answer,
+    CannotTell,
+    Found,
+    Kind,
+    Outcome,
+    Report,
+    before_any_send,
+)
 from notices.request import Recipient
 from notices.routing import Skip
 from notices.secret import Secret
@@ -52,9 +61,7 @@ class Guard(Adapter):
         opened = _by(deadline, lambda due: self._plugin.open(address, due))
         if _is_address(opened):
             return str(opened)
-        outcome = self._outcome(opened, address)
-        nothing_was_sent = Outcome(Kind.RETRY, outcome.code or _MALFORMED)
-        return nothing_was_sent if outcome.kind in (Kind.ACCEPTED, Kind.UNKNOWN) else outcome
+        return before_any_send(self._outcome(opened, address))
 
     def send(self, attempt: Attempt) -> Outcome:
         answer = _by(

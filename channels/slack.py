@@ -11,7 +11,7 @@ from channels import slack_history
 from channels.adapter import Adapter, Attempt, CallFailed, Doubt, Finding
 from notices.flow import Pace
 from notices.integrations import Workspace
-from notices.outcome import Answer, Kind, Outcome
+from notices.outcome import Answer, Kind, Outcome, before_any_send
 from notices.request import Recipient
 from notices.routing import Skip
 from notices.settings import CONVERSATION_ID, SlackApiSettings, TenantSlackSettings
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+_TIMEOUTS_PER_LOOK_UP = 4  # However many pages it reads, since the sweep waits for it.
 _USER_ID = re.compile(r"[UW][A-Za-z0-9_-]{1,63}")
 
 
@@ -62,8 +63,9 @@ class SlackAdapter(Adapter):
         try:
             data, _ = self._call("conversations.open", deadline, params={"users": address})
         except CallFailed as failure:
-            nothing_was_posted = failure.outcome._replace(kind=Kind.RETRY)
-            return nothing_was_posted if failure.outcome.kind is Kind.UNKNOWN else failure.outcome
+            if failure.code == "missing_scope":  # Its rooms can still be posted to.
+                return Outcome(Kind.REFUSED, failure.code)
+            return before_any_send(failure.outcome)
         match data:
             case {"channel": {"id": str(id)}} if re.fullmatch(CONVERSATION_ID, id):
                 return id
@@ -96,8 +98,10 @@ class SlackAdapter(Adapter):
         if isinstance(conversation, Outcome):
             return {doubt.attempt: slack_history.cannot_tell(conversation) for doubt in doubts}
 
+        ends = time.monotonic() + timeout * _TIMEOUTS_PER_LOOK_UP
+
         def call(method: str, **params: Any) -> tuple[dict[str, Any], "Response"]:
-            return self._call(method, time.monotonic() + timeout, params=params)
+            return self._call(method, min(time.monotonic() + timeout, ends), params=params)
 
         return slack_history.search(call, conversation, doubts, now)
 
@@ -109,6 +113,8 @@ class SlackAdapter(Adapter):
             _, response = self._call("auth.test", time.monotonic() + timeout)
         except CallFailed as failure:
             what = "gave no usable answer" if failure.may_pass else "did not take the token"
+            if failure.code in ("unknown_method", "http_404"):
+                what = "has no such method, so check that base_url ends in /api/"
             return [Finding("error", f"Slack {what}: {failure.code}")]
         findings = [Finding("ok", "Slack took the token")]
         if "x-oauth-scopes" in response.headers:
@@ -146,5 +152,5 @@ _UNREADABLE = (
     "the history of room {} cannot be read ({}), so a post in doubt there would stay ambiguous; "
     "invite the app to it and grant the history scopes"
 )
-_NO_DIRECT_MESSAGES = "the app lacks im:write: a direct message would put the connection on hold"
+_NO_DIRECT_MESSAGES = "the app lacks im:write: direct messages will fail"
 _UNTRIED = "the rooms from {} on could not be tried ({}); check again later"

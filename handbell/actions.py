@@ -72,7 +72,7 @@ def retry_many(
                 earlier[id] = found
                 change.save(found, f"A retry of {id}.")
                 # Its last ticket, if still unused, would make a dead letter.
-                change.save(change.deliveries[id]._replace(ticket=None))
+                change.save(change.deliveries[id]._replace(ticket=None, check_at=None))
         if not preview and any(d.reason == EXHAUSTED for d in change.deliveries.values()):
             marks.set_now(marks.STALE_DEAD_LETTERS)
     return answers

@@ -17,6 +17,7 @@ _REFUSALS = {
     "Check the room's ID, invite the app, then retry.",
     "not_in_channel": "The app is not in that conversation. Invite it, then retry.",
     "is_archived": "The conversation is archived. Map the room to another, then retry.",
+    "missing_scope": "The app lacks a scope: chat:write, or im:write for direct messages.",
     "user_not_found": "The workspace has no such member.",
     "21211": "Twilio says that the number is not valid.",
     "21610": "The person has opted out of texts, and must text START to get them again.",

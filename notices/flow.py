@@ -104,7 +104,7 @@ class Connection(NamedTuple):
         return self._replace(starts=tuple(recent.items()))
 
     def after_call(self, outcome: Outcome, now: float, backoff: float) -> Self:
-        match outcome.kind:
+        match Kind.UNKNOWN if outcome.unanswered else outcome.kind:
             case Kind.ACCEPTED | Kind.REFUSED:
                 return self.lifted()
             case Kind.BLOCKED:

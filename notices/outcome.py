@@ -22,6 +22,14 @@ class Outcome(NamedTuple):
     receipt_follows: bool = False  # Accepted, but only `sent` until a report says more.
     rate_limited: bool = False  # The whole connection must wait.
     delay: float | None = None  # Seconds, where the provider named a wait.
+    unanswered: bool = False  # Not sent, as a call before the send ended unknown. Counts to a hold.
+
+
+def before_any_send(outcome: Outcome) -> Outcome:
+    """The outcome of a call that only prepares a send, which therefore leaves nothing in doubt."""
+    if outcome.kind in (Kind.UNKNOWN, Kind.ACCEPTED):
+        return Outcome(Kind.RETRY, outcome.code or "unrecognised_answer", unanswered=True)
+    return outcome
 
 
 class Result(NamedTuple):

@@ -1,17 +1,18 @@
-"""What look-ups and receipt polls share: whose turn it is, and one thread for each connection."""
+"""What look-ups and receipt polls share: whose turn it is, and a thread for each connection."""
 
 import logging
 import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from threading import Thread
 
 from channels.adapter import Adapter
 from notices.delivery import Delivery
 from notices.routing import Skip
 from notices.status import Status
 from reconcile.duty import Sweep
-from storage import overdue
+from storage import connections, overdue
 from storage.change import changing_deliveries
 
 log = logging.getLogger(__name__)
@@ -19,20 +20,23 @@ log = logging.getLogger(__name__)
 _CONNECTIONS_AT_ONCE = 8
 
 
-def take(
-    now: float,
-    status: Status,
-    find: Callable[[float], overdue.Batch],
-    next_time: Callable[[Delivery], float | None],
-) -> list[Delivery]:
-    """Books the next time first. So other sweeps keep away, and a crash loses no question."""
+def take(sweep: Sweep, now: float, status: Status, batch: overdue.Batch) -> list[Delivery]:
+    """Reserves those that are due for one lease, so that other sweeps keep away.
+
+    Only a question that was really put lengthens a delivery's wait. One that a crash or the time
+    limit passed over comes up again when its reservation ends.
+    """
     taken = []
-    for ids in find(now):
+    for ids in batch:
         with changing_deliveries(ids) as change:
-            for delivery in change.among(ids, status):
-                if delivery.check_at is not None and delivery.check_at <= now:
-                    booked = next_time(delivery)
-                    change.save(delivery._replace(check_at=booked, checks=delivery.checks + 1))
+            due = change.among(ids, status)
+            due = [d for d in due if d.check_at is not None and d.check_at <= now]
+            states = connections.read({delivery.connection for delivery in due})
+            for delivery in due:
+                if (resume_at := states[delivery.connection].resume_at) > now:
+                    change.save(delivery._replace(check_at=resume_at))  # It answered 429.
+                else:
+                    change.save(delivery._replace(check_at=now + sweep.settings.lease_seconds))
                     taken.append(delivery)
     return taken
 
@@ -44,19 +48,32 @@ def ask(
 ) -> int:
     """`questions` yields its count of repairs after each call, and is stopped when time is up."""
     groups = defaultdict(list)
-    for delivery in deliveries:
+    for delivery in sorted(deliveries, key=lambda one: (one.checks, one.check_at)):
         groups[delivery.connection].append(delivery)
+    waiting = random.sample(list(groups.values()), len(groups))
     adapters = sweep.installed.for_deliveries(deliveries)
     has_time = sweep.time_allowed()
+    repairs: list[int] = []
 
-    def ask_one(group: list[Delivery]) -> int:
-        done, answers = 0, questions(adapters.get(group[0].channel, group[0].tenant), group)
-        try:
-            while has_time() and (repairs := next(answers, None)) is not None:
-                done += repairs
-        except Exception:
-            log.exception("asking a provider failed", extra={"stage": "sweep"})
-        return done
+    def work() -> None:
+        while group := _next_of(waiting):
+            answers = questions(adapters.get(group[0].channel, group[0].tenant), group)
+            try:
+                while has_time() and (count := next(answers, None)) is not None:
+                    repairs.append(count)
+            except Exception:
+                log.exception("asking a provider failed", extra={"stage": "sweep"})
 
-    with ThreadPoolExecutor(_CONNECTIONS_AT_ONCE) as pool:
-        return sum(pool.map(ask_one, random.sample(list(groups.values()), len(groups))))
+    # Daemons, unlike an executor's threads: a slow read must not keep the process from exiting.
+    threads = [Thread(target=work, daemon=True) for _ in waiting[:_CONNECTIONS_AT_ONCE]]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    return sum(repairs)
+
+
+def _next_of(waiting: list[list[Delivery]]) -> list[Delivery] | None:
+    with suppress(IndexError):
+        return waiting.pop()
+    return None

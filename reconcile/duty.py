@@ -17,7 +17,6 @@ log = logging.getLogger(__name__)
 
 # No duty keeps the others waiting for much longer than this. The next sweep does the rest.
 DUTY_SECONDS = 20
-LONGEST_WAIT_SECONDS = 3600
 
 
 @dataclass(frozen=True)

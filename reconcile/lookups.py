@@ -1,6 +1,5 @@
 """Asks the provider about each send that may have happened."""
 
-import random
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
@@ -14,20 +13,19 @@ from notices.outcome import Absent, Answer, CannotTell, Found, Kind, Outcome
 from notices.routing import Skip
 from notices.status import Status
 from reconcile import asking
-from reconcile.duty import LONGEST_WAIT_SECONDS, Sweep, repaired
+from reconcile.duty import Sweep, repaired
 from storage import database, overdue
 from storage.change import Change, changing_deliveries
 from storage.sql import batches
 
+_LONGEST_WAIT_IN_SWEEPS = 120
+_LONGEST_WAIT_SECONDS = 3600
+
 
 def run(sweep: Sweep, now: float) -> int:
-    def next_time(delivery: Delivery) -> float:
-        later = now + doubling(sweep.settings.sweep_seconds, delivery.checks, LONGEST_WAIT_SECONDS)
-        provable_at = _provable_at(sweep, delivery)
-        return min(later, provable_at) if provable_at > now else later
-
     done, has_time = 0, sweep.time_allowed()
-    while has_time() and (due := asking.take(now, Status.AMBIGUOUS, overdue.to_look_up, next_time)):
+    while has_time() and (batch := overdue.to_look_up(now)):
+        due = asking.take(sweep, now, Status.AMBIGUOUS, batch)
         done += asking.ask(sweep, due, partial(_look_up, sweep))
     return done
 
@@ -50,45 +48,72 @@ def _look_up(sweep: Sweep, adapter: Adapter | Skip, deliveries: list[Delivery]) 
     conversations = defaultdict(list)
     for delivery in deliveries:
         conversations[delivery.destination or ""].append(delivery)
-    setback = CannotTell(adapter.reason) if isinstance(adapter, Skip) else None
-    for destination in random.sample(list(conversations), len(conversations)):
-        asked, began_at = conversations[destination], database.now()
-        doubts = [Doubt(d.attempt or "", d.tried_at or 0, _provable_at(sweep, d)) for d in asked]
-        answers: dict[str, Answer] = {doubt.attempt: setback for doubt in doubts if setback}
-        if not answers and isinstance(adapter, Adapter):
-            timeout = sweep.settings.call_timeout_seconds
-            answers = adapter.look_up(destination, doubts, began_at, timeout)
-            unsure = (answer for answer in answers.values() if isinstance(answer, CannotTell))
-            setback = next((answer for answer in unsure if answer.whole_connection), None)
-        yield _record(sweep, asked, answers, began_at)
+    setback: CannotTell | None = None
+    for destination, group in conversations.items():
+        began_at = database.now()
+        attempts = [delivery.attempt or "" for delivery in group]
+        if setback or isinstance(adapter, Skip):
+            unsure = CannotTell(adapter.reason) if isinstance(adapter, Skip) else setback
+            yield _record(sweep, group, dict.fromkeys(attempts, unsure), began_at, not setback)
+            continue
+        doubts = [Doubt(d.attempt or "", d.tried_at or 0, _provable_at(sweep, d)) for d in group]
+        timeout = sweep.settings.call_timeout_seconds
+        answers = adapter.look_up(destination, doubts, began_at, timeout)
+        setbacks = (a for a in answers.values() if isinstance(a, CannotTell) and a.whole_connection)
+        setback = next(setbacks, None)
+        yield _record(sweep, group, {id: answers.get(id) for id in attempts}, began_at, asked=True)
 
 
 def _record(
-    sweep: Sweep, asked: list[Delivery], answers: dict[str, Answer], began_at: float
+    sweep: Sweep,
+    group: list[Delivery],
+    answers: dict[str, Answer | None],
+    began_at: float,
+    asked: bool,
 ) -> int:
     done = 0
-    for batch in batches(asked):
+    for batch in batches(group):
         ids = [delivery.id for delivery in batch]
         with changing_deliveries(ids) as change:
             for delivery in change.among(ids, Status.AMBIGUOUS):
-                # Keyed by attempt, so an answer about an earlier one is not found.
-                answer = answers.get(delivery.attempt or "")
-                is_early = isinstance(answer, Absent) and began_at < _provable_at(sweep, delivery)
-                if answer is not None and not is_early:
-                    done += _apply(sweep, change, delivery, answer)
+                if not delivery.attempt or delivery.attempt not in answers:
+                    continue  # The answer is about an earlier attempt.
+                answer = answers[delivery.attempt]
+                is_proof = began_at >= _provable_at(sweep, delivery)
+                if isinstance(answer, Found) or (isinstance(answer, Absent) and is_proof):
+                    done += _settle(sweep, change, delivery, answer)
+                else:
+                    _ask_later(sweep, change, delivery, answer, began_at, asked)
     return done
 
 
-def _apply(sweep: Sweep, change: Change, delivery: Delivery, answer: Answer) -> int:
-    if isinstance(answer, CannotTell):
-        check_at = max(delivery.check_at or 0, change.now + (answer.delay or 0))
-        unsure = delivery._replace(reason=answer.code, check_at=check_at)
-        if delivery.reason == answer.code:
-            change.save(unsure)
-        else:
-            event = Event("cannot_tell", change.now, answer.code, attempt=delivery.attempt)
-            change.save_with(unsure, event)
-        return 0
+def _ask_later(
+    sweep: Sweep,
+    change: Change,
+    delivery: Delivery,
+    answer: Answer | None,
+    began_at: float,
+    asked: bool,
+) -> None:
+    base = sweep.settings.sweep_seconds
+    longest = min(base * _LONGEST_WAIT_IN_SWEEPS, _LONGEST_WAIT_SECONDS)
+    check_at = began_at + doubling(base, delivery.checks, longest)
+    if (provable_at := _provable_at(sweep, delivery)) > began_at:
+        check_at = min(check_at, provable_at)
+    later = delivery._replace(check_at=check_at, checks=delivery.checks + asked)
+    if not isinstance(answer, CannotTell):
+        change.save(later)
+        return
+    check_at = max(check_at, change.now + (answer.delay or 0))
+    later = later._replace(reason=answer.code, check_at=check_at)
+    if delivery.reason == answer.code:
+        change.save(later)
+    else:
+        event = Event("cannot_tell", change.now, answer.code, attempt=delivery.attempt)
+        change.save_with(later, event)
+
+
+def _settle(sweep: Sweep, change: Change, delivery: Delivery, answer: Found | Absent) -> int:
     if isinstance(answer, Found):
         kind, detail = "found", "The provider has it."
         receipt_follows = delivery.channel is Channel.TEXT

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from functools import partial
 
 from channels.adapter import Adapter, CallFailed
 from notices.backoff import doubling
@@ -12,34 +13,41 @@ from notices.status import Status
 from reconcile import asking, reports
 from reconcile.duty import Sweep
 from storage import counters, overdue
+from storage.change import changing_deliveries
 
 _POLL_FOR_SECONDS = 72 * 3600
 _LONGEST_INTERVAL_SECONDS = 6 * 3600
 
 
 def run(sweep: Sweep, now: float) -> int:
-    def next_time(delivery: Delivery) -> float | None:
-        base = sweep.settings.sweep_seconds
-        last = (delivery.tried_at or delivery.due_at) + _POLL_FOR_SECONDS
-        later = now + doubling(base, delivery.checks + 1, _LONGEST_INTERVAL_SECONDS)
-        return min(later, last) if now < last else None
-
-    waiting = asking.take(now, Status.SENT, overdue.to_poll, next_time)
-    return asking.ask(sweep, waiting, lambda adapter, group: _poll(sweep, adapter, group))
+    due = asking.take(sweep, now, Status.SENT, overdue.to_poll(now))
+    return asking.ask(sweep, due, partial(_poll, sweep))
 
 
 def _poll(sweep: Sweep, adapter: Adapter | Skip, deliveries: list[Delivery]) -> Iterator[int]:
     for delivery in deliveries:
-        if isinstance(adapter, Skip) or not delivery.reference:
-            continue
+        report, can_go_on = None, True
         try:
-            deadline = time.monotonic() + sweep.settings.call_timeout_seconds
-            report = adapter.poll(delivery.reference, deadline)
+            if isinstance(adapter, Adapter) and delivery.reference:
+                deadline = time.monotonic() + sweep.settings.call_timeout_seconds
+                report = adapter.poll(delivery.reference, deadline)
         except CallFailed as failure:
-            if failure.outcome.kind is Kind.RETRY:
-                return  # Rate limited or unreachable: the rest would fare no better.
-            report = None
+            # If it is rate limited or unreachable, the rest would fare no better.
+            can_go_on = failure.outcome.kind is not Kind.RETRY
         moved = report is not None and reports.record(delivery.id, report, sweep.settings)
         if moved:
             counters.count("repairs", "receipt")
+        else:
+            _poll_later(sweep, delivery.id)
+        if not can_go_on:
+            return
         yield int(moved)
+
+
+def _poll_later(sweep: Sweep, id: str) -> None:
+    with changing_deliveries([id]) as change:
+        for delivery in change.among([id], Status.SENT):
+            checks, last = delivery.checks + 1, (delivery.tried_at or 0) + _POLL_FOR_SECONDS
+            wait = doubling(sweep.settings.sweep_seconds, checks, _LONGEST_INTERVAL_SECONDS)
+            check_at = min(change.now + wait, last) if change.now < last else None
+            change.save(delivery._replace(check_at=check_at, checks=checks))

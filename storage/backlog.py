@@ -16,10 +16,11 @@ from storage.statement import Prepared
 
 _DISPATCH_LOCK = 1
 
+# All of it, however much: work left unmarked would miss its tenant's turn and its place in line.
 _MARK_DUE_WORK_READY = Prepared("""
     UPDATE work SET ready = TRUE WHERE id = ANY(ARRAY(
         SELECT id FROM work WHERE NOT ready AND queue = ? AND due_at <= (SELECT epoch_now())
-        ORDER BY due_at, delivery_id LIMIT 1000 FOR UPDATE SKIP LOCKED))
+        FOR UPDATE SKIP LOCKED))
 """)
 _FREE_RESTED_LANES = Prepared("""
     DELETE FROM turns WHERE lane = ANY(ARRAY(
@@ -100,9 +101,10 @@ class Backlog:
 
     def lock_heads(self, flow: str, after: str, limit: int, paused: list[str]) -> list[WorkRow]:
         """The oldest row of each free lane past `after`, leaving out the paused tenants'."""
-        where = (self.queue, flow)
+        in_flow = [self.queue, flow]
+        first_lane, next_lane, head = [*in_flow, after], in_flow, [*in_flow, paused]
         # A lane that holds only paused work has no head, so no limit can be trusted to reach one.
-        values = [*where, after, *where, *where, paused, 10**9 if paused else limit]
+        values = [*first_lane, *next_lane, *head, 10**9 if paused else limit]
         heads = map(WorkRow._make, database.rows(_LOCK_HEADS_OF_FREE_LANES, *values))
         return sorted(heads, key=lambda row: row.lane)[:limit]
 

@@ -17,11 +17,11 @@ from storage import database, work
 from storage.counters import Tally
 from storage.models import Deliveries, Events, Notices
 from storage.records import (
-    ADDRESSEE_COLUMNS,
-    DELIVERY_COLUMNS,
+    NOTICES_OF_DELIVERIES,
     Addressee,
     addressee_from,
     delivery_from,
+    notices_with_deliveries,
 )
 from storage.sql import OverRows, inserting
 from storage.statement import Prepared, Statement
@@ -51,14 +51,8 @@ _UPDATE_NOTICES = OverRows(
     """,
 )
 _DROP_OLD_EVENTS = "DELETE FROM events WHERE delivery_id = ? AND number <= ?"
-_NOTICES_OF = "ARRAY(SELECT notice_id FROM deliveries WHERE id = ANY(?))"
 # The read is a statement of its own, so that it sees what the locks were waiting for.
 _LOCK = "SELECT 1 FROM notices WHERE id = ANY({0}) ORDER BY id || '' FOR UPDATE"
-_READ = f"""
-    SELECT epoch_now(), notices.id, {ADDRESSEE_COLUMNS}, {DELIVERY_COLUMNS}
-    FROM notices LEFT JOIN deliveries ON notice_id = notices.id AND notice_id = ANY({{0}})
-    WHERE notices.id = ANY({{0}})
-"""
 
 
 class Change:
@@ -161,7 +155,7 @@ class Change:
 
 @contextmanager
 def _changing(notices: str, ids: list[str]) -> Iterator[Change]:
-    lock, read = Prepared(_LOCK.format(notices)), Prepared(_READ.format(notices))
+    lock, read = Prepared(_LOCK.format(notices)), notices_with_deliveries(notices)
     with database.transaction():
         change = Change(database.execute((lock, [ids]), (read, [ids, ids])).fetchall())
         yield change
@@ -169,7 +163,7 @@ def _changing(notices: str, ids: list[str]) -> Iterator[Change]:
 
 
 def changing_deliveries(ids: Collection[str]) -> AbstractContextManager[Change]:
-    return _changing(_NOTICES_OF, list(ids))
+    return _changing(NOTICES_OF_DELIVERIES, list(ids))
 
 
 def changing_notices(ids: Collection[str]) -> AbstractContextManager[Change]:

@@ -10,25 +10,25 @@ from notices.delivery import Delivery, Event
 from storage import database, search
 from storage.models import Deliveries, Events, Notices, Requests
 from storage.records import (
-    ADDRESSEE_COLUMNS,
-    DELIVERY_COLUMNS,
+    NOTICES_OF_DELIVERIES,
     Addressee,
     NoticeRecord,
     RequestRecord,
     Story,
     addressee_from,
     delivery_from,
+    notices_with_deliveries,
 )
 from storage.search import Filter as Filter
 from storage.sql import batches
-from storage.statement import Prepared
 
-_PEEK = Prepared(f"""
-    SELECT epoch_now(), {ADDRESSEE_COLUMNS}, {DELIVERY_COLUMNS}
-    FROM deliveries JOIN notices ON notices.id = notice_id
-    WHERE deliveries.id = ANY(?)
-      AND notices.id = ANY(ARRAY(SELECT notice_id FROM deliveries WHERE id = ANY(?)))
-""")
+_PEEK = notices_with_deliveries(NOTICES_OF_DELIVERIES)
+
+
+class Glimpse(NamedTuple):
+    delivery: Delivery
+    notice: Addressee
+    now: float
 
 
 class Entry(NamedTuple):
@@ -39,10 +39,14 @@ class Entry(NamedTuple):
     request: RequestRecord
 
 
-def peek(ids: Collection[str]) -> list[tuple[Delivery, Addressee, float]]:
-    """Deliveries as they stand, with no lock taken, and the time."""
+def peek(ids: Collection[str]) -> list[Glimpse]:
+    """Deliveries as they stand, with no lock taken."""
     found = database.rows(_PEEK, list(ids), list(ids))
-    return [(delivery_from(row[6:]), addressee_from(row[1:6]), row[0]) for row in found]
+    return [
+        Glimpse(delivery_from(row[7:]), addressee_from(row[2:7]), row[0])
+        for row in found
+        if row[7] in ids
+    ]
 
 
 def request_story(id: str, tenant: str | None = None) -> Story | None:

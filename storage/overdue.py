@@ -3,7 +3,8 @@
 from collections import defaultdict
 from typing import Any
 
-from notices.flow import Connection
+from notices.channel import QUEUE_OF, Channel
+from notices.flow import Connection, Flow
 from storage import database
 
 PER_TENANT = 200
@@ -24,6 +25,11 @@ def past_expiry(now: float) -> Batch:
 def without_work_row(now: float) -> Batch:
     """Queued deliveries that were handed out, but for those given until after `now`."""
     return _batch(f"status = 'queued' AND COALESCE(check_at, 0) <= ? AND {_HANDED_OUT}", now)
+
+
+def last_tickets_without_work_row(now: float) -> Batch:
+    unused = "status = 'failed' AND ticket IS NOT NULL"
+    return _batch(f"{unused} AND COALESCE(check_at, 0) <= ? AND {_HANDED_OUT}", now)
 
 
 def still_without_work_row(ids: list[str]) -> list[str]:
@@ -54,7 +60,6 @@ def least_recently_tried(connection: Connection, now: float) -> str | None:
     sql = f"""
         SELECT ticket FROM deliveries WHERE {condition}
         AND COALESCE(expires_at, 1e18) > ?
-        AND NOT {_HANDED_OUT}
         AND NOT EXISTS (
             SELECT 1 FROM pauses
             WHERE pauses.tenant IN ('', deliveries.tenant)
@@ -65,18 +70,24 @@ def least_recently_tried(connection: Connection, now: float) -> str | None:
     return found[0][0] if found else None
 
 
-def _queued_on(connection: Connection) -> tuple[str, list[str]]:
-    # The `|| ''` keeps the planner on the index of statuses: the others span all of history.
-    channel, _, tenant = connection.name.partition("/")
-    whose = "channel || '' = ? AND tenant || '' = ?" if tenant else "channel || '' = ?"
-    values = [channel, tenant] if tenant else [channel]
-    return f"status = 'queued' AND {whose} AND due_at <= ?", values
+def _queued_on(connection: Connection) -> tuple[str, list[Any]]:
+    """By way of its work rows, so that no other connection's backlog is read."""
+    name, _, tenant = connection.name.partition("/")
+    channel = Channel(name)
+    flows: list[Any] = [f"{channel}:", f"{channel};"]
+    of_it = "flow > ? AND flow < ?"
+    if tenant:
+        flows = [[Flow(channel, paced, tenant).name for paced in (False, True)]]
+        of_it = "flow = ANY(?)"
+    waiting = f"SELECT delivery_id FROM work WHERE ready AND queue = ? AND {of_it}"
+    return f"id = ANY(ARRAY({waiting})) AND due_at <= ?", [QUEUE_OF[channel], *flows]
 
 
 def _batch(condition: str, *values: Any) -> Batch:
     sql = f"""
         SELECT tenant, id FROM (
-            SELECT tenant, id, row_number() OVER (PARTITION BY tenant || '' ORDER BY id) AS place
+            SELECT tenant, id,
+                   row_number() OVER (PARTITION BY tenant || '' ORDER BY check_at, id) AS place
             FROM deliveries WHERE {condition}) AS overdue
         WHERE place <= {PER_TENANT} ORDER BY place LIMIT {_PER_BATCH}
     """

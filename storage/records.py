@@ -7,8 +7,12 @@ from notices.channel import Channel
 from notices.delivery import Delivery
 from notices.request import Recipient
 from notices.status import NoticeStatus, Status
+from storage.statement import Prepared
 
-DELIVERY_COLUMNS = ", ".join(f"deliveries.{field}" for field in Delivery._fields)
+NOTICES_OF_DELIVERIES = "ARRAY(SELECT notice_id FROM deliveries WHERE id = ANY(?))"
+
+_DELIVERY_COLUMNS = ", ".join(f"deliveries.{field}" for field in Delivery._fields)
+_ADDRESSEE_COLUMNS = "notices.status, kind, name, phone, slack_user"
 _CHANNEL, _STATUS = Delivery._fields.index("channel"), Delivery._fields.index("status")
 _CHANNELS = {channel.value: channel for channel in Channel}
 _STATUSES = {status.value: status for status in Status}
@@ -58,7 +62,13 @@ class Addressee(NamedTuple):
     recipient: Recipient
 
 
-ADDRESSEE_COLUMNS = "notices.status, notices.kind, notices.name, notices.phone, notices.slack_user"
+def notices_with_deliveries(ids: str) -> Prepared:
+    """The time, a notice's id, its addressee and a delivery. `ids` takes one list, given twice."""
+    return Prepared(f"""
+        SELECT epoch_now(), notices.id, {_ADDRESSEE_COLUMNS}, {_DELIVERY_COLUMNS}
+        FROM notices LEFT JOIN deliveries ON notice_id = notices.id AND notice_id = ANY({ids})
+        WHERE notices.id = ANY({ids})
+    """)
 
 
 def delivery_from(row: Sequence[Any]) -> Delivery:

@@ -18,13 +18,13 @@ _INSERT = inserting(
     Work, ("id", "delivery_id", "tenant", "queue", "flow", "lane", "due_at", "ready")
 )
 _DELETE = Prepared("DELETE FROM work WHERE id = ANY(?)")
-_END_TURNS = OverRows(
-    Turns,
-    ("lane", "ticket", "free_at AS at", "gap AS gaps"),
-    """
-    UPDATE turns SET free_at = ended.at + ended.gaps * gap FROM ({rows}) AS ended
-    WHERE turns.lane {keys} AND turns.lane = ended.lane AND turns.ticket = ended.ticket
-    """,
+_END_TURNS = """
+    UPDATE turns SET free_at = ended.free_at + {rest} FROM ({{rows}}) AS ended
+    WHERE turns.lane {{keys}} AND turns.lane = ended.lane AND turns.ticket = ended.ticket
+"""
+_FREE_NOW, _FREE_AFTER_GAP = (
+    OverRows(Turns, ("lane", "ticket", "free_at"), _END_TURNS.format(rest=rest))
+    for rest in ("0", "gap")
 )
 _TURNS = Prepared("SELECT ticket FROM turns WHERE lane = ANY(?)")
 
@@ -49,9 +49,13 @@ def voiding(deliveries: Sequence[Delivery], now: float) -> list[Statement]:
 
     The gap counts from the call's end: the provider may have seen it at any time up to then.
     """
-    unclaimed = [d.ticket for d in deliveries if d.status is not Status.SENDING]
-    turns = [(d.lane, d.ticket, now, int(d.status is Status.SENDING)) for d in deliveries if d.lane]
-    return deleting(unclaimed) + _END_TURNS(turns)
+    called = [delivery for delivery in deliveries if delivery.status is Status.SENDING]
+    unclaimed = [delivery for delivery in deliveries if delivery.status is not Status.SENDING]
+    return [
+        *deleting([delivery.ticket for delivery in unclaimed]),
+        *_FREE_NOW([(d.lane, d.ticket, now) for d in unclaimed if d.lane]),
+        *_FREE_AFTER_GAP([(d.lane, d.ticket, now) for d in called if d.lane]),
+    ]
 
 
 def deleting(tickets: list[str | None]) -> list[Statement]:

@@ -83,6 +83,8 @@ CREATE INDEX deliveries_reference ON deliveries (reference) WHERE reference IS N
 CREATE INDEX deliveries_check ON deliveries (status, check_at) WHERE check_at IS NOT NULL;
 CREATE INDEX deliveries_expiry ON deliveries (expires_at)
     WHERE status = 'queued' AND expires_at IS NOT NULL;
+CREATE INDEX deliveries_last_ticket ON deliveries (status, ticket)
+    WHERE status = 'failed' AND ticket IS NOT NULL;
 CREATE UNIQUE INDEX deliveries_retry ON deliveries (retry_of) WHERE retry_of IS NOT NULL;
 
 CREATE TABLE events (

@@ -66,7 +66,7 @@ def hanging():
 
 def test_a_plugin_that_hangs_is_left_behind(hanging):
     assert hanging.send(attempt(seconds=0.5)) == Outcome(Kind.UNKNOWN, "timeout")
-    assert hanging.open(PHONE, soon(0.05)) == Outcome(Kind.RETRY, "timeout")
+    assert hanging.open(PHONE, soon(0.05)) == Outcome(Kind.RETRY, "timeout", unanswered=True)
     assert look_up(hanging, timeout=0.005) == {"a": CannotTell("timeout", None, True)}
     assert hanging.check(0.005) == [Finding("error", "the adapter's check failed: timeout")]
     with pytest.raises(CallFailed, match="timeout"):
@@ -125,7 +125,7 @@ ANYTHING = st.none() | st.integers() | st.floats() | st.binary() | st.text(st.ch
 
 @given(st.sampled_from(Kind) | ANYTHING, *[ANYTHING] * 5)
 def test_every_outcome_comes_out_fit_to_store(a, b, c, d, e, f):
-    kind, code, reference, receipt, limited, delay = answering(Outcome(a, b, c, d, e, f)).send(
+    kind, code, reference, receipt, limited, delay, _ = answering(Outcome(a, b, c, d, e, f)).send(
         attempt()
     )
     assert isinstance(kind, Kind) and kind is not Kind.UNSTARTED

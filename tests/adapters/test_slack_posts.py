@@ -170,4 +170,5 @@ def test_a_person_needs_a_conversation_opened_and_a_room_does_not(slack, adapter
 )
 def test_a_failure_to_open_a_conversation_leaves_no_doubt(slack, adapter, fault, kind, code):
     slack.fail(fault, method="conversations.open")
-    assert adapter.open("U17", attempt().deadline) == Outcome(kind, code)
+    unanswered = code in ("connection_lost", "http_500")
+    assert adapter.open("U17", attempt().deadline) == Outcome(kind, code, unanswered=unanswered)

@@ -53,6 +53,7 @@ def run_on(back_end, options):
     is_paced = (options.seed + BACK_ENDS.index(back_end)) % 2 == 1
     print(f"{back_end}: seed {options.seed}, HQ {'paced' if is_paced else 'unpaced'}", flush=True)
     began = time.monotonic()
+    Path(options.logs).mkdir(parents=True, exist_ok=True)
     folder = Path(tempfile.mkdtemp(prefix="handbell-chaos-", dir=options.logs)).absolute()
     run = Run(options, back_end, is_paced, folder)
     figures, violations = run.carry_out()

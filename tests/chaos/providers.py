@@ -33,6 +33,10 @@ class Providers:
             stand_in.latency = 0.02
             stand_in.fault_picker = self._pick
 
+    def heal(self):
+        for stand_in in self._stand_ins:
+            stand_in.fault_picker = None
+
     def are_in_a_call(self):
         return any(stand_in.in_flight for stand_in in self._stand_ins)
 

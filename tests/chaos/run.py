@@ -25,6 +25,7 @@ TIMES = {
 FREEZE_SECONDS = 5.5  # Long enough for another worker to find it absent, and send it.
 ROOM_INTERVAL_SECONDS = 0.02
 PATIENCE_SECONDS = 120
+LAST_FEW = 50
 _UNFINISHED = """
     SELECT count(*) FROM deliveries WHERE status IN ('queued', 'sending', 'sent', 'ambiguous')
     AND NOT (status = 'ambiguous' AND channel = 'text')
@@ -110,9 +111,12 @@ class Run:
         self.wait(self.traffic.is_all_accepted, "intake")
 
     def _calm(self):
-        """Waits for as long as the backlog shrinks. The providers go on misbehaving."""
+        """Waits for as long as the backlog shrinks. The providers misbehave almost to its end."""
         left = self._unfinished()
         while left:
+            # A look-up needs a read with no fault in it, which chance can deny for any time.
+            if left < LAST_FEW:
+                self.providers.heal()
             self.wait(lambda was=left: self._unfinished() < was, f"the last {left} deliveries")
             left = self._unfinished()
         # What a frozen worker does on waking must be in the record too.

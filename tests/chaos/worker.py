@@ -111,8 +111,10 @@ def _before_any_claim(peek):
 
     def stale_peek(ids):
         return [
-            (one._replace(status=Status.QUEUED) if one.status is Status.SENDING else one, *rest)
-            for one, *rest in peek(ids)
+            one._replace(delivery=one.delivery._replace(status=Status.QUEUED))
+            if one.delivery.status is Status.SENDING
+            else one
+            for one in peek(ids)
         ]
 
     return stale_peek

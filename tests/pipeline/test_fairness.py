@@ -1,0 +1,123 @@
+"""Tenants in turn, and pauses."""
+
+import time
+
+import pytest
+
+from actors.rotation import Rotation
+from handbell import actions
+from handbell.standins import faults
+from handbell.views import timestamp
+from storage import connections
+from storage.backlog import open_backlog
+
+from ..support.waiting import wait_until
+from .support import connect, numbered, posts, two_workers
+
+
+def test_one_tenants_flood_delays_another_by_only_the_window(servers):
+    two_workers(servers)
+    servers.slack.latency = 0.1
+    servers.queue_many(numbered(5000), tenant="a")
+    wait_until(lambda: len(servers.slack.posts) > 20)
+    id = servers.queue("from b", tenant="b")
+    already = len(posts(servers))
+    servers.wait_for(id, "delivered")
+    # Eight slots make 80 calls in a second.
+    assert [call.text for call in posts(servers)].index("from b") - already < 72
+
+
+def test_a_tenant_whose_provider_hangs_delays_another_by_two_timeouts_at_most(servers):
+    servers.configure(delivery={"call_timeout_seconds": 1, "sweep_seconds": 600})
+    two_workers(servers)
+    connect(servers, "a")
+    connect(servers, "b")
+    servers.slack.fail(faults.Hang(stored=False), times=None, token="xoxb-a")
+    servers.queue_many(numbered(5000), type="chat", tenant="a")
+    wait_until(lambda: servers.slack.in_flight)
+    servers.wait_for(servers.queue(type="chat", tenant="b"), "delivered")
+    # Eight slots, so eight calls for each timeout.
+    assert len(posts(servers, "xoxb-a")) <= 16
+
+
+def test_a_workspace_that_hangs_on_opening_direct_messages_is_held_too(store):
+    store.configure(delivery={"call_timeout_seconds": 0.3, "sweep_seconds": 600})
+    connect(store, "a")
+    store.slack.fail(faults.Hang(stored=False), times=None, method="conversations.open")
+    people = [{"person": f"u{n}", "slack_user": f"U{n}"} for n in range(100)]
+    store.submit(type="chat", tenant="a", to=people)
+    with store.worker():
+        [connection] = wait_until(connections.held_or_waiting)
+    assert connection.held_code == "timeout"
+    assert not store.sql("SELECT 1 FROM deliveries WHERE status <> 'queued'")
+
+
+def test_lacking_the_scope_for_direct_messages_does_not_hold_up_the_rooms(store):
+    connect(store, "a")
+    store.slack.scopes -= {"im:write"}
+    direct = store.queue(type="chat", tenant="a", to=[{"person": "u1", "slack_user": "U1"}])
+    with store.worker():
+        assert store.wait_for(direct, "failed").reason == "missing_scope"
+        assert not connections.held_or_waiting()
+        store.wait_for(store.queue(type="chat", tenant="a"), "delivered")
+
+
+def test_a_flood_that_falls_due_at_once_does_not_hide_another_tenants_message(store):
+    later = timestamp(time.time() + 3600)
+    store.queue_many(numbered(3000), tenant="a", send_at=later)
+    other = store.queue(tenant="b", send_at=later)
+    store.sql("UPDATE work SET due_at = 1")
+    with open_backlog("chat") as backlog:
+        chosen = Rotation(store.service.installed).choose(backlog, room=16, wave=4)
+    assert other in [choice.row.delivery_id for choice in chosen]
+
+
+def test_tenants_are_served_in_turn_however_many_wait(store):
+    for n in range(40):
+        store.queue_many([f"t{n}"] * 12, tenant=f"t{n}")
+    with store.worker():
+        store.wait_until_settled()
+    assert len(set(store.texts()[: 40 * 4 + 8])) == 40
+
+
+@pytest.mark.parametrize("interval", [0, 0.01])
+def test_a_paused_tenant_waits_while_others_go_and_goes_when_resumed(store, interval):
+    store.configure(channels={"hq": {"room_interval_seconds": interval}})
+    actions.pause("a", None, "someone")
+    waiting = store.queue("a", tenant="a")
+    expiring = store.queue("late", tenant="a", expires_at=timestamp(time.time() + 0.3))
+    with store.worker():
+        store.wait_for(store.queue("b", tenant="b"), "delivered")
+        store.wait_for(expiring, "expired")
+        assert store.texts() == ["b"]
+        actions.resume("a", None)
+        assert store.wait_for(waiting, "delivered").attempts == 1
+
+
+def test_a_pause_also_stops_what_is_already_in_the_broker(site):
+    site.slack.fail(faults.Hang(stored=False), times=4)
+    site.queue_many(numbered(30))
+    with site.worker():
+        wait_until(lambda: site.slack.in_flight == 4)
+        actions.pause(None, None, "someone")
+        site.slack.release()
+        wait_until(lambda: site.sql("SELECT count(*) FROM work") == [(26,)])
+        assert len(posts(site)) == 4
+        actions.resume(None, None)
+        site.wait_until_settled()
+    assert sorted(site.texts()) == sorted(numbered(30))
+
+
+def test_pause_and_resume_from_the_command_line(embedded):
+    embedded.cli("pause", "--channel", "hq")
+    id = embedded.queue()
+    with embedded.worker():
+        embedded.queue(type="sms", to=[{"person": "u1", "phone": "+12025550143"}])
+        wait_until(lambda: embedded.twilio.messages)
+        assert "channel hq" in embedded.cli("status").stdout
+        assert "paused" in embedded.cli("show", id).stdout
+        refusal = embedded.cli("resume", "--channel", "hq", "--tenant", "default", exit=1)
+        assert "wider pause" in refusal.stderr
+        assert not embedded.slack.calls
+        embedded.cli("resume")
+        embedded.wait_for(id, "delivered")

@@ -1,0 +1,73 @@
+"""Connections that are blocked, or that stop answering."""
+
+from handbell.standins import faults
+from storage import connections
+
+from ..support.waiting import wait_until
+from .support import connect, numbered, posts, two_workers
+
+
+def test_a_bad_token_holds_one_tenant_until_a_new_one_sends_each_message_once(servers):
+    servers.configure(delivery={"sweep_seconds": 600})
+    two_workers(servers)
+    connect(servers, "a")
+    connect(servers, "b")
+    servers.slack.fail(faults.Refuse("token_expired"), times=None, token="xoxb-a")
+    held = servers.queue_many(numbered(40, "a"), type="chat", tenant="a")
+    for id in servers.queue_many(numbered(10, "b"), type="chat", tenant="b"):
+        servers.wait_for(id, "delivered")
+    wait_until(lambda: servers.sql("SELECT count(*) FROM work") == [(40,)])
+    [shown] = servers.json("status")[0]["held"]
+    assert (shown["connection"], shown["code"]) == ("slack/a", "token_expired")
+    assert "token_expired" in servers.cli("show", held[-1]).stdout
+    assert {servers.delivery(id).attempts for id in held} == {0}
+    assert len(posts(servers, "xoxb-a")) <= 8
+
+    connect(servers, "a", "xoxb-new")
+    servers.wait_until_settled()
+    assert sorted(servers.texts()) == sorted(numbered(40, "a") + numbered(10, "b"))
+
+
+def test_a_held_connection_is_probed_with_the_least_recently_tried(store):
+    store.configure(delivery={"concurrency": 1})
+    store.slack.fail(faults.Refuse("invalid_auth"), times=5)
+    store.queue_many(numbered(3))
+    with store.worker():
+        store.wait_until_settled()
+    calls = posts(store)
+    assert [call.text for call in calls[:6]] == ["n0", "n1", "n2", "n0", "n1", "n2"]
+    assert sorted(store.texts()) == numbered(3)
+    assert not connections.held_or_waiting()
+
+
+def test_five_unknowns_in_a_row_hold_the_connection_so_few_fall_in_doubt(store):
+    store.configure(delivery={"sweep_seconds": 600})
+    store.slack.fail(faults.Answer(503), times=None)
+    store.queue_many(numbered(100))
+    with store.worker():
+        [connection] = wait_until(connections.held_or_waiting)
+    assert connection.held_code == "http_503"
+    assert 5 <= len(posts(store)) <= 8
+
+
+def test_a_worker_that_starts_with_a_new_token_lifts_the_hold(store):
+    store.configure(delivery={"sweep_seconds": 600})
+    store.slack.fail(faults.Refuse("token_revoked"), times=None, token="xoxb-hq")
+    id = store.queue()
+    with store.worker():
+        wait_until(connections.held_or_waiting)
+    store.environment["SLACK_BOT_TOKEN"] = "xoxb-new"
+    with store.worker():
+        assert store.wait_for(id, "delivered").attempts == 1
+
+
+def test_a_delivery_that_was_held_for_a_day_fails_with_the_connections_code(store):
+    store.slack.fail(faults.Refuse("token_revoked"), times=None)
+    old, young = store.queue_many(["old", "young"])
+    with store.worker():
+        wait_until(connections.held_or_waiting)
+    store.sql("UPDATE connections SET held_since = held_since - 86401")
+    store.sql("UPDATE deliveries SET due_at = due_at - 86401 WHERE id = ?", old)
+    store.sweep()
+    assert (store.delivery(old).status, store.delivery(old).reason) == ("failed", "token_revoked")
+    assert store.delivery(young).status == "queued"
