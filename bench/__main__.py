@@ -1,8 +1,11 @@
 """Runs the chosen cases in turn, round after round, so that they share the machine's moods."""
 
 import argparse
+import signal
 import sys
 import time
+
+import psutil
 
 from bench import cases, report
 from bench.lab import Lab
@@ -12,6 +15,7 @@ from tests.support.servers import start_postgres, start_rabbitmq
 
 
 def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the servers are stopped.
     options = _options()
     chosen = cases.chosen(options.names)
     rounds: dict[str, list[Figures]] = {case.name: [] for case in chosen}
@@ -30,13 +34,17 @@ def main() -> None:
 
 def _run(lab: Lab, case: cases.Case, number: int) -> Figures:
     began_at = time.monotonic()
+    psutil.cpu_times_percent()
     try:
         figures = case.run(lab)
     except BrokenRound as broken:
         sys.exit(f"{case.name}, round {number}: {broken}")
     name, value = next(iter(figures.items()))
     took = time.monotonic() - began_at
-    print(f"{number}. {case.name}: {report.number(value)} {name} ({took:.0f} s)", file=sys.stderr)
+    # On a virtual machine, a round from which the host took much time says little.
+    stolen = getattr(psutil.cpu_times_percent(), "steal", 0)
+    line = f"{case.name}: {report.number(value)} {name} ({took:.0f} s, {stolen:.0f}% stolen)"
+    print(f"{number}. {line}", file=sys.stderr)
     return figures
 
 
