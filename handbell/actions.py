@@ -11,7 +11,7 @@ from notices.delivery import EXHAUSTED, RESOLVED, RESTORED, Delivery
 from notices.errors import Conflict, NotFound, Refusal
 from notices.flow import is_paused
 from notices.routing import Skip
-from notices.status import CLOSED, OPEN, SUCCEEDED, NoticeStatus, Status
+from notices.status import CLOSED, SUCCEEDED, NoticeStatus, Status
 from storage import history, marks, pauses
 from storage.change import Change, changing_deliveries, changing_notices
 from storage.history import Filter
@@ -119,17 +119,6 @@ def resolve_many(ids: Sequence[str], status: Status, operator: str) -> list[Deli
                 change.save(delivery, "Resolved by an operator.")
                 answers.append(delivery)
     return answers
-
-
-def give_up_after_restore(lost_at: float, operator: str, preview: bool) -> Iterator[str]:
-    """Fails what a backup holds as open, but the lost database may since have sent."""
-    for ids in matching(Filter(), sorted(OPEN)):
-        with changing_deliveries(ids) as change:
-            due = [d for status in OPEN for d in change.among(ids, status) if d.due_at <= lost_at]
-            for was in () if preview else due:
-                failed = lifecycle.moved(was, Status.FAILED, RESTORED)
-                change.save(failed._replace(operator=operator))
-        yield from sorted(delivery.id for delivery in due)
 
 
 def matching(wanted: Filter, statuses: Sequence[Status]) -> Iterator[list[str]]:

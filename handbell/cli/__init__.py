@@ -7,7 +7,17 @@ from typing import Annotated
 
 import typer
 
-from handbell.cli import access, demo, operating, reading, sending, serving, setup, submitting
+from handbell.cli import (
+    access,
+    demo,
+    operating,
+    reading,
+    restoring,
+    sending,
+    serving,
+    setup,
+    submitting,
+)
 from handbell.cli.output import complain
 from notices.errors import HandbellError
 
@@ -19,7 +29,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (demo, setup, serving, sending, submitting, reading, operating, access):
+for module in (demo, setup, serving, sending, submitting, reading, operating, restoring, access):
     app.add_typer(module.commands)
 
 
