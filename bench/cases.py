@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from functools import partial
 from typing import NamedTuple
 
-from bench import measures, rivals
+from bench import limits, measures, rivals
 from bench.lab import Lab
 from bench.measures import Figures
 
@@ -14,25 +14,35 @@ class Case(NamedTuple):
     name: str
     run: Callable[[Lab], Figures]
     baseline: str | None = None  # The case that its ratios are to.
+    is_peer: bool = False  # Then it is the same under any commit.
 
 
+def _peer(name: str, peer: rivals.Peer, baseline: str | None = None) -> Case:
+    return Case("throughput", name, partial(rivals.throughput, peer=peer), baseline, is_peer=True)
+
+
+MAIN = "handbell"
 CASES = (
-    Case("throughput", "handbell", measures.throughput, "celery"),
+    Case("throughput", MAIN, measures.throughput, "celery"),
     Case("throughput", "embedded", partial(measures.throughput, embedded=True), "celery"),
-    Case("throughput", "celery", partial(rivals.throughput, peer=rivals.CELERY)),
-    Case("throughput", "dramatiq", partial(rivals.throughput, peer=rivals.DRAMATIQ), "celery"),
-    Case("throughput", "loop", partial(rivals.throughput, peer=rivals.LOOP), "celery"),
-    Case("tenants", "tenants", measures.tenants, "handbell"),
+    _peer("celery", rivals.CELERY),
+    _peer("dramatiq", rivals.DRAMATIQ, "celery"),
+    _peer("loop", rivals.LOOP, "celery"),
+    Case("tenants", "tenants", measures.tenants, MAIN),
     Case("slow", "slow-4", partial(measures.slow_provider, concurrency=4)),
     Case("slow", "slow-32", partial(measures.slow_provider, concurrency=32)),
     Case("latency", "latency", measures.latency),
     Case("backlog", "backlog-10k", partial(measures.backlog, full_size=10_000)),
     Case("backlog", "backlog-100k", partial(measures.backlog, full_size=100_000), "backlog-10k"),
-    Case("history", "history", measures.with_history, "handbell"),
+    Case("history", "history", measures.with_history, MAIN),
     Case("idle", "idle", measures.idle),
 )
 
-NAMES = list(dict.fromkeys(name for case in CASES for name in (case.measure, case.name)))
+NAMES = [
+    *dict.fromkeys(name for case in CASES for name in (case.measure, case.name)),
+    limits.GROUP,
+    *(limit.name for limit in limits.LIMITS),
+]
 
 LEGEND = """\
 throughput  10,000 requests, from the publisher's start to the last post, workers warm:
@@ -46,7 +56,13 @@ slow        a provider that takes 100 ms: slow-4 and slow-32, by concurrency
 latency     single requests to a quiet system, up to the provider's call
 backlog     draining what was stored during a pause: backlog-10k and backlog-100k
 history     as handbell, with a million finished deliveries stored
-idle        processor time with nothing to do"""
+idle        processor time with nothing to do
+limits      time and memory under heavy input, at full size and a tenth of it, under caps:
+  template-loop, template-join    templates that multiply their data
+  forms, header, uploads          calls with no key, beside keyed intake
+  supersede, supersede-by-one     10,000 notices, on a PostgreSQL that was never analysed
+  expire                          100,000 deliveries, on SQLite
+  resolve, resolve-embedded       100,000 deliveries, on PostgreSQL and on SQLite"""
 
 
 def chosen(names: Collection[str]) -> list[Case]:

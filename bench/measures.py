@@ -6,11 +6,12 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import httpx
 import psutil
 
 from bench import history
-from bench.lab import WARM_UP_MESSAGES, Json, Lab, Round, alerts, megabytes
-from handbell.tenants import connect_slack
+from bench.installation import Installation, Json
+from bench.lab import WARM_UP_MESSAGES, Lab, Round, alerts, megabytes
 
 Figures = dict[str, float]
 
@@ -32,12 +33,8 @@ def tenants(lab: Lab) -> Figures:
     """One request to every room of every tenant, at the default paces."""
     requests = _to_each_room(alerts(lab.sized(REQUESTS)), "tenant")
     warm_up = _to_each_room(alerts(WARM_UP_MESSAGES, "warm-up"), "early")
-    rooms = {f"room{number}": f"C{number:09}" for number in range(ROOMS_A_TENANT)}
     with lab.round() as round:
-        table = {"base_url": round.slack.url, "encryption_key_env": "HANDBELL_ENCRYPTION_KEY"}
-        round.site.configure(channels={"slack": table})
-        for tenant in {request["tenant"] for request in requests + warm_up}:
-            connect_slack(round.site.service, tenant, {"token": f"xoxb-{tenant}", "rooms": rooms})
+        _connect_slack(round.site, {request["tenant"] for request in requests + warm_up})
         _start_workers(round, CONCURRENCY)
         round.warm_up(SUBMIT, warm_up)
         return {RATE: round.rate_of(SUBMIT, requests)}
@@ -57,10 +54,10 @@ def slow_provider(lab: Lab, concurrency: int) -> Figures:
 def latency(lab: Lab) -> Figures:
     requests = alerts(lab.sized(200))
     with _warm(lab) as round:
-        round.feed(("python", "-m", "bench.trickle"), requests)
+        fed = round.feed(("python", "-m", "bench.trickle"), requests)
         round.finish(requests)
         called_at = {call.text: call.at for call in round.slack.calls}
-        lines = (round.site.folder / "publisher.out").read_text().splitlines()
+        lines = fed.output.read_text().splitlines()
     figures = {}
     for column, origin in enumerate(("commit", "start of intake")):
         waits = sorted(
@@ -126,11 +123,26 @@ def _warm(
 
 
 def _start_workers(round: Round, concurrency: int | None) -> None:
-    round.site.configure(delivery={"concurrency": concurrency})
+    if concurrency:
+        round.site.configure(delivery={"concurrency": concurrency})
     if round.site.broker_url:
         round.start(("dramatiq", "actors", "-p", PROCESSES), "worker ready", PROCESSES)
     else:
         round.start(("handbell", "run"), "worker ready")
+
+
+def _connect_slack(site: Installation, tenants: set[str]) -> None:
+    site.configure(
+        channels={"slack": {"base_url": site.slack.url, "encryption_key_env": "ENCRYPTION_KEY"}},
+        types={"chat": {"channels": ["slack"], "body": "{{ text }}"}},
+    )
+    rooms = {f"room{number}": f"C{number:09}" for number in range(ROOMS_A_TENANT)}
+    key, server = site.new_key("--operator"), site.serve()
+    with httpx.Client(base_url=site.http_url, headers=key, trust_env=False) as client:
+        for tenant in tenants:
+            connection = {"token": f"xoxb-{tenant}", "rooms": rooms}
+            client.put(f"/v1/connections/slack?tenant={tenant}", json=connection).raise_for_status()
+    server.kill_group()
 
 
 def _to_each_room(requests: list[Json], prefix: str) -> list[Json]:

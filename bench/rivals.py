@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bench.lab import Command, Lab, alerts
+from bench.installation import Command
+from bench.lab import Lab, alerts
 from bench.measures import RATE, REQUESTS, Figures
 
 

@@ -1,0 +1,43 @@
+"""Heavy input, at full size and at a tenth of it, to show how time and memory grow."""
+
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import NamedTuple
+
+from bench.lab import Lab
+from bench.limits import bulk, keyless, templates
+from bench.limits.caps import Trial
+
+GROUP = "limits"
+
+
+class Pair(NamedTuple):
+    tenth: Trial
+    full: Trial
+
+
+class Limit(NamedTuple):
+    name: str
+    trial: Callable[[Lab, float], Trial]  # It is given the share of the full size.
+
+    def run(self, lab: Lab) -> Pair:
+        return Pair(self.trial(lab, lab.scale / 10), self.trial(lab, lab.scale))
+
+
+LIMITS = (
+    Limit("template-loop", templates.loop),
+    Limit("template-join", templates.join),
+    Limit("forms", keyless.forms),
+    Limit("header", keyless.header),
+    Limit("uploads", keyless.uploads),
+    Limit("supersede", bulk.supersede),
+    Limit("supersede-by-one", bulk.supersede_by_one),
+    Limit("expire", bulk.expire),
+    Limit("resolve", bulk.resolve),
+    Limit("resolve-embedded", partial(bulk.resolve, embedded=True)),
+)
+
+
+def chosen(names: Collection[str]) -> list[Limit]:
+    """All, if none is named."""
+    return [limit for limit in LIMITS if not names or GROUP in names or limit.name in names]
