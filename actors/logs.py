@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from notices.errors import HandbellError, SetupError
+from notices.secret import variable
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +21,7 @@ _STANDARD = {*vars(logging.makeLogRecord({})), "message", "asctime", "each", "co
 
 
 def configure(environment: Mapping[str, str] = os.environ) -> None:
-    level = (environment.get("HANDBELL_LOG_LEVEL") or "info").lower()
+    level = (variable("HANDBELL_LOG_LEVEL", environment) or "info").lower()
     if level not in _LEVELS:
         raise SetupError(f"HANDBELL_LOG_LEVEL must be one of {', '.join(_LEVELS)}")
     handler = logging.StreamHandler(sys.stderr)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from channels.installed import Installed
 from notices.errors import SetupError
-from notices.secret import Secret
-from notices.settings import Settings, parse_settings
+from notices.secret import Secret, variable
+from notices.settings import Settings, TenantSlackSettings, parse_settings
 from storage import database, schema
 from storage.dead_letters import DeadLetterBox, StoredDeadLetters
 from storage.workspaces import StoredWorkspaces
@@ -37,30 +37,28 @@ class Service:
 
 
 def config_path(environment: Mapping[str, str] = os.environ) -> Path:
-    return Path(environment.get("HANDBELL_CONFIG") or "handbell.toml")
+    return Path(variable("HANDBELL_CONFIG", environment) or "handbell.toml")
 
 
 def load_service(environment: Mapping[str, str] = os.environ) -> Service:
     """Checks the settings and points storage at the database, without connecting yet."""
     path = config_path(environment)
     try:
-        is_there = environment.get("HANDBELL_CONFIG") or path.exists()
+        is_there = variable("HANDBELL_CONFIG", environment) or path.exists()
         settings = parse_settings(path.read_bytes() if is_there else b"", str(path))
     except OSError as error:
         raise SetupError(f"cannot read {path}: {error.strerror}; check HANDBELL_CONFIG") from None
 
-    broker_url = environment.get("HANDBELL_BROKER_URL") or None
+    broker_url = _server_url("HANDBELL_BROKER_URL", environment)
     if broker_url and not broker_url.startswith(("amqp://", "amqps://")):
         raise SetupError("HANDBELL_BROKER_URL must start amqp:// or amqps://, or be left unset")
 
-    workspaces = None
-    if slack := settings.channels.slack:
-        key = Secret("channels.slack.encryption_key_env", slack.encryption_key_env, environment)
-        workspaces = StoredWorkspaces(key)
+    slack = settings.channels.slack
+    workspaces = _workspaces(slack, environment) if slack else None
     installed = Installed(settings, environment, workspaces)
 
     embedded = f"sqlite:///{path.absolute().parent / '.handbell' / 'handbell.db'}"
-    database.open_database(environment.get("HANDBELL_DATABASE_URL") or embedded)
+    database.open_database(_server_url("HANDBELL_DATABASE_URL", environment) or embedded)
     return Service(settings, installed, workspaces, broker_url)
 
 
@@ -68,3 +66,20 @@ def open_service(environment: Mapping[str, str] = os.environ) -> Service:
     service = load_service(environment)
     schema.require_current()
     return service
+
+
+def _server_url(name: str, environment: Mapping[str, str]) -> str | None:
+    url = Secret(name, name, environment)
+    if not url.is_set():
+        return None
+    if len(url.read().splitlines()) > 1:
+        raise SetupError(f"{url.source} holds more than one line; it must hold only the URL")
+    return url.read()
+
+
+def _workspaces(slack: TenantSlackSettings, environment: Mapping[str, str]) -> StoredWorkspaces:
+    key = Secret("channels.slack.encryption_key_env", slack.encryption_key_env, environment)
+    if not slack.previous_encryption_key_env:
+        return StoredWorkspaces(key)
+    setting = "channels.slack.previous_encryption_key_env"
+    return StoredWorkspaces(key, Secret(setting, slack.previous_encryption_key_env, environment))

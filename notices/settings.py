@@ -129,6 +129,7 @@ class HqSettings(SlackApiSettings):
 
 class TenantSlackSettings(SlackApiSettings):
     encryption_key_env: Variable
+    previous_encryption_key_env: Variable | None = None
 
 
 class TwilioSettings(Strict):

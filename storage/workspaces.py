@@ -1,12 +1,9 @@
 """The built-in integration: tenants' Slack connections, with their tokens encrypted."""
 
-import base64
-import hashlib
 import json
-import os
 from collections.abc import Collection, Mapping
-from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
+from functools import partial
 
 from notices.channel import Channel, connection_name
 from notices.errors import SetupError
@@ -14,26 +11,34 @@ from notices.integrations import Workspace
 from notices.secret import Secret
 from storage import connections, database
 from storage.models import SlackWorkspaces
+from storage.sealing import Keyring
 from storage.statement import Prepared
 
-if TYPE_CHECKING:
-    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-
-_MIN_KEY_CHARACTERS = 16
-_NONCE_BYTES = 12
 _OF_TENANTS = Prepared(
     "SELECT tenant, sealed_token, rooms FROM slack_workspaces WHERE tenant = ANY(?)"
 )
+_NEXT_TOKENS = """
+    SELECT tenant, sealed_token FROM slack_workspaces WHERE tenant > ? ORDER BY tenant LIMIT 100
+"""
+_REPLACE_IF_UNCHANGED = """
+    UPDATE slack_workspaces SET sealed_token = ? WHERE tenant = ? AND sealed_token = ?
+"""
+
+
+@dataclass
+class Rekeying:
+    rekeyed: int = 0
+    unreadable: list[str] = field(default_factory=list)  # Tenants whose token neither key opens.
 
 
 class StoredWorkspaces:
-    def __init__(self, key: Secret) -> None:
-        self._key = key
+    def __init__(self, key: Secret, previous_key: Secret | None = None) -> None:
+        self._keyring = Keyring(key, previous_key)
 
     def slack_workspaces(self, tenants: Collection[str]) -> dict[str, Workspace]:
         found = database.rows(_OF_TENANTS, list(tenants)) if tenants else []
         return {
-            tenant: Workspace(json.loads(rooms), partial(self._unseal, tenant, sealed))
+            tenant: Workspace(json.loads(rooms), partial(self._keyring.unseal, tenant, sealed))
             for tenant, sealed, rooms in found
         }
 
@@ -41,13 +46,8 @@ class StoredWorkspaces:
         return [row[0] for row in database.rows("SELECT tenant FROM slack_workspaces ORDER BY 1")]
 
     def put(self, tenant: str, token: str, rooms: Mapping[str, str]) -> None:
-        # The tenant is authenticated with the token, so a row copied to another will not open.
-        nonce = os.urandom(_NONCE_BYTES)
-        sealed = nonce + self._cipher.encrypt(nonce, token.encode(), tenant.encode())
-        values = {
-            "sealed_token": base64.b64encode(sealed).decode(),
-            "rooms": json.dumps(dict(rooms)),
-        }
+        sealed = self._keyring.seal(tenant, token)
+        values = {"sealed_token": sealed, "rooms": json.dumps(dict(rooms))}
         with database.transaction():
             query = SlackWorkspaces.insert(tenant=tenant, **values)
             query.on_conflict(conflict_target=[SlackWorkspaces.tenant], update=values).execute()
@@ -60,28 +60,34 @@ class StoredWorkspaces:
         return bool(removed)
 
     def require_key(self) -> None:
-        _ = self._cipher
+        self._keyring.require()
 
-    @cached_property
-    def _cipher(self) -> "AESGCM":
-        from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+    def rekey(self) -> Rekeying:
+        """Seals every token with the current key. Each is changed whole, or not at all."""
+        self.require_key()
+        result, last_tenant = Rekeying(), ""
+        while batch := database.rows(_NEXT_TOKENS, last_tenant):
+            for tenant, sealed in batch:
+                try:
+                    if self._reseal(tenant, sealed):
+                        result.rekeyed += 1
+                except SetupError:
+                    result.unreadable.append(tenant)
+            last_tenant = batch[-1][0]
+        return result
 
-        key = self._key.read()
-        if len(key) < _MIN_KEY_CHARACTERS:
-            raise SetupError(
-                f"{self._key.variable} is too short; set it to the output of `openssl rand -hex 32`"
-            )
-        return AESGCM(hashlib.sha256(key.encode()).digest())
-
-    def _unseal(self, tenant: str, sealed: str) -> str:
-        from cryptography.exceptions import InvalidTag
-
-        raw = base64.b64decode(sealed)
-        try:
-            nonce, secret = raw[:_NONCE_BYTES], raw[_NONCE_BYTES:]
-            return self._cipher.decrypt(nonce, secret, tenant.encode()).decode()
-        except InvalidTag:
-            raise SetupError(f"{self._key.variable} is not the key of a stored token") from None
+    def _reseal(self, tenant: str, sealed: str) -> bool:
+        """Whether it needed that. A token that was replaced meanwhile is read again."""
+        while not self._keyring.is_current(tenant, sealed):
+            resealed = self._keyring.seal(tenant, self._keyring.unseal(tenant, sealed))
+            with database.transaction():
+                if database.execute((_REPLACE_IF_UNCHANGED, [resealed, tenant, sealed])).rowcount:
+                    return True
+            found = database.rows(_OF_TENANTS, [tenant])
+            if not found:
+                break
+            [(_, sealed, _)] = found
+        return False
 
     def _lift_hold(self, tenant: str) -> None:
         name = connection_name(Channel.SLACK, tenant)

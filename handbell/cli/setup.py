@@ -1,15 +1,18 @@
 """Commands that set an installation up."""
 
+from dataclasses import asdict
 from importlib.resources import files
 
 import typer
 
-from handbell.cli.common import Json
+from handbell.cli.common import Json, start
 from handbell.cli.output import print_json, print_one, print_table
 from notices.errors import Refusal
+from notices.validation import quoted
 
 commands = typer.Typer()
 
+_TENANTS_NAMED = 10
 _FIRST_COMMAND = "handbell send job_failed --person me --data job=export --data error='disk full'"
 
 
@@ -48,6 +51,27 @@ def migrate(as_json: Json = False) -> None:
     applied = schema.migrate()
     sentence = f"Applied {', '.join(applied)}." if applied else "The schema is up to date."
     print_one(as_json, {"applied": applied}, sentence)
+
+
+@commands.command()
+def rekey(as_json: Json = False) -> None:
+    """Encrypt tenants' tokens again, with the current encryption key."""
+    workspaces = start().workspaces
+    if workspaces is None:
+        raise Refusal("the config has no [channels.slack], so it names no encryption key")
+    result = workspaces.rekey()
+    sentence = f"Rekeyed {result.rekeyed:,} {'token' if result.rekeyed == 1 else 'tokens'}."
+    if not result.unreadable:
+        sentence += " Every stored token now opens with the current key."
+    print_one(as_json, asdict(result), sentence)
+    if result.unreadable:
+        named = ", ".join(map(quoted, result.unreadable[:_TENANTS_NAMED]))
+        if len(result.unreadable) > _TENANTS_NAMED:
+            named += f" and {len(result.unreadable) - _TENANTS_NAMED:,} more"
+        raise Refusal(
+            f"no key here opens the tokens of {named}; name their key in "
+            "channels.slack.previous_encryption_key_env, or connect those tenants again"
+        )
 
 
 @commands.command()
