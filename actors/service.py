@@ -20,13 +20,28 @@ class Service:
     installed: Installed
     workspaces: StoredWorkspaces | None  # None without [channels.slack].
     broker_url: str | None = field(repr=False)
+    environment: Mapping[str, str] = field(repr=False)
 
     def require_secrets(self) -> None:
         """For processes that call providers."""
+        self.require_usable_proxy()
         for adapter in self.installed.native.values():
             adapter.credentials()
         if self.workspaces:
             self.workspaces.require_key()
+
+    def require_usable_proxy(self) -> None:
+        from channels.proxy import proxy_for
+
+        for channel, table in self.settings.channels:
+            if table is None:
+                continue
+            # A plugin need not say where its provider is. Then it is taken to use the proxy.
+            url = str(getattr(table, "base_url", "https://"))
+            try:
+                proxy_for(url, self.environment)
+            except ValueError:
+                raise SetupError(f"channels.{channel}.base_url is not a web address") from None
 
     def dead_letters(self) -> DeadLetterBox:
         if not self.broker_url:
@@ -59,7 +74,7 @@ def load_service(environment: Mapping[str, str] = os.environ) -> Service:
 
     embedded = f"sqlite:///{path.absolute().parent / '.handbell' / 'handbell.db'}"
     database.open_database(_server_url("HANDBELL_DATABASE_URL", environment) or embedded)
-    return Service(settings, installed, workspaces, broker_url)
+    return Service(settings, installed, workspaces, broker_url, environment)
 
 
 def open_service(environment: Mapping[str, str] = os.environ) -> Service:

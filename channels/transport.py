@@ -4,23 +4,24 @@ Common clients retry or redirect unasked, time each read but not the whole call,
 error for both "never connected" and "connected, then lost". Each of those can repeat a message.
 """
 
-import http.client
+import os
 import socket
 import ssl
 import threading
 import time
-import urllib.request
 from base64 import b64encode
 from collections.abc import Mapping
-from concurrent.futures import Future
 from datetime import UTC
 from email.utils import parsedate_to_datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from channels.adapter import MAX_DELAY_SECONDS, CallFailed
+from channels.dialer import Address, Dialer, seconds_left
+from channels.proxy import Proxy, proxy_for
 from channels.wire import Wire
+from notices.errors import SetupError
 from notices.outcome import Kind, Outcome
 
 # A connection that the server is just closing would turn a send into a doubt.
@@ -48,12 +49,21 @@ class Response(NamedTuple):
         return seconds if 0 < seconds <= MAX_DELAY_SECONDS else None
 
 
+class _Link(NamedTuple):
+    """An open connection, and where it leads."""
+
+    wire: Wire
+    dialer: Dialer
+    address: Address
+
+
 class Transport:
     """Kept-alive connections to one host."""
 
     def __init__(self, base_url: str) -> None:
         self._url = urlsplit(base_url)
-        self._idle: list[Wire] = []
+        self._idle: list[_Link] = []
+        self._dialers: dict[tuple[str, int], Dialer] = {}
         self._lock = threading.Lock()
 
     def request(
@@ -66,21 +76,24 @@ class Transport:
     ) -> Response:
         """`path` follows the base URL's. `deadline` is on `time.monotonic()`.
 
-        Raises `CallFailed`: retry if no request can have left, and unknown if one may have.
+        Raises `CallFailed`: unknown if a request may have left. Otherwise it is retry, or blocked
+        if the proxy's setting or login is at fault.
         """
         request = self._head(method, path, headers, body) + (body or b"")
-        wire = self._idle_wire() or self._connect(deadline)
+        link = self._idle_link() or self._connect(deadline)
+        wire = link.wire
         try:
             answer = wire.exchange(request, deadline)
         except Exception as error:
             wire.close()
+            link.dialer.avoid(link.address)
             code = "timeout" if isinstance(error, TimeoutError) else "connection_lost"
             kind = Kind.UNKNOWN if wire.has_written else Kind.RETRY
             raise CallFailed(Outcome(kind, code)) from None
         if answer.keeps_alive:
             with self._lock:
                 wire.idle_since = time.monotonic()
-                self._idle.append(wire)
+                self._idle.append(link)
         else:
             wire.close()
         return Response(answer.status, answer.headers, answer.body)
@@ -100,54 +113,48 @@ class Transport:
             raise CallFailed(Outcome(Kind.RETRY, "malformed_request"))
         return "\r\n".join([*lines, "", ""]).encode()
 
-    def _idle_wire(self) -> Wire | None:
+    def _idle_link(self) -> _Link | None:
         while True:
             with self._lock:
-                while self._idle and self._idle[0].idle_since < time.monotonic() - _IDLE_SECONDS:
-                    self._idle.pop(0).close()
+                too_old = time.monotonic() - _IDLE_SECONDS
+                while self._idle and self._idle[0].wire.idle_since < too_old:
+                    self._idle.pop(0).wire.close()
                 if not self._idle:
                     return None
-                wire = self._idle.pop()
-            if not wire.has_hung_up():
-                return wire
-            wire.close()
+                link = self._idle.pop()
+            if not link.wire.has_hung_up():
+                return link
+            link.wire.close()
 
-    def _connect(self, deadline: float) -> Wire:
-        # On a thread of its own, since nothing else can put a time limit on a DNS look-up.
-        connecting: Future[Wire] = Future()
-
-        def connect() -> None:
-            try:
-                connection = self._new_connection(max(deadline - time.monotonic(), 0.001))
-                connection.connect()
-                connecting.set_result(Wire(connection.sock))
-            except Exception as error:
-                connecting.set_exception(error)
-
-        threading.Thread(target=connect, daemon=True).start()
+    def _connect(self, deadline: float) -> _Link:
         try:
-            return connecting.result(max(deadline - time.monotonic(), 0))
-        except (OSError, ValueError, http.client.HTTPException) as error:
+            proxy = proxy_for(self._url.geturl(), os.environ)
+            first_hop = (proxy.host, proxy.port) if proxy else self._provider
+            dialer = self._dialers.setdefault(first_hop, Dialer(*first_hop))
+            connection, address = dialer.connect(deadline, partial(self._handshake, proxy))
+        except SetupError:
+            raise CallFailed(Outcome(Kind.BLOCKED, "unusable_proxy")) from None
+        except (OSError, ValueError) as error:
             code = next((code for kind, code in _CONNECT_CODES if isinstance(error, kind)), None)
             raise CallFailed(Outcome(Kind.RETRY, code or "connection_failed")) from None
+        return _Link(Wire(connection), dialer, address)
 
-    def _new_connection(self, timeout: float) -> http.client.HTTPConnection:
-        host, port = self._url.hostname or "", self._url.port
+    def _handshake(
+        self, proxy: Proxy | None, connection: socket.socket, deadline: float
+    ) -> socket.socket:
         if self._url.scheme == "http":
-            return http.client.HTTPConnection(host, port or 80, timeout)
-        proxy_url = urllib.request.getproxies().get("https")
-        if not proxy_url or urllib.request.proxy_bypass(host):
-            return self._over_tls(host, port or 443, timeout)
-        proxy = urlsplit(proxy_url if "://" in proxy_url else f"http://{proxy_url}")
-        tunnel = self._over_tls(proxy.hostname or "", proxy.port or 80, timeout)
-        login = basic_auth(unquote(proxy.username or ""), unquote(proxy.password or ""))
-        tunnel.set_tunnel(
-            host, port or 443, {"Proxy-Authorization": login} if proxy.username else {}
-        )
-        return tunnel
+            return connection
+        host, port = self._provider
+        if proxy:
+            proxy.open_tunnel(connection, host, port, deadline)
+        tls = self._tls  # Its first use takes a while, which must come off the time that is left.
+        connection.settimeout(seconds_left(deadline))  # It covers the whole handshake.
+        return tls.wrap_socket(connection, server_hostname=host)
 
-    def _over_tls(self, host: str, port: int, timeout: float) -> http.client.HTTPSConnection:
-        return http.client.HTTPSConnection(host, port, timeout=timeout, context=self._tls)
+    @property
+    def _provider(self) -> tuple[str, int]:
+        usual_port = 80 if self._url.scheme == "http" else 443
+        return self._url.hostname or "", self._url.port or usual_port
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:

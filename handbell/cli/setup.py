@@ -82,7 +82,9 @@ def check(as_json: Json = False) -> None:
     from handbell import health
 
     logs.configure()
-    findings = list(health.check(load_service()))
+    service = load_service()
+    service.require_usable_proxy()
+    findings = list(health.check(service))
     if as_json:
         print_json({"subject": subject, **finding._asdict()} for subject, finding in findings)
     else:
