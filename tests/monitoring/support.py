@@ -39,6 +39,12 @@ def _get(url):
         return None
 
 
+def as_grafana_asks(query):
+    for variable, value in {"$channel": ".+", "$__rate_interval": "5m", "$__range": "1h"}.items():
+        query = query.replace(variable, value)
+    return query
+
+
 def log_lines(process):
     """Fails on a whole line that is not JSON."""
     return [json.loads(line) for line in process.log.read_text().split("\n")[:-1]]

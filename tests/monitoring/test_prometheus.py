@@ -10,7 +10,7 @@ from handbell.standins.faults import Drop, RateLimit, Refuse
 
 from ..support.servers import start_prometheus
 from ..support.waiting import free_port, wait_until
-from .support import ALERTS, PERSON, QUERIES, connect
+from .support import ALERTS, PERSON, QUERIES, as_grafana_asks, connect
 
 
 def test_prometheus_agrees_with_the_providers_feeds_every_panel_and_raises_the_hq_alert(servers):
@@ -91,10 +91,7 @@ def _as_the_providers_saw_it(site):
 
 
 def _values(prometheus, query):
-    # Grafana fills these in.
-    for variable, value in {"$channel": ".+", "$__rate_interval": "5m", "$__range": "1h"}.items():
-        query = query.replace(variable, value)
-    return [float(series["value"][1]) for series in prometheus.query(query)]
+    return [float(series["value"][1]) for series in prometheus.query(as_grafana_asks(query))]
 
 
 def _firing(prometheus):
