@@ -10,7 +10,7 @@ x-service: &service
   security_opt: ["no-new-privileges:true"]
   logging: {driver: local}
 
-x-handbell: &handbell
+x-image: &image
   <<: *service
   build: .
   init: true
@@ -18,17 +18,22 @@ x-handbell: &handbell
   tmpfs: [/tmp]
   cap_drop: [ALL]
   volumes: ["./deploy/${HANDBELL_STACK}.toml:/etc/handbell/handbell.toml:ro"]
+
+x-handbell: &handbell
+  <<: *image
+  env_file: .env # All of it, such as a plugin's token or HTTPS_PROXY. What follows overrides it.
   environment:
     HANDBELL_CONFIG: /etc/handbell/handbell.toml
     HANDBELL_DATABASE_URL: postgresql://handbell:${POSTGRES_PASSWORD}@postgres:5432/handbell
     HANDBELL_BROKER_URL: amqp://handbell:${RABBITMQ_PASSWORD}@rabbitmq:5672/handbell
     HANDBELL_LOG_LEVEL: ${HANDBELL_LOG_LEVEL:-info}
-    HANDBELL_ENCRYPTION_KEY: ${HANDBELL_ENCRYPTION_KEY:?run deploy/make-env}
-    SLACK_BOT_TOKEN: ${SLACK_BOT_TOKEN:-}
-    TWILIO_AUTH_TOKEN: ${TWILIO_AUTH_TOKEN:-}
+    GRAFANA_PASSWORD: ""
   depends_on:
     migrate: {condition: service_completed_successfully}
     rabbitmq: {condition: service_healthy}
+
+# The image has no curl. This fetches its argument, past any proxy that .env names.
+x-fetch: &fetch "import sys, urllib.request as r; r.build_opener(r.ProxyHandler({})).open(sys.argv[1])"
 
 x-probe: &probe
   interval: 10s
@@ -53,14 +58,16 @@ services:
 
   rabbitmq:
     <<: *service
-    image: rabbitmq:4.1.4-alpine
+    image: rabbitmq:4.4.1-alpine
     hostname: rabbitmq # Its data is filed under its host name.
     user: rabbitmq # A health check run as root can write a cookie that the server cannot read.
     environment:
       RABBITMQ_DEFAULT_USER: handbell
       RABBITMQ_DEFAULT_PASS: ${RABBITMQ_PASSWORD:?run deploy/make-env}
       RABBITMQ_DEFAULT_VHOST: handbell
-    volumes: ["rabbitmq:/var/lib/rabbitmq"]
+    # RabbitMQ cannot skip a series when it upgrades its data. The database holds everything, so
+    # each series starts on a volume of its own.
+    volumes: ["rabbitmq-4-4:/var/lib/rabbitmq"]
     stop_grace_period: 60s
     healthcheck:
       <<: *probe
@@ -77,10 +84,11 @@ services:
     <<: *handbell
     # Without --skip-logging, Dramatiq's parent process adds lines that are not JSON.
     command: [dramatiq, actors, --processes, "1", --skip-logging]
-    stop_grace_period: 90s # Time for the calls in flight to end, and to be recorded.
+    # The most that the calls in flight get, to end and be recorded. It must exceed every lease.
+    stop_grace_period: 600s
     healthcheck:
       <<: *probe
-      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:9191/metrics')"]
+      test: [CMD, python, -c, *fetch, "http://127.0.0.1:9191/healthz"]
 
   api:
     <<: *handbell
@@ -90,7 +98,7 @@ services:
     stop_grace_period: 30s
     healthcheck:
       <<: *probe
-      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8025/readyz')"]
+      test: [CMD, python, -c, *fetch, "http://127.0.0.1:8025/readyz"]
 
   prometheus:
     <<: *service
@@ -109,7 +117,16 @@ services:
     environment:
       GF_SECURITY_ADMIN_PASSWORD: ${GRAFANA_PASSWORD:?run deploy/make-env}
       GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/handbell.json
+      # Each of the rest stops a call to grafana.com or to another outside host.
       GF_ANALYTICS_REPORTING_ENABLED: "false"
+      GF_ANALYTICS_CHECK_FOR_UPDATES: "false"
+      GF_ANALYTICS_CHECK_FOR_PLUGIN_UPDATES: "false"
+      GF_NEWS_NEWS_FEED_ENABLED: "false"
+      GF_PLUGINS_PLUGIN_ADMIN_ENABLED: "false"
+      GF_PLUGINS_PREINSTALL_DISABLED: "true"
+      GF_PLUGINS_PUBLIC_KEY_RETRIEVAL_DISABLED: "true"
+      GF_SECURITY_DISABLE_GRAVATAR: "true"
+      GF_SNAPSHOTS_EXTERNAL_ENABLED: "false"
     volumes:
       - ./grafana/provisioning/datasources:/etc/grafana/provisioning/datasources:ro
       - ./grafana/provisioning/dashboards:/etc/grafana/provisioning/dashboards:ro
@@ -121,25 +138,29 @@ services:
       <<: *probe
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:3000/api/health"]
 
+  # These two get only DEMO_ variables, which a live .env does not have.
   stand-ins:
-    <<: *handbell
+    <<: *image
     profiles: [demo]
     networks: [demo]
     command:
       [python, -m, handbell.standins, --slack, "0.0.0.0:8081", --twilio, "0.0.0.0:8082",
        --callback-host, api]
     environment:
-      TWILIO_AUTH_TOKEN: ${TWILIO_AUTH_TOKEN:-}
-    depends_on: {}
+      TWILIO_AUTH_TOKEN: ${DEMO_TWILIO_TOKEN:-}
     healthcheck:
       <<: *probe
-      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8081/api/')"]
+      test: [CMD, python, -c, *fetch, "http://127.0.0.1:8081/api/"]
 
   traffic:
-    <<: *handbell
+    <<: *image
     profiles: [demo]
     networks: [demo]
     command: [python, -m, handbell.standins.traffic]
+    environment:
+      HANDBELL_CONFIG: /etc/handbell/handbell.toml
+      HANDBELL_DATABASE_URL: postgresql://handbell:${DEMO_POSTGRES_PASSWORD:-}@postgres:5432/handbell
+      DEMO_ENCRYPTION_KEY: ${DEMO_ENCRYPTION_KEY:-}
     restart: "no"
     depends_on:
       api: {condition: service_healthy}
@@ -152,6 +173,6 @@ networks:
 
 volumes:
   postgres: {}
-  rabbitmq: {}
+  rabbitmq-4-4: {}
   prometheus: {}
   grafana: {}

@@ -14,13 +14,21 @@ from storage import database
 
 from ..support.site import BIN
 from ..support.waiting import free_port, wait_until
-from .stack import Stack
+from .stack import Stack, make_env
 from .support import PANELS, ROOT, Scrape, log_lines
+
+# What an operator might add to a live .env.
+ADDED = {
+    "SLACK_BOT_TOKEN": "xoxb-real",
+    "TWILIO_AUTH_TOKEN": "real-twilio-token",
+    "GATEWAY_TOKEN": "real-gateway-token",
+    "HTTPS_PROXY": "http://ada:real-password@127.0.0.1:1",
+}
 
 
 @pytest.fixture(scope="module")
 def live(tmp_path_factory):
-    return Stack(tmp_path_factory.mktemp("live"), "live")
+    return Stack(tmp_path_factory.mktemp("live"), "live", **ADDED)
 
 
 @pytest.fixture(scope="module")
@@ -47,8 +55,56 @@ def test_secrets_are_fresh_private_and_never_overwritten(live, demo):
     assert live.env_file.stat().st_mode & 0o777 == 0o600
 
     before = live.env_file.read_text()
-    again = subprocess.run([live.env_file.parent / "deploy/make-env", "demo"], capture_output=True)
+    again = make_env(live.env_file.parent, "demo")
     assert (again.returncode, live.env_file.read_text()) == (1, before)
+    assert "docker compose down --volumes" in again.stderr
+
+
+def test_no_new_passwords_are_made_for_volumes_that_keep_their_first_ones(live, tmp_path):
+    kept = [f"{live.compose['name']}_{name}" for name in live.compose["volumes"]]
+    refused = make_env(tmp_path, "live", ["unrelated", *kept])
+    assert (refused.returncode, (tmp_path / ".env").exists()) == (1, False)
+    assert refused.stderr.endswith(f"docker volume rm {' '.join(kept)}\n")
+    assert make_env(tmp_path, "demo", kept).returncode == 0
+
+
+def test_handbell_gets_whatever_is_added_to_the_env_file_but_not_grafanas_password(live):
+    for name in ("migrate", "worker", "api"):
+        environment = live.services[name]["environment"]
+        assert ADDED.items() <= environment.items()
+        assert live.variables["GRAFANA_PASSWORD"] not in str(environment)
+
+
+def test_only_handbells_own_processes_get_the_providers_secrets(live):
+    for name in live.services.keys() - {"migrate", "worker", "api"}:
+        for secret in (*ADDED.values(), live.variables["HANDBELL_ENCRYPTION_KEY"]):
+            assert secret not in str(live.services[name]), name
+
+
+def test_the_demo_gets_no_live_secret_and_its_config_names_none(live, demo):
+    for name in ("stand-ins", "traffic"):
+        for variable in live.variables.keys() - {"HANDBELL_STACK"}:
+            assert live.variables[variable] not in str(live.services[name]), (name, variable)
+    named = re.findall(r'_env = "(\w+)"', demo.config("worker").read_text())
+    assert not set(named) & live.variables.keys()
+
+
+def test_grafana_calls_nobody(live):
+    off = ["ANALYTICS_REPORTING_ENABLED", "NEWS_NEWS_FEED_ENABLED", "SNAPSHOTS_EXTERNAL_ENABLED"]
+    off += ["ANALYTICS_CHECK_FOR_UPDATES", "ANALYTICS_CHECK_FOR_PLUGIN_UPDATES"]
+    off += ["PLUGINS_PLUGIN_ADMIN_ENABLED"]
+    on = ["PLUGINS_PREINSTALL_DISABLED", "PLUGINS_PUBLIC_KEY_RETRIEVAL_DISABLED"]
+    on += ["SECURITY_DISABLE_GRAVATAR"]
+    given = live.services["grafana"]["environment"]
+    assert {given.get(f"GF_{name}") for name in off} == {"false"}
+    assert {given.get(f"GF_{name}") for name in on} == {"true"}
+
+
+def test_each_rabbitmq_series_has_a_volume_of_its_own(live):
+    """RabbitMQ does not start on data from more than one series back."""
+    rabbitmq = live.services["rabbitmq"]
+    major, minor = re.match(r"rabbitmq:(\d+)\.(\d+)", rabbitmq["image"]).groups()
+    assert rabbitmq["volumes"] == [f"rabbitmq-{major}-{minor}:/var/lib/rabbitmq"]
 
 
 def test_services_are_pinned_watched_and_published_on_loopback_only(stack):
@@ -82,6 +138,11 @@ def test_the_urls_match_what_the_servers_are_set_up_with(stack):
         assert stack.reaches("api", parts.hostname)
 
 
+def test_the_demos_traffic_goes_to_its_workers_database(demo):
+    traffic, worker = (demo.services[name]["environment"] for name in ("traffic", "worker"))
+    assert traffic.items() <= worker.items()
+
+
 def test_ports_secrets_and_the_grace_period_agree_with_the_config(stack):
     config = stack.config("worker").read_text()
     settings, worker = parse_settings(config.encode()), stack.services["worker"]
@@ -89,7 +150,8 @@ def test_ports_secrets_and_the_grace_period_agree_with_the_config(stack):
     assert settings.http.listen.host == settings.metrics.listen.host == "0.0.0.0"
     assert stack.services["api"]["ports"][0].endswith(f":{settings.http.listen.port}")
     assert set(re.findall(r'_env = "(\w+)"', config)) <= worker["environment"].keys()
-    assert int(worker["stop_grace_period"].removesuffix("s")) > settings.delivery.lease_seconds
+    # A call can take its whole lease, and then its outcome can wait as long for the database.
+    assert int(worker["stop_grace_period"].removesuffix("s")) > 2 * settings.delivery.lease_seconds
 
     prometheus = stack.mounted("prometheus", "/etc/prometheus/prometheus.yml")
     [target] = yaml.safe_load(prometheus.read_text())["scrape_configs"][0]["dns_sd_configs"]
@@ -214,5 +276,6 @@ class OnThisMachine:
 
     def is_healthy(self, name):
         _, program, *arguments = map(self.local, self._stack.services[name]["healthcheck"]["test"])
-        done = subprocess.run([BIN / program, *arguments], env={}, capture_output=True)
+        proxy = {"HTTP_PROXY": "http://127.0.0.1:1"}  # From .env, for some plugin.
+        done = subprocess.run([BIN / program, *arguments], env=proxy, capture_output=True)
         return done.returncode == 0
