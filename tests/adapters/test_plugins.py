@@ -79,6 +79,12 @@ def test_a_plugins_secret_is_needed_by_workers_alone(channel):
         adapter.credentials()
 
 
+def test_a_plugins_secret_can_come_from_a_file(tmp_path):
+    (tmp_path / "token").write_text("gateway-secret\n")
+    from_file = install({"GATEWAY_TOKEN_FILE": str(tmp_path / "token")})
+    assert from_file.credentials() == install({"GATEWAY_TOKEN": "gateway-secret"}).credentials()
+
+
 def test_a_new_secret_counts_as_new_credentials():
     old, new = (install({"GATEWAY_TOKEN": token}).credentials() for token in ("old", "new"))
     assert old != new
