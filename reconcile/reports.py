@@ -1,12 +1,14 @@
 """Records a provider's report, whether it came by callback, from an operator or from a poll."""
 
-from notices import lifecycle
-from notices.delivery import Event
+from notices import late_word, lifecycle
+from notices.delivery import Delivery, Event
 from notices.errors import NotFound
+from notices.late_word import RETRY_NOT_NEEDED
 from notices.outcome import Report
 from notices.settings import DeliverySettings
+from notices.status import FINAL, OPEN, Status
 from storage import history
-from storage.change import changing_deliveries
+from storage.change import Change, changing_deliveries
 
 
 def record(delivery_id: str, report: Report, settings: DeliverySettings) -> bool:
@@ -24,4 +26,54 @@ def record(delivery_id: str, report: Report, settings: DeliverySettings) -> bool
         else:
             change.save_with(was, event)
             change.save(delivery)
+        if was.status in FINAL and report.status:
+            take_late_word(change, was, report, settings)
+        if was.reason == RETRY_NOT_NEEDED and report.status:
+            _pass_back(change, was, report)
         return delivery.status is not was.status
+
+
+def take_late_word(
+    change: Change, ended: Delivery, report: Report, settings: DeliverySettings
+) -> None:
+    """For a delivery that was final before this word came. `ended` is as it stood then."""
+    heard = late_word.heard(ended, report)
+    if heard.reason == ended.reason:
+        return
+    change.save(heard)
+    if retry := _latest_retry(change, heard):
+        _pass_on(change, heard, retry, report, settings)
+
+
+def _latest_retry(change: Change, delivery: Delivery) -> Delivery | None:
+    retries = {one.retry_of: one for one in change.deliveries.values()}
+    latest = retries.get(delivery.id)
+    while latest and latest.id in retries:
+        latest = retries[latest.id]
+    return latest
+
+
+def _pass_on(
+    change: Change, heard: Delivery, retry: Delivery, report: Report, settings: DeliverySettings
+) -> None:
+    """A retry that is still open goes no further, and follows the message that did go.
+
+    Were it cancelled, nothing could be retried if that message then failed.
+    """
+    is_following = retry.reason == RETRY_NOT_NEEDED and retry.reference in (None, heard.reference)
+    if not is_following and not (retry.status in OPEN and late_word.went_out(heard)):
+        return
+    # An attempt that is under way may yet bring a reference of its own.
+    reference = heard.reference if retry.status is Status.QUEUED else None
+    moved = lifecycle.reported(retry, report._replace(reference=reference), change.now, settings)
+    if moved.status is not Status.FAILED:
+        moved = moved._replace(reason=RETRY_NOT_NEEDED)
+    change.save(moved, f"The provider's late word on {heard.id}.")
+
+
+def _pass_back(change: Change, retry: Delivery, report: Report) -> None:
+    """A stopped retry is polled for the message that it follows, and so may hear of it first."""
+    message = (retry.channel, retry.reference)
+    for earlier in list(change.deliveries.values()):
+        if late_word.went_out(earlier) and (earlier.channel, earlier.reference) == message:
+            change.save(late_word.heard(earlier, report))
