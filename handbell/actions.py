@@ -1,23 +1,25 @@
 """What people do to stored work. The command line, HTTP and the pages all come through here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from actors.service import Service
 from channels.installed import Adapters
-from notices import lifecycle
+from notices import late_word, lifecycle
 from notices.channel import QUEUE_OF, Channel
 from notices.delivery import EXHAUSTED, RESOLVED, RESTORED, Delivery
 from notices.errors import Conflict, NotFound, Refusal
 from notices.flow import is_paused
 from notices.routing import Skip
 from notices.status import CLOSED, SUCCEEDED, NoticeStatus, Status
-from storage import history, marks, pauses
+from storage import history, marks, pauses, search
 from storage.change import Change, changing_deliveries, changing_notices
 from storage.history import Filter
+from storage.paging import pages
 
 RETRYABLE = (Status.FAILED, Status.SKIPPED)
 _BATCH = 200
+_MAY_HAVE_GONE = (RESOLVED, RESTORED)  # The reasons that a bulk retry must name.
 _TOO_LATE = SUCCEEDED | {Status.SENDING, Status.AMBIGUOUS}
 
 
@@ -59,32 +61,50 @@ def retry(service: Service, id: str, operator: str) -> Retry:
 
 
 def retry_many(
-    service: Service, ids: Sequence[str], operator: str, preview: bool = False
+    service: Service,
+    ids: Sequence[str],
+    operator: str,
+    preview: bool = False,
+    spared: Collection[str] = (),
 ) -> list[Retry | Refusal]:
+    """A delivery whose reason is among `spared` is refused."""
     answers: list[Retry | Refusal] = []
     with changing_deliveries(ids) as change:
         adapters = service.installed.for_deliveries(change.deliveries.values())
         earlier = {d.retry_of: d for d in change.deliveries.values() if d.retry_of}
         for id in ids:
-            found = earlier.get(id) or _replacement(change, id, adapters, operator)
+            found = earlier.get(id) or _replacement(change, id, adapters, operator, spared)
             answers.append(found if isinstance(found, Refusal) else Retry(found, id not in earlier))
             if isinstance(found, Delivery) and id not in earlier and not preview:
                 earlier[id] = found
                 change.save(found, f"A retry of {id}.")
                 # Its last ticket, if still unused, would make a dead letter.
                 change.save(change.deliveries[id]._replace(ticket=None, check_at=None))
-        if not preview and any(d.reason == EXHAUSTED for d in change.deliveries.values()):
+        if not preview and EXHAUSTED in map(late_word.first_reason, change.deliveries.values()):
             marks.set_now(marks.STALE_DEAD_LETTERS)
     return answers
 
 
-def _replacement(change: Change, id: str, adapters: Adapters, operator: str) -> Delivery | Refusal:
+def spared_by(wanted: Filter) -> Collection[str]:
+    """The reasons that a bulk retry leaves out, as such a message may have been sent."""
+    return [reason for reason in _MAY_HAVE_GONE if reason not in wanted.reason]
+
+
+def _replacement(
+    change: Change, id: str, adapters: Adapters, operator: str, spared: Collection[str]
+) -> Delivery | Refusal:
     old = change.deliveries.get(id)
     if old is None:
         return NotFound("no delivery has that id")
     notice = change.notice_of(old)
     if old.status not in RETRYABLE:
         return Conflict(f"it is {old.status}, and only failed or skipped deliveries are retried")
+    if gone := _gone_out(change, old):
+        which = "it" if gone is old else "an earlier delivery of this message"
+        word = late_word.contradiction(gone)
+        return Conflict(f"the provider reported {which} as {word}, so a retry would repeat it")
+    if old.reason in spared:
+        return Conflict(f"it may have been sent; to retry it, add --reason {old.reason}")
     if notice.status in CLOSED:
         return Conflict(f"its notice was {notice.status}")
     if old.has_expired(change.now):
@@ -93,6 +113,14 @@ def _replacement(change: Change, id: str, adapters: Adapters, operator: str) -> 
     if isinstance(route, Skip):
         return Conflict(f"it would be skipped again ({route.reason}): {route.explanation}")
     return lifecycle.retried(old, route.lane, operator, change.now)
+
+
+def _gone_out(change: Change, last: Delivery) -> Delivery | None:
+    """This delivery, or one that it is a retry of, if the provider says that it went after all."""
+    delivery: Delivery | None = last
+    while delivery and not late_word.went_out(delivery):
+        delivery = change.deliveries.get(delivery.retry_of or "")
+    return delivery
 
 
 def resolve(id: str, status: Status, operator: str) -> Delivery:
@@ -122,18 +150,11 @@ def resolve_many(ids: Sequence[str], status: Status, operator: str) -> list[Deli
 
 
 def matching(wanted: Filter, statuses: Sequence[Status]) -> Iterator[list[str]]:
-    """Ids for a bulk action, oldest first. What may have been sent is left out unless named."""
-    if wanted.status and wanted.status not in statuses:
+    """Ids for a bulk action, oldest first, in batches that are read as they are needed."""
+    if not set(wanted.status) <= set(statuses):
         raise Refusal(f"status: this applies only to {' or '.join(statuses)} deliveries")
-    ids = [
-        entry.delivery.id
-        for status in statuses
-        if wanted.status in (None, status)
-        for entry in history.every_entry(wanted._replace(status=status))
-        if entry.delivery.reason not in (RESOLVED, RESTORED) or wanted.reason
-    ]
-    ids.sort()
-    return (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
+    wanted = wanted._replace(status=wanted.status or tuple(statuses))
+    return pages(search.oldest_first(wanted, _BATCH), _BATCH)
 
 
 def pause(tenant: str | None, channel: Channel | None, operator: str) -> None:

@@ -1,12 +1,15 @@
 """Says in a sentence or two why a delivery stands as it does, and what to do about it."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import cached_property
 
 from handbell import views
+from notices import late_word
 from notices.backoff import MAX_ATTEMPTS
 from notices.channel import Channel
 from notices.delivery import EXHAUSTED, RESOLVED, RESTORED, Delivery
-from notices.flow import is_paused
+from notices.flow import Connection, Pause, is_paused
 from notices.status import Status
 from storage import connections, database, history, marks, pauses
 from storage.history import Entry
@@ -47,27 +50,78 @@ _SKIPS = {
 }
 
 
+_CONTRADICTIONS = {
+    Status.DELIVERED: "But the provider has since reported it delivered, so it is never retried.",
+    Status.SENT: "But the provider has since reported it sent, so it cannot be retried unless "
+    "the provider reports that it failed.",
+    Status.FAILED: "But the provider has since reported that it failed. "
+    "To send it again, make a new request.",
+}
+
+
+class Circumstances:
+    """What explanations depend on beside their delivery, read once for any number of them."""
+
+    def __init__(self) -> None:
+        self._connections: dict[str, Connection] = {}
+
+    @cached_property
+    def now(self) -> float:
+        return database.now()
+
+    @cached_property
+    def pauses(self) -> list[Pause]:
+        return pauses.current()
+
+    @cached_property
+    def has_worker(self) -> bool:
+        return bool(marks.live_workers())
+
+    def connection(self, name: str) -> Connection:
+        if name not in self._connections:
+            self._connections |= connections.read([name])
+        return self._connections[name]
+
+
 def when(moment: float) -> str:
     return f"{datetime.fromtimestamp(moment, UTC):%Y-%m-%d %H:%M:%S} UTC"
 
 
 def delivery_in_full(entry: Entry, for_operator: bool = True) -> views.Json:
     """A delivery as it is shown alone."""
-    return {
-        **views.delivery_view(entry),
-        "events": [views.event_view(event) for event in history.events(entry.delivery.id)],
-        "explanation": explain(entry.delivery, entry.notice),
-        "operator": entry.delivery.operator if for_operator else None,
-    }
+    return deliveries_in_full([entry], for_operator)[0]
 
 
-def explain(delivery: Delivery, notice: NoticeRecord) -> str:
-    reason = delivery.reason or ""
+def deliveries_in_full(entries: Sequence[Entry], for_operator: bool = True) -> list[views.Json]:
+    events = history.events_of([entry.delivery.id for entry in entries])
+    circumstances = Circumstances()
+    return [
+        {
+            **views.delivery_view(entry),
+            "events": [views.event_view(event) for event in events[entry.delivery.id]],
+            "explanation": explain(entry.delivery, entry.notice, circumstances),
+            "operator": entry.delivery.operator if for_operator else None,
+        }
+        for entry in entries
+    ]
+
+
+def explain(
+    delivery: Delivery, notice: NoticeRecord, circumstances: Circumstances | None = None
+) -> str:
+    if word := late_word.contradiction(delivery):
+        return _contradicted(delivery, word)
+    reason, circumstances = delivery.reason or "", circumstances or Circumstances()
     match delivery.status:
         case _ if reason == RESOLVED:
-            return f"It was in doubt, and an operator resolved it as {delivery.status}."
+            return _resolved(delivery)
+        case _ if reason == late_word.RETRY_NOT_NEEDED:
+            return (
+                "This retry was stopped: the provider reported an earlier delivery of the "
+                f"message as {delivery.status}."
+            )
         case Status.DELIVERED if delivery.channel is Channel.CONSOLE:
-            return _in_inbox(notice)
+            return _in_inbox(notice, circumstances.now)
         case Status.DELIVERED:
             return "The provider confirmed it."
         case Status.SENT:
@@ -75,7 +129,7 @@ def explain(delivery: Delivery, notice: NoticeRecord) -> str:
         case Status.SENDING:
             return f"A worker is sending it, under a lease until {when(delivery.lease_until or 0)}."
         case Status.QUEUED:
-            return _waiting(delivery)
+            return _waiting(delivery, circumstances)
         case Status.AMBIGUOUS:
             asking = f"The provider is next asked after {when(delivery.check_at or 0)}."
             return (
@@ -95,17 +149,27 @@ def explain(delivery: Delivery, notice: NoticeRecord) -> str:
             return f"Its request expired at {when(delivery.expires_at or 0)}, before it was sent."
 
 
-def _in_inbox(notice: NoticeRecord) -> str:
+def _contradicted(delivery: Delivery, word: Status) -> str:
+    reason = late_word.first_reason(delivery)
+    ending = _resolved(delivery) if reason == RESOLVED else f"It ended {delivery.status}: {reason}."
+    return f"{ending} {_CONTRADICTIONS[word]}"
+
+
+def _resolved(delivery: Delivery) -> str:
+    return f"It was in doubt, and an operator resolved it as {delivery.status}."
+
+
+def _in_inbox(notice: NoticeRecord, now: float) -> str:
     if notice.closed_at is not None and notice.closed_at < notice.due_at:
         return f"It was {notice.status} before it was due, so the inbox never shows it."
-    if notice.due_at > database.now():
+    if notice.due_at > now:
         return f"The inbox shows it from {when(notice.due_at)}."
     return "It is in the inbox, " + ("read." if notice.read_at else "unread.")
 
 
-def _waiting(delivery: Delivery) -> str:
-    now, connection = database.now(), connections.read([delivery.connection])[delivery.connection]
-    if is_paused(pauses.current(), delivery.tenant, delivery.channel):
+def _waiting(delivery: Delivery, circumstances: Circumstances) -> str:
+    now, connection = circumstances.now, circumstances.connection(delivery.connection)
+    if is_paused(circumstances.pauses, delivery.tenant, delivery.channel):
         return "An operator has paused its tenant or channel. `handbell resume` lets it go."
     if connection.held:
         return (
@@ -121,6 +185,6 @@ def _waiting(delivery: Delivery) -> str:
         return f"It is scheduled for {when(delivery.due_at)}."
     if connection.resume_at > now:
         return f"The provider has asked for a wait until {when(connection.resume_at)}."
-    if not marks.live_workers():
+    if not circumstances.has_worker:
         return "It is due, but no worker is running. Start one with `handbell run`."
     return "It is due, and waits for its turn."

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from actors.service import Service
+from handbell import tenant_names
 from notices.errors import Conflict, Refusal, Unavailable
 from notices.plan import Plan, plan
 from notices.request import Request
@@ -66,6 +67,7 @@ def _plans(service: Service, requests: Sequence[Request]) -> list[Plan | Refusal
     plans: list[Plan | Refusal] = []
     for request in requests:
         try:
+            tenant_names.require_storable(request.tenant)
             plans.append(plan(request, service.settings, adapters.reach))
         except Refusal as refusal:
             plans.append(refusal)

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field, ValidationError, WithJsonSchema
 
 from actors.service import Service
+from handbell import tenant_names
 from notices.channel import NOT_AVAILABLE, Channel
 from notices.errors import Conflict, NotFound, Refusal
 from notices.secret import TOKEN
@@ -26,6 +27,7 @@ class SlackConnection(Strict):
 
 def connect_slack(service: Service, tenant: str, given: Any) -> SlackConnection:
     """Replaces the tenant's connection. Workers use it from their next send."""
+    tenant_names.require_storable(tenant)
     try:
         connection = SlackConnection.model_validate(given)
     except ValidationError as error:

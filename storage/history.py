@@ -1,14 +1,16 @@
 """Reads what became of requests, notices and deliveries."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from peewee import Field
 
 from notices.delivery import Delivery, Event
 from storage import database, search
-from storage.models import Deliveries, Events, Notices, Requests
+from storage.models import Deliveries, Notices, Requests
+from storage.paging import pages
 from storage.records import (
     NOTICES_OF_DELIVERIES,
     Addressee,
@@ -23,6 +25,9 @@ from storage.search import Filter as Filter
 from storage.sql import batches
 
 _PEEK = notices_with_deliveries(NOTICES_OF_DELIVERIES)
+_EVENTS = f"""
+    SELECT delivery_id, number, {", ".join(Event._fields)} FROM events WHERE delivery_id = ANY(?)
+"""
 
 
 class Glimpse(NamedTuple):
@@ -62,29 +67,38 @@ def notice_story(id: str, tenant: str | None = None) -> Story | None:
 
 
 def entry(id: str, tenant: str | None = None) -> Entry | None:
-    found = _entries([id])
+    found = entries_of([id])
     return found[0] if found and tenant in (None, found[0].delivery.tenant) else None
 
 
 def entries(wanted: Filter, limit: int, before: str | None = None) -> list[Entry]:
     """Newest first. `before` is the last id of the page before."""
-    return _entries(search.delivery_ids(wanted, limit, before))
+    return entries_of(list(islice(search.newest_first(wanted, limit, before), limit)))
 
 
 def every_entry(wanted: Filter, page: int = 500) -> Iterator[Entry]:
     """Newest first, read a page at a time."""
-    before = None
-    while True:
-        ids = search.delivery_ids(wanted, page, before)
-        yield from _entries(ids)
-        if len(ids) < page:
-            return
-        before = ids[-1]
+    for ids in pages(search.newest_first(wanted, page), page):
+        yield from entries_of(ids)
+
+
+def entries_of(ids: Sequence[str]) -> list[Entry]:
+    """In that order, without any that is not stored."""
+    found = {entry.delivery.id: entry for batch in batches(ids) for entry in _entries(batch)}
+    return [found[id] for id in ids if id in found]
 
 
 def events(delivery_id: str) -> list[Event]:
-    query = Events.select(*_fields(Events, Event)).where(Events.delivery_id == delivery_id)
-    return list(map(Event._make, _rows(query.order_by(Events.number))))
+    return events_of([delivery_id])[delivery_id]
+
+
+def events_of(delivery_ids: Sequence[str]) -> dict[str, list[Event]]:
+    """Each delivery's, oldest first."""
+    found: dict[str, list[Event]] = {id: [] for id in delivery_ids}
+    for batch in batches(list(found)):
+        for id, _, *event in sorted(database.rows(_EVENTS, list(batch))):
+            found[id].append(Event._make(event))
+    return found
 
 
 def has_report(delivery_id: str, identity: str) -> bool:
@@ -123,22 +137,24 @@ def _story(condition: Any, tenant: str | None) -> Story | None:
     return Story(RequestRecord._make(found[0][_REQUEST]), notices) if found else None
 
 
-def _entries(ids: list[str]) -> list[Entry]:
-    query = (
-        Deliveries.select(*_COLUMNS)
-        .join(Notices, on=Notices.id == Deliveries.notice_id)
-        .join(Requests, on=Requests.id == Notices.request_id)
-    )
-    found = {
-        row[0]: Entry(
-            delivery_from(row[_DELIVERY]),
-            NoticeRecord._make(row[_NOTICE]),
-            RequestRecord._make(row[_REQUEST]),
-        )
-        for batch in batches(ids)
-        for row in _rows(query.where(Deliveries.id.in_(batch)))
-    }
-    return [found[id] for id in ids if id in found]
+def _entries(ids: Sequence[str]) -> list[Entry]:
+    """Table by table: without statistics PostgreSQL would join by reading every notice."""
+    deliveries = list(map(delivery_from, _by_id("deliveries", Delivery._fields, ids)))
+    found = _by_id("notices", NoticeRecord._fields, {one.notice_id for one in deliveries})
+    notices = {notice.id: notice for notice in map(NoticeRecord._make, found)}
+    found = _by_id("requests", RequestRecord._fields, {one.request_id for one in notices.values()})
+    requests = {request.id: request for request in map(RequestRecord._make, found)}
+    return [
+        Entry(delivery, notice, request)
+        for delivery in deliveries
+        # It may have been purged between two of these reads.
+        if (notice := notices.get(delivery.notice_id))
+        and (request := requests.get(notice.request_id))
+    ]
+
+
+def _by_id(table: str, columns: Sequence[str], ids: Collection[str]) -> list[tuple[Any, ...]]:
+    return database.rows(f"SELECT {', '.join(columns)} FROM {table} WHERE id = ANY(?)", list(ids))
 
 
 def _rows(query: Any) -> list[tuple[Any, ...]]:

@@ -8,12 +8,13 @@ import typer
 
 from handbell.cli.common import Id, Json, Many, pairs, start, text_option
 from handbell.cli.output import print_json, print_one, print_table
+from handbell.cli.repeats import Commands
 from notices.errors import NotFound
 
-commands = typer.Typer()
-key = typer.Typer(help="Manage API keys.", no_args_is_help=True)
-connect = typer.Typer(help="Store a tenant's connection.", no_args_is_help=True)
-disconnect = typer.Typer(help="Remove a tenant's connection.", no_args_is_help=True)
+commands = Commands()
+key = Commands(help="Manage API keys.", no_args_is_help=True)
+connect = Commands(help="Store a tenant's connection.", no_args_is_help=True)
+disconnect = Commands(help="Remove a tenant's connection.", no_args_is_help=True)
 commands.add_typer(key, name="key")
 commands.add_typer(connect, name="connect")
 commands.add_typer(disconnect, name="disconnect")
@@ -28,11 +29,14 @@ def create_key(
     as_json: Json = False,
 ) -> None:
     """Make a key and print it, this once."""
+    from handbell import tenant_names
     from storage import keys
 
     if bool(tenant) == operator:
         raise typer.BadParameter("give either --tenant or --operator")
     start()
+    if tenant:
+        tenant_names.require_storable(tenant)
     made, secret = keys.create(tenant)
     print_one(as_json, {"id": made.id, "key": secret, "tenant": tenant}, secret)
 

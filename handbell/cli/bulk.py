@@ -4,7 +4,9 @@ from collections import Counter
 
 import typer
 
-from handbell.cli.output import complain, inert, print_one
+from handbell.cli.output import complain, inert, print_json
+
+_MOST_UNPRINTED = 500
 
 
 class Report:
@@ -14,24 +16,34 @@ class Report:
         self.is_preview = is_preview
         self._verb, self._is_bulk, self._as_json = verb, is_bulk, as_json
         self._done = 0
+        self._unprinted: list[str] = []
         self._causes: Counter[str] = Counter()
 
     def done(self, id: str) -> None:
-        from handbell.explain import delivery_in_full
-        from storage import history
-
         self._done += 1
-        if entry := history.entry(id):
-            delivery, notice, _ = entry
-            fields = (id, delivery.tenant, notice.name, delivery.channel, delivery.status)
-            print_one(self._as_json, delivery_in_full(entry), "  ".join(fields))
+        self._unprinted.append(id)
+        if len(self._unprinted) >= _MOST_UNPRINTED:
+            self.flush()
 
     def left_out(self, id: str, cause: str) -> None:
         self._causes[cause] += 1
         if not self._is_bulk:
             complain(f"{id}: {cause}")
 
+    def flush(self) -> None:
+        """Prints those done so far. They are read together: one by one takes many times longer."""
+        from handbell.explain import deliveries_in_full
+        from storage import history
+
+        entries, self._unprinted = history.entries_of(self._unprinted), []
+        if self._as_json:
+            print_json(deliveries_in_full(entries))
+        elif entries:
+            rows = ((d.id, d.tenant, notice.name, d.channel, d.status) for d, notice, _ in entries)
+            typer.echo("\n".join(inert("  ".join(row)) for row in rows))
+
     def finish(self) -> None:
+        self.flush()
         if not self._is_bulk:
             raise typer.Exit(1 if self._causes else 0)
         lines = [f"{count:,} left out: {cause}" for cause, count in self._causes.items()]

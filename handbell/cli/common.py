@@ -10,7 +10,6 @@ import typer
 
 from handbell.cli.output import complain
 from notices.channel import Channel
-from notices.status import Status
 
 if TYPE_CHECKING:
     from actors.service import Service
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-def _text(given: str | None) -> str | None:
+def checked_text(given: str | None) -> str | None:
     if given is not None and not re.fullmatch("[^\ud800-\udfff]{1,200}", given):
         raise typer.BadParameter("must be 1 to 200 characters of UTF-8")
     return given
@@ -26,7 +25,7 @@ def _text(given: str | None) -> str | None:
 
 def text_option(*names: str, help: str) -> typer.models.OptionInfo:
     option: typer.models.OptionInfo = typer.Option(
-        *names, help=help, metavar="TEXT", callback=_text
+        *names, help=help, metavar="TEXT", callback=checked_text
     )
     return option
 
@@ -34,14 +33,9 @@ def text_option(*names: str, help: str) -> typer.models.OptionInfo:
 Many = list[str] | None
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Act on what the filters match.")]
-ByStatus = Annotated[Status | None, typer.Option(help="Only this status.")]
 ByChannel = Annotated[Channel | None, typer.Option(help="Only this channel.")]
 ByTenant = Annotated[str | None, text_option(help="Only this tenant.")]
-ByReason = Annotated[str | None, text_option(help="Only this reason.")]
-ByKey = Annotated[str | None, text_option(help="Only requests with this key.")]
-ByPerson = Annotated[str | None, text_option(help="Only this person.")]
-ByRoom = Annotated[str | None, text_option(help="Only this room.")]
-Id = Annotated[str, typer.Argument(metavar="ID", callback=_text)]
+Id = Annotated[str, typer.Argument(metavar="ID", callback=checked_text)]
 
 
 def start(warn_of_wrong_folder: bool = True) -> "Service":

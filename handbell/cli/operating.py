@@ -9,14 +9,16 @@ import typer
 from handbell.cli import common
 from handbell.cli.bulk import Report
 from handbell.cli.common import Json, Yes, operator, start
-from handbell.cli.output import print_json, print_one, print_table
+from handbell.cli.filters import with_filters
+from handbell.cli.output import complain, print_json, print_one, print_table
+from handbell.cli.repeats import Commands
 from notices.errors import Refusal
 from notices.status import Status
 
 if TYPE_CHECKING:
     from storage.history import Filter
 
-commands = typer.Typer()
+commands = Commands()
 
 Ids = Annotated[list[str] | None, typer.Argument(metavar="ID", show_default=False)]
 
@@ -27,27 +29,21 @@ class Verdict(StrEnum):
 
 
 @commands.command()
+@with_filters
 def retry(
+    wanted: "Filter",
     ids: Ids = None,
-    status: common.ByStatus = None,
-    tenant: common.ByTenant = None,
-    channel: common.ByChannel = None,
-    reason: common.ByReason = None,
-    key: common.ByKey = None,
-    person: common.ByPerson = None,
-    room: common.ByRoom = None,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
     """Send failed or skipped deliveries again. With filters it previews, until --yes."""
     from handbell import actions
-    from storage.history import Filter
 
     service = start()
-    wanted = Filter(status, tenant, channel, reason, key, person, room)
     report = Report("retried", is_bulk=not ids, is_preview=not ids and not yes, as_json=as_json)
+    spared = () if ids else actions.spared_by(wanted)
     for batch in _batches(ids, wanted, actions.RETRYABLE):
-        answers = actions.retry_many(service, batch, operator(), report.is_preview)
+        answers = actions.retry_many(service, batch, operator(), report.is_preview, spared)
         for id, answer in zip(batch, answers, strict=True):
             if isinstance(answer, Refusal):
                 report.left_out(id, str(answer))
@@ -55,29 +51,23 @@ def retry(
                 report.done(id if report.is_preview else answer.delivery.id)
             else:
                 report.left_out(id, "it was retried before")
+        report.flush()
     report.finish()
 
 
 @commands.command()
+@with_filters
 def resolve(
+    wanted: "Filter",
     verdict: Annotated[Verdict, typer.Option("--as", help="What you found at the provider.")],
     ids: Ids = None,
-    status: common.ByStatus = None,
-    tenant: common.ByTenant = None,
-    channel: common.ByChannel = None,
-    reason: common.ByReason = None,
-    key: common.ByKey = None,
-    person: common.ByPerson = None,
-    room: common.ByRoom = None,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
     """Settle ambiguous deliveries by hand. With filters it previews, until --yes."""
     from handbell import actions
-    from storage.history import Filter
 
     start()
-    wanted = Filter(status, tenant, channel, reason, key, person, room)
     report = Report("resolved", is_bulk=not ids, is_preview=not ids and not yes, as_json=as_json)
     for batch in _batches(ids, wanted, [Status.AMBIGUOUS]):
         answers = (
@@ -88,6 +78,7 @@ def resolve(
                 report.left_out(id, str(answer))
             else:
                 report.done(id)
+        report.flush()
     report.finish()
 
 
@@ -111,12 +102,17 @@ def pause(
     tenant: common.ByTenant = None, channel: common.ByChannel = None, as_json: Json = False
 ) -> None:
     """Stop sending: everything, a tenant or a channel. Requests are still accepted."""
-    from handbell import actions
+    from handbell import actions, tenant_names
 
     start()
+    tenant = tenant and tenant_names.meant(tenant)
     actions.pause(tenant, channel, operator())
-    fields = {"tenant": tenant, "channel": channel, "paused": True}
-    print_one(as_json, fields, f"Paused {common.scope(tenant, channel)}.")
+    warning = tenant and tenant_names.warning_if_unknown(tenant)
+    fields = {"tenant": tenant, "channel": channel, "paused": True, "warning": warning}
+    sentence = f"Paused {common.scope(tenant, channel)}. The inbox is never paused."
+    print_one(as_json, fields, sentence)
+    if warning:
+        complain(warning)
 
 
 @commands.command()
@@ -124,9 +120,10 @@ def resume(
     tenant: common.ByTenant = None, channel: common.ByChannel = None, as_json: Json = False
 ) -> None:
     """Lift the pauses on a tenant or a channel, or all of them."""
-    from handbell import actions
+    from handbell import actions, tenant_names
 
     start()
+    tenant = tenant and tenant_names.meant_to_resume(tenant)
     lifted = actions.resume(tenant, channel)
     sentence = f"Resumed {common.scope(tenant, channel)}." if lifted else "No such pause was on."
     print_one(as_json, {"tenant": tenant, "channel": channel, "lifted": lifted}, sentence)
@@ -158,11 +155,11 @@ def dead_letters(
 def _batches(
     ids: list[str] | None, wanted: "Filter", statuses: Sequence[Status]
 ) -> Iterable[list[str]]:
-    from handbell import actions
+    from handbell import actions, tenant_names
 
     if bool(ids) == any(wanted):
         raise typer.BadParameter("give either ids, or filters such as --status")
     if not ids:
-        return actions.matching(wanted, statuses)
+        return actions.matching(tenant_names.meant_in(wanted), statuses)
     # An argument need not be UTF-8, but what goes to the database must be.
     return ([id.encode(errors="replace").decode()] for id in ids)

@@ -1,39 +1,39 @@
 """Commands that only look."""
 
 from itertools import islice
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from handbell.cli import common
 from handbell.cli.common import Id, Json, start
+from handbell.cli.filters import with_filters
 from handbell.cli.output import complain, print_json, print_table
+from handbell.cli.repeats import Commands
 from notices.errors import NotFound
 
-commands = typer.Typer()
+if TYPE_CHECKING:
+    from storage.history import Filter
+
+commands = Commands()
 
 _ROWS_PER_TABLE = 1000
 
 
 @commands.command("list")
+@with_filters
 def list_deliveries(
-    status: common.ByStatus = None,
-    tenant: common.ByTenant = None,
-    channel: common.ByChannel = None,
-    reason: common.ByReason = None,
-    key: common.ByKey = None,
-    person: common.ByPerson = None,
-    room: common.ByRoom = None,
+    wanted: "Filter",
     limit: Annotated[int, typer.Option(min=0, max=10**9, metavar="N", help="0 lists all.")] = 50,
     as_json: Json = False,
 ) -> None:
     """List deliveries, newest first."""
-    from handbell import views
+    from handbell import tenant_names, views
     from handbell.explain import when
     from storage import history
 
     start()
-    wanted = history.Filter(status, tenant, channel, reason, key, person, room)
+    wanted = tenant_names.meant_in(wanted)
     matches = history.every_entry(wanted, min(limit + 1, 500) if limit else 500)
     entries = islice(matches, limit or None)
     if as_json:

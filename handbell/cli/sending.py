@@ -8,13 +8,14 @@ import typer
 
 from handbell.cli.common import Id, Json, Many, mention_if_no_worker, pairs, start
 from handbell.cli.output import complain, print_json, print_table
+from handbell.cli.repeats import Commands
 from notices.errors import Refusal
 from notices.status import OPEN, SUCCEEDED, Status
 
 if TYPE_CHECKING:
     from storage.records import Story
 
-commands = typer.Typer()
+commands = Commands()
 
 
 def _option(metavar: str, help: str) -> Any:

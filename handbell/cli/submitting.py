@@ -10,6 +10,7 @@ import typer
 
 from handbell.cli.common import Json, mention_if_no_worker, start
 from handbell.cli.output import complain, inert, print_json
+from handbell.cli.repeats import Commands
 from notices.errors import Refusal, Unavailable
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from notices.request_file import Piece
     from storage.records import Story
 
-commands = typer.Typer()
+commands = Commands()
 
 _CHUNK_BYTES = 64 * 1024
 

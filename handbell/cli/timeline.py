@@ -5,9 +5,10 @@ import textwrap
 import typer
 
 from handbell.cli.output import coloured, inert
-from handbell.explain import explain, when
+from handbell.explain import Circumstances, explain, when
 from handbell.views import channels_view
-from notices.delivery import Delivery
+from notices.delivery import Delivery, Event
+from notices.late_word import contradiction
 from storage import history
 from storage.records import NoticeRecord, Story
 
@@ -18,25 +19,35 @@ def print_story(story: Story, with_events: bool, only: str | None = None) -> Non
     labels = {"tenant": request.tenant, "key": request.key, "topic": request.topic}
     details = "".join(f"  {name} {value}" for name, value in labels.items() if value)
     typer.echo(inert(f"{request.id}  {request.type}{details}  {when(request.created_at)}"))
+    ids = [delivery.id for _, deliveries in story.notices for delivery in deliveries]
+    events, circumstances = history.events_of(ids) if with_events else {}, Circumstances()
     for notice, deliveries in story.notices:
         who = typer.style(inert(f"{notice.kind} {notice.name}"), bold=True)
         typer.echo(f"\n{who}  {coloured(notice.status)}  {notice.id}")
         replaced = {delivery.retry_of: delivery.id for delivery in deliveries}
         for delivery in deliveries:
             if only in (None, delivery.id):
-                _print_delivery(delivery, notice, replaced.get(delivery.id), with_events)
+                why = _why(delivery, notice, replaced.get(delivery.id), circumstances)
+                _print_delivery(delivery, why, events.get(delivery.id, []))
         if (with_events and not only) or not deliveries:
             _print_unsupported(notice)
 
 
-def _print_delivery(
-    delivery: Delivery, notice: NoticeRecord, retry: str | None, with_events: bool
-) -> None:
+def _why(
+    delivery: Delivery, notice: NoticeRecord, retry: str | None, circumstances: Circumstances
+) -> str:
+    if not retry:
+        return explain(delivery, notice, circumstances)
+    word = contradiction(delivery)
+    since = f" The provider has reported this one as {word}." if word else ""
+    return f"It was retried as {retry}.{since}"
+
+
+def _print_delivery(delivery: Delivery, why: str, events: list[Event]) -> None:
     codes = "".join(f"  {inert(code)}" for code in (delivery.reason, delivery.reference) if code)
     typer.echo(f"  {delivery.channel:<8} {coloured(delivery.status)}  {delivery.id}{codes}")
-    why = f"It was retried as {retry}." if retry else explain(delivery, notice)
     _print_indented(f"{why} Operator: {delivery.operator}." if delivery.operator else why)
-    for event in history.events(delivery.id) if with_events else ():
+    for event in events:
         detail = event.detail if event.detail != why else None
         line = f"{when(event.at)}  {event.kind:<10} {detail or event.identity or ''}"
         typer.secho(f"{'':11}{inert(line).rstrip()}", dim=True)

@@ -1,12 +1,12 @@
 """Routes that show deliveries, and those by which an operator changes one."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
-from handbell import actions, views
+from handbell import actions, tenant_names, views
 from handbell.explain import delivery_in_full
 from handbell.http import shapes
 from handbell.http.document import errors, takes
@@ -25,14 +25,14 @@ _MOVES_TO = {status.value: status for status in (Status.SENT, Status.DELIVERED, 
 
 
 class _Listing(BaseModel, extra="forbid"):  # A misspelt filter must not list everything.
-    status: Status | None = None
-    tenant: Name | None = None
-    channel: Channel | None = None
-    reason: Name | None = None
-    key: Name | None = None
-    person: Name | None = None
-    room: Name | None = None
-    reference: Name | None = None
+    status: list[Status] = []
+    tenant: list[Name] = []
+    channel: list[Channel] = []
+    reason: list[Name] = []
+    key: list[Name] = []
+    person: list[Name] = []
+    room: list[Name] = []
+    reference: list[Name] = []
     limit: Limit = 50
     cursor: str | None = Field(None, pattern=r"^dlv_[0-9a-f]{1,64}$")
 
@@ -49,9 +49,13 @@ Operator = Annotated[str, Depends(_operator)]
 
 @routes.get("", response_model=shapes.Deliveries, responses=errors(403))
 def list_deliveries(caller: Caller, listing: Annotated[_Listing, Query()]) -> JSONResponse:
-    """Newest first. Pass `next_cursor` as `cursor` for the next page."""
-    filters = listing.model_dump(mode="json", exclude={"limit", "cursor", "tenant"})
-    wanted = history.Filter(**filters, tenant=tenant_for(caller, listing.tenant))
+    """Newest first. A repeated filter means any of its values.
+
+    Pass `next_cursor` as `cursor` for the next page.
+    """
+    filters = listing.model_dump(mode="json", exclude={"limit", "cursor"})
+    given: dict[str, Any] = {name: tuple(values) for name, values in filters.items()}
+    wanted = _within_reach(history.Filter(**given), caller)
     entries = history.entries(wanted, listing.limit + 1, listing.cursor)
     page = entries[: listing.limit]
     cursor = page[-1].delivery.id if len(entries) > len(page) else None
@@ -104,6 +108,14 @@ def report_on_delivery(id: Name, body: Body, service: TheService) -> JSONRespons
     report = Report(given.identity, given.kind, _MOVES_TO.get(given.kind))
     reports.record(id, report, service.settings.delivery)
     return JSONResponse(_in_full(id))
+
+
+def _within_reach(wanted: history.Filter, caller: Caller) -> history.Filter:
+    if caller.tenant is None:
+        return tenant_names.meant_in(wanted)
+    for named in wanted.tenant:
+        tenant_for(caller, named)  # Refuses another tenant's name.
+    return wanted._replace(tenant=(caller.tenant,))
 
 
 def _in_full(id: str, tenant: str | None = None) -> views.Json:

@@ -12,6 +12,7 @@ from handbell.pages import (
     errors,
     inputs,
     overview,
+    repeats,
     responses,
     stories,
 )
@@ -25,7 +26,11 @@ def add_pages(app: FastAPI, service: Service) -> None:
     pages = FastAPI(
         openapi_url=None,
         redirect_slashes=False,
-        dependencies=[Depends(inputs.refuse_odd_text), Depends(access.refuse_other_sites)],
+        dependencies=[
+            Depends(inputs.refuse_odd_text),
+            Depends(repeats.refuse_repeats),
+            Depends(access.refuse_other_sites),
+        ],
     )
     pages.state.service = service
     for module in (access, overview, deliveries, stories, confirmations, responses):

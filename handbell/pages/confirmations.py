@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from handbell import actions
+from handbell import actions, tenant_names
 from handbell.http.inputs import TheService
 from handbell.pages import inputs
 from handbell.pages.access import OWN_FORM, Anyone, Operator
@@ -28,11 +28,19 @@ class Scope(NamedTuple):
     channel: Channel | None
 
 
-async def _scope(tenant: str = "", channel: str = "") -> Scope:
-    return Scope(inputs.name("tenant", tenant), inputs.choice("channel", channel, Channel))
+def _to_pause(tenant: str = "", channel: str = "") -> Scope:
+    typed = inputs.name("tenant", tenant)
+    return Scope(typed and tenant_names.meant(typed), inputs.choice("channel", channel, Channel))
 
 
-GivenScope = Annotated[Scope, Depends(_scope)]
+def _to_resume(tenant: str = "", channel: str = "") -> Scope:
+    typed = inputs.name("tenant", tenant)
+    meant = typed and tenant_names.meant_to_resume(typed)
+    return Scope(meant, inputs.choice("channel", channel, Channel))
+
+
+ToPause = Annotated[Scope, Depends(_to_pause)]
+ToResume = Annotated[Scope, Depends(_to_resume)]
 
 
 @routes.get("/deliveries/{id}/retry")
@@ -80,18 +88,19 @@ def withdraw(id: str, viewer: Anyone) -> Response:
 
 
 @routes.get("/pause")
-def confirm_pause(request: Request, viewer: Operator, scope: GivenScope) -> Response:
-    return page(request, "pause", scope=scope, queued=_queued(scope))
+def confirm_pause(request: Request, viewer: Operator, scope: ToPause) -> Response:
+    warning = scope.tenant and tenant_names.warning_if_unknown(scope.tenant)
+    return page(request, "pause", scope=scope, queued=_queued(scope), warning=warning)
 
 
 @routes.post("/pause", dependencies=OWN_FORM)
-def pause(viewer: Operator, scope: GivenScope) -> Response:
+def pause(viewer: Operator, scope: ToPause) -> Response:
     actions.pause(*scope, viewer.key_id)
     return redirect("/?done=paused")
 
 
 @routes.get("/resume")
-def confirm_resume(request: Request, viewer: Operator, scope: GivenScope) -> Response:
+def confirm_resume(request: Request, viewer: Operator, scope: ToResume) -> Response:
     within = [
         pause
         for pause in pauses.current()
@@ -103,7 +112,7 @@ def confirm_resume(request: Request, viewer: Operator, scope: GivenScope) -> Res
 
 
 @routes.post("/resume", dependencies=OWN_FORM)
-def resume(viewer: Operator, scope: GivenScope) -> Response:
+def resume(viewer: Operator, scope: ToResume) -> Response:
     actions.resume(*scope)
     return redirect("/?done=resumed")
 

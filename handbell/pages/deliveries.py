@@ -2,8 +2,9 @@
 
 from fastapi import APIRouter, Request, Response
 
+from handbell import tenant_names
 from handbell.pages import inputs
-from handbell.pages.access import Anyone
+from handbell.pages.access import Anyone, Viewer
 from handbell.pages.responses import page, redirect
 from notices.channel import Channel
 from notices.errors import Refusal
@@ -20,19 +21,17 @@ _MEANINGS = {
     "key": "request key",
     "reference": "provider reference",
 }
-_FILTERS = ("status", "channel", "tenant", "reason", "unretried")
+FILTERS = ("status", "channel", "tenant", "reason")  # Each may repeat.
 
 
 @routes.get("/deliveries")
 def deliveries(request: Request, viewer: Anyone) -> Response:
-    given = {field: inputs.name(field, request.query_params.get(field)) for field in _FILTERS}
-    wanted = Filter(
-        status=inputs.choice("status", given["status"], Status),
-        channel=inputs.choice("channel", given["channel"], Channel),
-        tenant=viewer.tenant or given["tenant"],
-        reason=given["reason"],
-        unretried=bool(given["unretried"]),
-    )
+    wanted = _filter(request, viewer)
+    # What the form shows, and links pass on.
+    filters = {field: getattr(wanted, field) for field in FILTERS}
+    filters["unretried"] = "on" if wanted.unretried else None
+    if viewer.tenant:
+        wanted = wanted._replace(tenant=(viewer.tenant,))
     before = inputs.name("page", request.query_params.get("before"))
     term, by = request.query_params.get("q", ""), request.query_params.get("by")
     if by and by not in _MEANINGS:
@@ -46,7 +45,7 @@ def deliveries(request: Request, viewer: Anyone) -> Response:
     if by not in matches:
         by = next(iter(matches), None)
     if by:
-        wanted = Filter._make((wanted._asdict() | {by: term}).values())
+        wanted = Filter._make((wanted._asdict() | {by: (term,)}).values())
     found = history.entries(wanted, _PAGE + 1, before) if by or not term else []
     shown = found[:_PAGE]
     return page(
@@ -60,15 +59,38 @@ def deliveries(request: Request, viewer: Anyone) -> Response:
         term=term,
         by=by,
         meanings={meaning: _MEANINGS[meaning] for meaning in matches},
-        filters=given,
+        filters=filters,
         statuses=list(Status),
         channels=list(Channel),
     )
 
 
-def _matches(term: str, tenant: str | None) -> dict[str, list[str]]:
+def _filter(request: Request, viewer: Viewer) -> Filter:
+    given = {field: _values(request, field) for field in FILTERS}
+    for status in given["status"]:
+        inputs.choice("status", status, Status)
+    for channel in given["channel"]:
+        inputs.choice("channel", channel, Channel)
+    return Filter(
+        status=given["status"],
+        channel=given["channel"],
+        tenant=tuple(map(tenant_names.meant, given["tenant"])) if viewer.is_operator else (),
+        reason=given["reason"],
+        unretried=bool(request.query_params.get("unretried")),
+    )
+
+
+def _values(request: Request, field: str) -> tuple[str, ...]:
+    """Without those that were left empty."""
+    given = dict.fromkeys(request.query_params.getlist(field))
+    if any("\0" in value for value in given):
+        raise Refusal("the address must not hold a NUL character")
+    return tuple(value for value in given if inputs.name(field, value))
+
+
+def _matches(term: str, tenants: tuple[str, ...]) -> dict[str, list[str]]:
     """The latest notices for each meaning that the term has."""
-    found = {by: search.latest_notices(by, term, tenant, _PAGE) for by in _MEANINGS}
+    found = {by: search.latest_notices(by, term, tenants, _PAGE) for by in _MEANINGS}
     return {by: notices for by, notices in found.items() if notices}
 
 

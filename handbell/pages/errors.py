@@ -1,6 +1,6 @@
 """What goes wrong, as a page."""
 
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
@@ -27,7 +27,8 @@ def _signed_out(request: Request, error: SignedOut) -> Response:
     if path == "/sign-out":
         return redirect("/")
     # Each action is posted to the address of its confirmation, so that is safe to come back to.
-    return redirect(link("/sign-in", next=link(path, **request.query_params)))
+    query = urlencode(request.query_params.multi_items())
+    return redirect(link("/sign-in", next=f"{path}?{query}" if query else path))
 
 
 def _refused(request: Request, error: HandbellError) -> Response:

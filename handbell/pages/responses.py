@@ -1,5 +1,6 @@
 """Every answer that the pages give, each with the headers that confine it."""
 
+from collections.abc import Sequence
 from importlib.resources import files
 from typing import Any
 from urllib.parse import urlencode
@@ -23,8 +24,8 @@ _HEADERS = {
 }
 
 
-def link(path: str, /, **query: str | None) -> str:
-    given = urlencode({name: value for name, value in query.items() if value})
+def link(path: str, /, **query: str | Sequence[str] | None) -> str:
+    given = urlencode({name: value for name, value in query.items() if value}, doseq=True)
     return f"{path}?{given}" if given else path
 
 

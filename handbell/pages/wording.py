@@ -7,6 +7,7 @@ from xml.sax.saxutils import unescape
 from handbell.views import timestamp
 from notices.channel import QUEUE_OF
 from notices.delivery import Delivery
+from notices.late_word import contradiction, first_reason
 
 # What the page after an action says. Its address carries only the key.
 DONE = {
@@ -14,7 +15,7 @@ DONE = {
     "resolved": "The delivery is resolved.",
     "withdrawn": "The request is withdrawn. What was still queued is cancelled; "
     "what had already left is not called back.",
-    "paused": "Sending is paused.",
+    "paused": "Sending is paused. The inbox is never paused.",
     "resumed": "The pause is lifted.",
 }
 
@@ -47,8 +48,10 @@ def without_commands(explanation: str) -> str:
 
 FILTERS = {
     "clock": clock,
+    "contradiction": contradiction,
     "counted": counted,
     "duration": duration,
+    "first_reason": first_reason,
     "message": message,
     "number": "{:,}".format,
     "timestamp": timestamp,

@@ -1,9 +1,9 @@
 """The search box, filters and paging."""
 
 import random
-from itertools import product
+from itertools import islice, product
 
-from storage import history
+from storage import history, search
 from storage.history import Filter
 
 from .visitor import PERSON
@@ -54,7 +54,7 @@ def test_paging_keeps_the_filters_and_shows_each_delivery_once(store, visit):
 def test_paging_goes_on_from_a_delivery_that_was_purged(store):
     first, second, _ = store.queue_many("abc")
     store.sql("DELETE FROM requests WHERE id = ?", history.entry(second).request.id)
-    for wanted in (Filter(), Filter(room="ops")):
+    for wanted in (Filter(), Filter(room=("ops",))):
         assert [entry.delivery.id for entry in history.entries(wanted, 9, second)] == [first]
 
 
@@ -63,26 +63,35 @@ def test_every_mix_of_filters_finds_what_reading_everything_would(store):
     rows = _history(store, notices=21_000)
     chosen = random.Random(7).sample(list(product(*_CHOICES)), 150)
     for status, tenant, channel, reason, subject in [*chosen, *_COMMON_WITH_RARE]:
-        wanted = Filter(status, tenant, channel, reason, **subject)
-        given = {(name, value) for name, value in wanted._asdict().items() if value}
-        found = [row for row in rows if given <= row.items()]
+        named = {"status": status, "tenant": tenant, "channel": channel, "reason": reason}
+        given = {name: tuple(text.split()) for name, text in (named | subject).items() if text}
+        wanted, found = Filter(**given), rows
+        for name, values in given.items():
+            found = [row for row in found if row.get(name) in values]
         by_notice = wanted.person or wanted.room
         found.sort(key=lambda row: (row["notice"] if by_notice else "", row["id"]), reverse=True)
+        ids = [row["id"] for row in found]
         first = [entry.delivery.id for entry in history.entries(wanted, 3)]
         after = first[-1] if first else None
         second = [entry.delivery.id for entry in history.entries(wanted, 4, after)]
-        assert first + second == [row["id"] for row in found[:7]], wanted
+        assert first + second == ids[:7], wanted
+        assert list(islice(search.oldest_first(wanted, 2), 7)) == ids[::-1][:7], wanted
 
 
+# A space parts the values of a repeated filter.
 _CHOICES = (
-    (None, None, "delivered", "failed"),
-    (None, None, "big", "small"),
-    (None, None, "hq", "slack"),
-    (None, None, "refused"),
-    ({}, {"room": "ops"}, {"person": "ops"}, {"key": "k700"}, {"reference": "r700"}),
+    (None, None, "delivered", "failed", "failed delivered failed"),
+    (None, None, "big", "small", "small big"),
+    (None, None, "hq", "slack", "slack text"),
+    (None, None, "refused", "refused other"),
+    (
+        *({}, {}, {"room": "ops"}, {"person": "ops"}, {"key": "k700"}, {"reference": "r700"}),
+        *({"room": "dev ops"}, {"key": "k700 k800 k710"}, {"reference": "r700 r710"}),
+    ),
 )
 _COMMON_WITH_RARE = [
     ("failed", "big", None, None, {"room": "ops"}),
+    ("failed queued", "big small", None, None, {"room": "ops dev"}),
     ("delivered", "big", "hq", None, {"room": "ops"}),
     (None, None, None, None, {"room": "ops"}),
     (None, None, None, None, {"room": "ops", "person": "ops"}),
@@ -93,7 +102,8 @@ _FILL = (
        SELECT 'req_' || n, CASE WHEN n % 100 = 0 THEN 'small' ELSE 'big' END, 'alert',
               'k' || (n - 100000), 0 FROM numbers""",
     """INSERT INTO notices (id, request_id, tenant, kind, name, channels, status, due_at, in_inbox)
-       SELECT 'ntc_' || n, id, tenant, CASE WHEN n % 101 = 0 THEN 'person' ELSE 'room' END, 'ops',
+       SELECT 'ntc_' || n, id, tenant, CASE WHEN n % 101 = 0 THEN 'person' ELSE 'room' END,
+              CASE WHEN n % 997 = 0 OR n % 7000 < 2 THEN 'dev' ELSE 'ops' END,
               '{}', 'delivered', 0, FALSE FROM numbers JOIN requests ON id = 'req_' || n""",
     # One notice in 70 has a second delivery, made later, as a retry is.
     """INSERT INTO deliveries (id, notice_id, tenant, channel, status, reason, reference, body,
