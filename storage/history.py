@@ -5,11 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from peewee import Field
-
 from notices.delivery import Delivery, Event
 from storage import database, search
-from storage.models import Deliveries, Notices, Requests
 from storage.paging import pages
 from storage.records import (
     NOTICES_OF_DELIVERIES,
@@ -28,6 +25,17 @@ _PEEK = notices_with_deliveries(NOTICES_OF_DELIVERIES)
 _EVENTS = f"""
     SELECT delivery_id, number, {", ".join(Event._fields)} FROM events WHERE delivery_id = ANY(?)
 """
+_COLUMNS = ", ".join(
+    [
+        *(f"deliveries.{field}" for field in Delivery._fields),
+        *(f"notices.{field}" for field in NoticeRecord._fields),
+        *(f"requests.{field}" for field in RequestRecord._fields),
+    ]
+)
+_DELIVERY = slice(len(Delivery._fields))
+_NOTICE = slice(_DELIVERY.stop, -len(RequestRecord._fields))
+_REQUEST = slice(_NOTICE.stop, None)
+_NO_WHOLE_TABLE_JOINS = "SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off"
 
 
 class Glimpse(NamedTuple):
@@ -55,15 +63,15 @@ def peek(ids: Collection[str]) -> list[Glimpse]:
 
 
 def request_story(id: str, tenant: str | None = None) -> Story | None:
-    return _story(Requests.id == id, tenant)
+    return _story("requests.id", id, tenant)
 
 
 def story_by_key(tenant: str, key: str) -> Story | None:
-    return _story(Requests.key == key, tenant)
+    return _story("requests.key", key, tenant)
 
 
 def notice_story(id: str, tenant: str | None = None) -> Story | None:
-    return _story(Notices.id == id, tenant)
+    return _story("notices.id", id, tenant)
 
 
 def entry(id: str, tenant: str | None = None) -> Entry | None:
@@ -113,21 +121,20 @@ def has_result(delivery_id: str, attempt: str) -> bool:
 
 def replaced_or_gone(ids: Collection[str]) -> set[str]:
     """Those of these deliveries that were retried or purged."""
-    retries = Deliveries.select(Deliveries.retry_of).where(Deliveries.retry_of.in_(list(ids)))
-    stored = Deliveries.select(Deliveries.id).where(Deliveries.id.in_(list(ids)))
-    return {id for (id,) in _rows(retries)} | set(ids) - {id for (id,) in _rows(stored)}
+    retried = database.rows("SELECT retry_of FROM deliveries WHERE retry_of = ANY(?)", list(ids))
+    stored = database.rows("SELECT id FROM deliveries WHERE id = ANY(?)", list(ids))
+    return {id for (id,) in retried} | set(ids) - {id for (id,) in stored}
 
 
-def _story(condition: Any, tenant: str | None) -> Story | None:
-    query = (
-        Requests.select(*_COLUMNS)
-        .join(Notices, on=Notices.request_id == Requests.id)
-        .left_outer_join(Deliveries, on=Deliveries.notice_id == Notices.id)
-        .where(condition)
-    )
-    if tenant is not None:
-        query = query.where(Requests.tenant == tenant)
-    found = _rows(query)
+def _story(column: str, value: str, tenant: str | None) -> Story | None:
+    sql = f"""
+        SELECT {_COLUMNS} FROM requests JOIN notices ON request_id = requests.id
+        LEFT JOIN deliveries ON notice_id = notices.id WHERE {column} = ?
+    """
+    if tenant is None:
+        found = _joined(sql, value)
+    else:
+        found = _joined(f"{sql} AND requests.tenant = ?", value, tenant)
     deliveries: defaultdict[NoticeRecord, list[Delivery]] = defaultdict(list)
     for row in found:
         of_notice = deliveries[NoticeRecord._make(row[_NOTICE])]
@@ -138,39 +145,22 @@ def _story(condition: Any, tenant: str | None) -> Story | None:
 
 
 def _entries(ids: Sequence[str]) -> list[Entry]:
-    """Table by table: without statistics PostgreSQL would join by reading every notice."""
-    deliveries = list(map(delivery_from, _by_id("deliveries", Delivery._fields, ids)))
-    found = _by_id("notices", NoticeRecord._fields, {one.notice_id for one in deliveries})
-    notices = {notice.id: notice for notice in map(NoticeRecord._make, found)}
-    found = _by_id("requests", RequestRecord._fields, {one.request_id for one in notices.values()})
-    requests = {request.id: request for request in map(RequestRecord._make, found)}
+    sql = f"""
+        SELECT {_COLUMNS} FROM deliveries JOIN notices ON notices.id = notice_id
+        JOIN requests ON requests.id = request_id WHERE deliveries.id = ANY(?)
+    """
     return [
-        Entry(delivery, notice, request)
-        for delivery in deliveries
-        # It may have been purged between two of these reads.
-        if (notice := notices.get(delivery.notice_id))
-        and (request := requests.get(notice.request_id))
+        Entry(
+            delivery_from(row[_DELIVERY]),
+            NoticeRecord._make(row[_NOTICE]),
+            RequestRecord._make(row[_REQUEST]),
+        )
+        for row in _joined(sql, list(ids))
     ]
 
 
-def _by_id(table: str, columns: Sequence[str], ids: Collection[str]) -> list[tuple[Any, ...]]:
-    return database.rows(f"SELECT {', '.join(columns)} FROM {table} WHERE id = ANY(?)", list(ids))
-
-
-def _rows(query: Any) -> list[tuple[Any, ...]]:
+def _joined(sql: str, *values: Any) -> list[tuple[Any, ...]]:
+    """Joins row by row. Without statistics, PostgreSQL would rather read a whole table."""
+    settings = [(_NO_WHOLE_TABLE_JOINS, ())] if database.is_postgres() else []
     with database.connected():
-        return list(query.tuples())
-
-
-def _fields(model: Any, record: Any) -> list[Field]:
-    return [getattr(model, name) for name in record._fields]
-
-
-_COLUMNS = [
-    *_fields(Deliveries, Delivery),
-    *_fields(Notices, NoticeRecord),
-    *_fields(Requests, RequestRecord),
-]
-_DELIVERY = slice(len(Delivery._fields))
-_NOTICE = slice(_DELIVERY.stop, -len(RequestRecord._fields))
-_REQUEST = slice(_NOTICE.stop, None)
+        return list(database.execute(*settings, (sql, values)).fetchall())
