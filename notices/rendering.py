@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from notices.budget import Budget
 from notices.channel import Channel
 from notices.delivery import MAX_PAYLOAD_BYTES
 from notices.documents import is_storable
@@ -25,9 +26,10 @@ class Message(NamedTuple):
 
 
 def render(notice_type: NoticeType, data: Mapping[str, Any]) -> dict[Channel, Message]:
-    title = run_template(notice_type.title, data) if notice_type.title else Rendered([])
+    budget = Budget()
+    title = run_template(notice_type.title, data, budget) if notice_type.title else Rendered([], "")
     sources = {channel: notice_type.body_for(channel) for channel in notice_type.channels}
-    bodies = {source: run_template(source, data) for source in set(sources.values())}
+    bodies = {source: run_template(source, data, budget) for source in set(sources.values())}
     for body in bodies.values():
         words = title.plain + body.plain
         if not words:
@@ -53,5 +55,5 @@ def _message(channel: Channel, title: Rendered, body: Rendered) -> Message:
 
 
 def _words(rendered: Rendered, slack: bool) -> str:
-    words = slack_text(rendered.spans).strip() if slack else rendered.plain
+    words = slack_text(rendered.parts).strip() if slack else rendered.plain
     return f"{words} {MARK}" if rendered.is_cut else words

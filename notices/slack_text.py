@@ -1,9 +1,6 @@
 """Slack's message syntax: what a template wrote is live, and what data brought is not."""
 
 import re
-from collections.abc import Iterable
-
-from notices.templates import Span
 
 # Data is fenced while the template's own angle brackets are found.
 _FENCE = "\0"
@@ -16,11 +13,11 @@ def escape(text: str) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
-def slack_text(spans: Iterable[Span]) -> str:
-    fenced = "".join(
-        _FENCE + escape(span.text) + _FENCE if span.is_data else span.text for span in spans
-    )
-    return _CONTROL.sub(_vetted, fenced).replace(_FENCE, "")
+def slack_text(parts: list[str]) -> str:
+    """Every second part is data."""
+    fenced = list(parts)
+    fenced[1::2] = [data and f"{_FENCE}{escape(data)}{_FENCE}" for data in parts[1::2]]
+    return _CONTROL.sub(_vetted, "".join(fenced)).replace(_FENCE, "")
 
 
 def _vetted(found: re.Match[str]) -> str:

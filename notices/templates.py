@@ -5,18 +5,17 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-from jinja2 import StrictUndefined, Template, TemplateSyntaxError, Undefined, UndefinedError, nodes
+from jinja2 import Template, TemplateSyntaxError, Undefined, UndefinedError, nodes
 from jinja2.exceptions import SecurityError
-from jinja2.runtime import Context
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from notices import checkpoints
+from notices.budget import ITEM_SIZE, Budget, current_budget
 from notices.documents import is_storable
 from notices.errors import Refusal
+from notices.sandbox import Sandbox
 
 # Requests cannot hold NUL, so it can fence off every value that a template prints.
 _FENCE = "\0"
-# Several times what any channel can carry. The rest would be cut off anyway.
-_MAX_CHARACTERS = 40_000
 _REFUSED_TAGS: dict[type[nodes.Node], str] = {
     # These two write their result without printing it, so data could lose its fence.
     nodes.FilterBlock: "filter",
@@ -29,47 +28,37 @@ _REFUSED_TAGS: dict[type[nodes.Node], str] = {
 }
 
 
-class Span(NamedTuple):
-    text: str
-    is_data: bool
-
-
 class Rendered(NamedTuple):
-    spans: list[Span]
+    parts: list[str]  # In turn what the template wrote and what it printed, which is data.
+    plain: str
     is_cut: bool = False
 
-    @property
-    def plain(self) -> str:
-        return "".join(span.text for span in self.spans).strip()
 
-
-class _Sandbox(ImmutableSandboxedEnvironment):
-    intercepted_binops = frozenset({"*", "**"})
-
-    def getattr(self, obj: Any, attribute: str) -> Any:
-        # `order.items` means the JSON field, not the dictionary's method.
-        return self.getitem(obj, attribute)
-
-    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
-        if operator == "**" and abs(right) > 100:
-            raise OverflowError
-        for sequence, times in ((left, right), (right, left)):
-            if isinstance(sequence, str | list) and len(sequence) * times > _MAX_CHARACTERS:
-                raise OverflowError
-        return super().call_binop(context, operator, left, right)
-
-
-def _fenced(value: Any) -> str:
+def _text_of(value: Any) -> str:
     if callable(value) and not isinstance(value, Undefined):
         # `job.title` found no field, and fell back on Python's method of that name.
         raise UndefinedError(f"{getattr(value, '__name__', 'a value')!r} is undefined")
-    text = "" if value is None else str(value)
-    return _FENCE + text.replace(_FENCE, "") + _FENCE
+    return "" if value is None else str(value)
 
 
-_sandbox = _Sandbox(undefined=StrictUndefined, finalize=_fenced)
-# A variable called `namespace` or `dict` that the data lacks must not find Jinja's own.
-_sandbox.globals = {"range": _sandbox.globals["range"]}
+def _printed(value: Any) -> str:
+    if type(value) is int:
+        return f"{_FENCE}{value}{_FENCE}"
+    if current_budget.get().room_to_print < 0 and isinstance(value, (str, list, dict)):
+        return ""  # Past the cut, the template runs on only to find what the data lacks.
+    text = value if type(value) is str else _text_of(value)
+    return f"{_FENCE}{text.replace(_FENCE, '')}{_FENCE}"
+
+
+def _captured(value: Any) -> str:
+    text = value if type(value) is str else _text_of(value)
+    current_budget.get().hold(ITEM_SIZE + len(text))
+    return f"{_FENCE}{text.replace(_FENCE, '')}{_FENCE}"
+
+
+_sandbox = Sandbox()
+_sandbox.filters |= checkpoints.FILTERS
+_sandbox.filters |= {checkpoints.PRINT: _printed, checkpoints.CAPTURE: _captured}
 
 
 @cache
@@ -81,19 +70,24 @@ def compile_template(source: str) -> Template:
         for node in tree.find_all(tuple(_REFUSED_TAGS)):
             tag = _REFUSED_TAGS[type(node)]
             raise TemplateSyntaxError(f"{{% {tag} %}} is not available", node.lineno)
-        return _sandbox.from_string(tree)
+        checkpoints.add_checkpoints(tree)
+        return _sandbox.from_string(tree.set_environment(_sandbox))  # type: ignore[arg-type]
     except TemplateSyntaxError as error:
         raise ValueError(f"line {error.lineno} of the template: {error.message}") from None
 
 
-def run_template(source: str, data: Mapping[str, Any]) -> Rendered:
+def run_template(source: str, data: Mapping[str, Any], budget: Budget) -> Rendered:
+    template = compile_template(source)
     kept: list[str] = []
-    room = _MAX_CHARACTERS
+    budget.begin_template()
+    token = current_budget.set(budget)
     try:
-        for text in compile_template(source).generate(data):
-            if room > 0:
+        for text in template.generate(data):
+            if (room := budget.room_to_print) >= 0:
                 kept.append(text[:room])
-            room -= len(text)
+                budget.room_to_print = room - len(text)
+    except Refusal:
+        raise
     except UndefinedError as error:
         missing = re.sub(r"'\w+ object' has no attribute", "no field", str(error.message))[:200]
         raise Refusal(f"data: lacks what the template needs: {missing}") from None
@@ -101,6 +95,7 @@ def run_template(source: str, data: Mapping[str, Any]) -> Rendered:
         raise Refusal("type: its template does something that the sandbox forbids") from None
     except Exception as error:  # A filter or an operator met a value of the wrong sort.
         raise Refusal(f"data: does not suit the template ({type(error).__name__})") from None
+    finally:
+        current_budget.reset(token)
     parts = "".join(kept).split(_FENCE)
-    spans = [Span(text, index % 2 == 1) for index, text in enumerate(parts) if text]
-    return Rendered(spans, is_cut=room < 0)
+    return Rendered(parts, "".join(parts).strip(), is_cut=budget.room_to_print < 0)
