@@ -115,8 +115,8 @@ class Request(Strict):
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
-def parse_request(raw: bytes, tenant: str | None = None) -> Request:
-    """`tenant`, if given, is the only one that the request may be for."""
+def parse_request(raw: bytes, tenant: str | None = None, key: str | None = None) -> Request:
+    """`tenant` and `key`, if given, fill in those fields, and the request may have no other."""
     document = load_json(raw)
     if not isinstance(document, dict):
         raise Refusal("a request must be a JSON object")
@@ -124,6 +124,8 @@ def parse_request(raw: bytes, tenant: str | None = None) -> Request:
     document = {field: value for field, value in document.items() if field not in unset}
     if tenant is not None and document.setdefault("tenant", tenant) != tenant:
         raise Forbidden("tenant: this call is for another tenant")
+    if key is not None and document.setdefault("key", key) != key:
+        raise Refusal("key: differs from the Idempotency-Key header; give one, or make them equal")
     try:
         return Request.model_validate(document)
     except ValidationError as error:

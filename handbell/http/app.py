@@ -2,13 +2,19 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import Any
 
 from anyio import to_thread
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 
 from actors.service import Service
 from handbell.http import connections, deliveries, hooks, inbox, probes, problems, requests
+from handbell.http.bodies import LargeUploads
 from handbell.http.document import DocumentedApp
+from handbell.http.key_checks import KeyChecks
+from handbell.http.pacing import PaceStrangers, Turns
+from handbell.http.refused_callbacks import RefusedCallbacks
+from handbell.http.unread import refuse_unread_input
 from handbell.pages import add_pages
 
 # Fewer than the database's pool holds, so that a burst leaves connections for workers and probes.
@@ -22,7 +28,9 @@ def create_app(service: Service) -> FastAPI:
     if twilio := hooks.calling_back(service):
         twilio.credentials()
 
-    app = DocumentedApp(lifespan=_limiting_threads)
+    app = DocumentedApp(_shared_by_calls, [Depends(refuse_unread_input)])
+    app.state.strangers_turns = Turns()
+    app.add_middleware(PaceStrangers, turns=app.state.strangers_turns)
     app.state.service = service
     problems.answer_errors(app)
     for module in (requests, deliveries, inbox, connections, hooks, probes):
@@ -32,6 +40,13 @@ def create_app(service: Service) -> FastAPI:
 
 
 @asynccontextmanager
-async def _limiting_threads(app: FastAPI) -> AsyncIterator[None]:
+async def _shared_by_calls(app: FastAPI) -> AsyncIterator[dict[str, Any]]:
+    """Each call finds these in `request.state`, on the pages too."""
     to_thread.current_default_thread_limiter().total_tokens = _THREADS
-    yield
+    refused_callbacks = RefusedCallbacks()
+    with refused_callbacks.writing():
+        yield {
+            "key_checks": KeyChecks(),
+            "large_uploads": LargeUploads(),
+            "refused_callbacks": refused_callbacks,
+        }

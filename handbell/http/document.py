@@ -5,6 +5,7 @@ cannot see what they take, and is told here.
 """
 
 from collections.abc import Callable
+from functools import cached_property
 from importlib.metadata import version
 from typing import Any
 
@@ -19,26 +20,37 @@ from notices.request import Request
 _REF = "#/components/schemas/{model}"
 _MODELS = (Request, SlackConnection, shapes.Resolve, shapes.ProviderReport, shapes.Problem)
 _MEANINGS = {
+    400: "The call is not valid HTTP, or its body was cut short.",
     401: "The key is missing, unknown or revoked.",
     403: "The caller may not do this.",
     404: "There is no such thing, or it is another tenant's.",
+    408: "The headers and the body did not arrive within 30 seconds.",
     409: "What is stored or configured rules it out.",
-    413: "The body is over 1 MiB.",
+    413: "The body is over 1 MiB, or a callback's form is over 32 KiB or 100 fields.",
+    414: "The address has over 1,000 parameters.",
     422: "The input is at fault. Nothing was stored.",
-    503: "The database is away. Try again.",
+    431: "The request line and headers are over 64 KiB, or there are over 200 headers.",
+    503: "The database is away, or too many calls are waiting. Try again.",
 }
+_RULES = (
+    "Each `/v1` route answers 422 to a query parameter that it does not list, to a repeat of one "
+    "that is not an array, and to a body that holds anything when it takes none."
+)
 _PERSON_OR_ROOM = [
     {"required": [kind], "properties": {kind: {"type": "string"}}} for kind in ("person", "room")
 ]
 
 
 class DocumentedApp(FastAPI):
-    def __init__(self, lifespan: Callable[[FastAPI], Any]) -> None:
+    def __init__(self, lifespan: Callable[[FastAPI], Any], dependencies: list[Any]) -> None:
         super().__init__(
             title="Handbell",
             summary="Delivers notifications, and can say what became of each.",
             version=version("handbell"),
+            description=_RULES,
             lifespan=lifespan,
+            dependencies=dependencies,
+            responses=errors(400, 408, 414, 431),
             generate_unique_id_function=lambda route: route.name,
             redirect_slashes=False,
             # Both of these pages load their scripts from another host.
@@ -50,6 +62,12 @@ class DocumentedApp(FastAPI):
         if self.openapi_schema is None:
             super().openapi()["components"]["schemas"].update(_schemas())
         return super().openapi()
+
+    @cached_property
+    def operations(self) -> dict[str, dict[str, Any]]:
+        """What the document says of each route, by the route's name."""
+        paths = self.openapi()["paths"].values()
+        return {one["operationId"]: one for methods in paths for one in methods.values()}
 
 
 def errors(*statuses: int) -> dict[int | str, dict[str, Any]]:

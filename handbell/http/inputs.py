@@ -7,8 +7,10 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel, ValidationError
 
 from actors.service import Service
-from notices.documents import MAX_BYTES, TOO_LARGE, load_json
-from notices.errors import Forbidden, NotFound, Refusal, TooLarge
+from handbell.http.bodies import read_body
+from handbell.http.key_checks import check_key
+from notices.documents import load_json
+from notices.errors import Forbidden, NotFound, Refusal
 from notices.validation import Name, first_problem
 from storage import keys
 from storage.keys import Key
@@ -26,8 +28,14 @@ async def _service(request: Request) -> Service:
     return service
 
 
-def _caller(given: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]) -> Key:
-    if given and (key := keys.authenticate(given.credentials)):
+async def authenticate(request: Request) -> Key:
+    return await _caller(request, await _bearer(request))
+
+
+async def _caller(
+    request: Request, given: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
+) -> Key:
+    if given and (key := await check_key(request, keys.authenticate, given.credentials)):
         return key
     cause = "the key is unknown or revoked" if given else "send a key: Authorization: Bearer KEY"
     raise HTTPException(401, cause, {"WWW-Authenticate": "Bearer"})
@@ -54,20 +62,8 @@ async def _one_tenant(
     raise Refusal("tenant: an operator's key must name one, with ?tenant=")
 
 
-async def read_body(request: Request) -> bytes:
-    """Stops at the limit, whatever length the caller declared."""
-    if int(request.headers.get("content-length", 0)) > MAX_BYTES:
-        raise TooLarge(TOO_LARGE)
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_BYTES:
-            raise TooLarge(TOO_LARGE)
-    return bytes(body)
-
-
 async def _body_once_authenticated(caller: Caller, request: Request) -> bytes:
-    return await read_body(request)
+    return await read_body(request, caller.id)
 
 
 Tenant = Annotated[str, Depends(_one_tenant)]

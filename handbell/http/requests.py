@@ -3,10 +3,11 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query
+from fastapi import Request as Call
 from fastapi.responses import JSONResponse
 
 from handbell import actions, intake, views
-from handbell.http import shapes
+from handbell.http import idempotency, shapes
 from handbell.http.document import errors, takes
 from handbell.http.inputs import Body, Caller, TheService, found, tenant_for
 from notices.request import Request, parse_request
@@ -18,7 +19,7 @@ routes = APIRouter(prefix="/v1", tags=["requests"], responses=errors(401, 422, 5
 
 @routes.post(
     "/requests",
-    openapi_extra=takes(Request),
+    openapi_extra=takes(Request) | {"parameters": [idempotency.PARAMETER]},
     status_code=202,
     response_model=shapes.Result,
     response_description="It is stored.",
@@ -28,13 +29,15 @@ routes = APIRouter(prefix="/v1", tags=["requests"], responses=errors(401, 422, 5
     },
 )
 def submit_request(
+    call: Call,
     caller: Caller,
     body: Body,
     service: TheService,
     tenant: Annotated[Name | None, Query(description="As `tenant` in the body.")] = None,
 ) -> JSONResponse:
     """With a `key`, it is safe to send again."""
-    story, is_new = intake.submit(service, parse_request(body, tenant_for(caller, tenant)))
+    request = parse_request(body, tenant_for(caller, tenant), idempotency.key_in_header(call))
+    story, is_new = intake.submit(service, request)
     return JSONResponse(views.request_view(story), 202 if is_new else 200)
 
 

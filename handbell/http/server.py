@@ -1,30 +1,46 @@
 """Runs the application on uvicorn, on a thread of its own."""
 
+import asyncio
 import logging
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from threading import Thread
+from typing import cast
 
 import uvicorn
 
 from actors.service import Service
 from handbell.http.app import create_app
+from handbell.http.protocol import UPLOAD_SECONDS, LimitedProtocol, Listener
 from notices.errors import SetupError
 from notices.settings import Listen
 
 log = logging.getLogger(__name__)
 
 _DRAIN_SECONDS = 10
+_BACKLOG = 2048
+# asyncio accepts a whole backlog before it reads from any, which would overrun the room for them.
+_ACCEPTED_AT_ONCE = 64
 
 
 @contextmanager
-def serving(service: Service, can_deliver: Callable[[], bool] = lambda: True) -> Iterator[None]:
+def serving(
+    service: Service,
+    can_deliver: Callable[[], bool] = lambda: True,
+    upload_seconds: int = UPLOAD_SECONDS,
+) -> Iterator[None]:
     """Serves on `[http] listen`. Leaving the block answers the requests in flight."""
     app = create_app(service)
     app.state.can_deliver = can_deliver
+    shared = Listener(app.state.strangers_turns, upload_seconds)
     config = uvicorn.Config(
         app,
+        http=cast(type[asyncio.Protocol], partial(LimitedProtocol, shared)),
+        loop="asyncio",  # uvloop, if it is installed, would not let us set the size of a read.
+        lifespan="on",
+        backlog=_ACCEPTED_AT_ONCE,
         log_config=None,
         access_log=False,  # A path can hold a person's id.
         server_header=False,
@@ -40,6 +56,7 @@ def serving(service: Service, can_deliver: Callable[[], bool] = lambda: True) ->
                 thread.join(0.005)
                 if not thread.is_alive():
                     raise SetupError("the HTTP server did not start; the log says why")
+            listener.listen(_BACKLOG)
             address = Listen(*listener.getsockname()[:2])
             log.info("serving HTTP", extra={"listen": str(address)})
             yield

@@ -8,10 +8,12 @@ from urllib.parse import urlsplit
 from fastapi import APIRouter, Depends, Request, Response
 
 from handbell.http.inputs import TheService
+from handbell.http.key_checks import check_key
 from handbell.pages.inputs import Form
 from handbell.pages.responses import page, redirect
 from notices.errors import Forbidden
 from storage import keys, sessions
+from storage.keys import Key
 
 routes = APIRouter()
 
@@ -50,9 +52,9 @@ async def refuse_other_sites(request: Request, service: TheService) -> None:
         raise Forbidden("that form came from another site, so nothing was done")
 
 
-def _viewer(request: Request) -> Viewer:
+async def _viewer(request: Request) -> Viewer:
     secret = request.cookies.get(COOKIE)
-    if not secret or not (key := sessions.key_of(secret)):
+    if not secret or not (key := await check_key(request, sessions.key_of, secret)):
         raise SignedOut
     token = hmac.new(secret.encode(), b"form", "sha256").hexdigest()
     viewer = request.state.viewer = Viewer(key.id, key.tenant, token)
@@ -84,10 +86,18 @@ def sign_in_form(request: Request, next: str = "/") -> Response:
     return page(request, "sign_in", next=next, refused=False)
 
 
+async def _typed_key(request: Request, form: Form) -> Key | None:
+    return await check_key(request, keys.authenticate, form.get("key", "").strip())
+
+
 @routes.post("/sign-in")
-def sign_in(request: Request, form: Form, service: TheService) -> Response:
+def sign_in(
+    request: Request,
+    form: Form,
+    key: Annotated[Key | None, Depends(_typed_key)],
+    service: TheService,
+) -> Response:
     next = form.get("next", "/")
-    key = keys.authenticate(form.get("key", "").strip())
     if key is None:
         return page(request, "sign_in", 401, next=next, refused=True)
     if earlier := request.cookies.get(COOKIE):

@@ -2,12 +2,12 @@
 
 from enum import StrEnum
 from typing import Annotated, TypeVar
-from urllib.parse import parse_qsl
 
 from fastapi import Depends, Request
 from starlette.requests import ClientDisconnect
 
-from notices.errors import Refusal, TooLarge
+from handbell.http.bodies import read_form
+from notices.errors import Refusal
 
 E = TypeVar("E", bound=StrEnum)
 
@@ -22,15 +22,11 @@ async def refuse_odd_text(request: Request) -> None:
 
 
 async def _form(request: Request) -> dict[str, str]:
-    body = b""
     try:
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > _MAX_FORM_BYTES:
-                raise TooLarge(f"a form may hold at most {_MAX_FORM_BYTES:,} bytes")
+        fields = await read_form(request, _MAX_FORM_BYTES)
     except ClientDisconnect:
         raise Refusal("the form was cut short") from None
-    form = dict(parse_qsl(body.decode(errors="replace")))
+    form = {name: value for name, value in fields if value}
     if any("\0" in value for value in form.values()):
         raise Refusal("a form must not hold a NUL character")
     return form

@@ -1,6 +1,9 @@
 """A served installation, and callers of its API."""
 
+import json
+import socket
 from contextlib import contextmanager
+from http.client import HTTPResponse
 
 import httpx
 
@@ -60,9 +63,9 @@ class Api:
 
 
 @contextmanager
-def served(site):
+def served(site, **options):
     api = Api(site)
-    with serving(site.service), api.operator, api.acme, api.globex, api.nobody:
+    with serving(site.service, **options), api.operator, api.acme, api.globex, api.nobody:
         yield api
 
 
@@ -77,3 +80,21 @@ def problem(response, status):
     assert response.headers["content-type"] == "application/problem+json"
     assert response.json()["status"] == status
     return response.json()["detail"]
+
+
+def connect(site):
+    return socket.create_connection(("127.0.0.1", site.http_port), timeout=20)
+
+
+def head(route, caller=None, *headers):
+    key = [f"Authorization: {caller.headers['authorization']}"] if caller else []
+    return "\r\n".join([f"{route} HTTP/1.1", "Host: localhost", *key, *headers, "", ""]).encode()
+
+
+def answer(connection):
+    """The next status on a bare socket, and the `detail` if it is a problem."""
+    with HTTPResponse(connection) as response:
+        response.begin()
+        is_problem = response.getheader("content-type") == "application/problem+json"
+        body = response.read()
+        return response.status, json.loads(body)["detail"] if is_problem else None

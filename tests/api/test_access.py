@@ -17,6 +17,10 @@ FOR_OPERATORS = {"retry_delivery", "resolve_delivery", "report_on_delivery"}
 TABLES = ("requests", "notices", "deliveries", "events", "slack_workspaces")
 
 
+def takes_a_tenant(operation):
+    return any(parameter["name"] == "tenant" for parameter in operation.get("parameters", []))
+
+
 def calls_on_acmes_data(api):
     api.acme.connect("xoxb-acme")
     result = api.acme.submit("for acme alone", type="personal", to=[ANA])
@@ -36,7 +40,7 @@ def calls_on_acmes_data(api):
             calls[name] = {
                 "method": method,
                 "url": path.format(id=ids.get(path.split("/")[2]), person="ana"),
-                "params": {"tenant": "acme"},
+                "params": {"tenant": "acme"} if takes_a_tenant(operation) else {},
                 "json": BODIES.get(name),
             }
     assert len(calls) == 13

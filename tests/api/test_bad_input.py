@@ -25,7 +25,7 @@ def status_before_the_body_ends(api, caller, route, header, start=b""):
 def test_every_body_is_cut_off_at_the_limit_while_it_is_read_and_after_the_key(api):
     id = by_channel(api.acme.submit())["hq"]
     routes = [
-        f"{method.upper()} {path.format(id=id)}?tenant=acme"
+        f"{method.upper()} {path.format(id=id)}" + ("?tenant=acme" if "slack" in path else "")
         for path, methods in api.nobody.read("/openapi.json")["paths"].items()
         for method, operation in methods.items()
         if "requestBody" in operation

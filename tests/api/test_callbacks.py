@@ -74,15 +74,17 @@ def test_an_altered_or_unsigned_callback_is_refused_and_counted(api):
     ]
     for response in refused:
         problem(response, 403)
-    assert counters.totals()[("refused_callbacks",)] == len(refused)
+    wait_until(lambda: counters.totals().get(("refused_callbacks",)) == len(refused))
     assert api.site.delivery(delivery.id) == delivery
 
 
-def test_a_signed_callback_that_concerns_nothing_stored_is_acknowledged(api):
+def test_a_signed_callback_that_concerns_nothing_stored_is_acknowledged(embedded):
+    embedded.configure(http={"public_url": PUBLIC_URL})
     fields = {"MessageSid": "SM123", "MessageStatus": "delivered"}
-    for attempt in ("dlv_purged.0", "", "%00"):
-        assert call_back(api, attempt, fields).status_code == 204
-    assert call_back(api, "dlv_purged.0", {"Something": "else"}).status_code == 204
+    with served(embedded) as api:
+        for attempt in ("dlv_purged.0", "", "%00"):
+            assert call_back(api, attempt, fields).status_code == 204
+        assert call_back(api, "dlv_purged.0", {"Something": "else"}).status_code == 204
     assert ("refused_callbacks",) not in counters.totals()
 
 

@@ -146,3 +146,16 @@ def test_a_caller_bound_to_a_tenant_cannot_name_another():
     assert parse_request(json.dumps(request()).encode(), "acme").tenant == "acme"
     with pytest.raises(Forbidden):
         parse_request(json.dumps(request(tenant="rival")).encode(), "acme")
+
+
+def test_a_fingerprint_is_what_the_first_release_stored_wherever_the_key_came_from():
+    fields = {
+        "type": "t",
+        "to": [{"room": "ops"}, {"person": "a", "phone": "+1"}],
+        "data": {"x": [1, "é"]},
+        "topic": "p",
+        "send_at": "2027-01-04T09:00:00Z",
+    }
+    stored = "11fc6a509a51b6789b783972c55b881e0b1a70ffcc48e2939a0a391085b71e76"
+    assert parse_request(json.dumps(fields | {"key": "k"}).encode()).fingerprint() == stored
+    assert parse_request(json.dumps(fields).encode(), key="k").fingerprint() == stored
