@@ -1,6 +1,7 @@
 """Calls with no key cannot take what those with one need."""
 
 import select
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
@@ -77,6 +78,7 @@ def test_forged_callbacks_wait_for_no_write_and_are_all_counted(site):
 def test_keys_signatures_and_probes_are_answered_while_strangers_wait_their_turn(site):
     delivery = sent(site)
     with served(site) as api, ExitStack() as stack, ThreadPoolExecutor(3) as pool:
+        began = time.monotonic()
         strangers = send_all(site, stack, [FORGED, WRONG_KEY, WRONG_SIGN_IN] * 80)
         calls = [
             pool.submit(api.acme.submit),
@@ -85,6 +87,7 @@ def test_keys_signatures_and_probes_are_answered_while_strangers_wait_their_turn
         ]
         assert all(call.result() for call in calls)
         assert [answer(one)[0] for one in strangers] == [403, 401, 401] * 80
+        assert time.monotonic() - began >= 2  # The last ones were held, however fast the machine.
     assert site.delivery(delivery.id).status == "delivered"
 
 
