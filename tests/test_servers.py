@@ -8,6 +8,7 @@ import psutil
 import psycopg2
 import pytest
 
+from tests.support.runners import image_of
 from tests.support.servers import start_postgres, start_prometheus, start_rabbitmq
 from tests.support.waiting import free_port, wait_until
 
@@ -114,3 +115,8 @@ def test_no_port_is_handed_out_twice():
 def test_waiting_in_vain_names_what_was_awaited():
     with pytest.raises(AssertionError, match="the kettle"):
         wait_until(lambda: False, timeout=0.01, what="the kettle")
+
+
+def test_containers_run_the_images_that_compose_pins():
+    assert image_of("postgres").startswith("postgres:")
+    assert image_of("rabbitmq").startswith("rabbitmq:")

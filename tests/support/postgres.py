@@ -15,10 +15,9 @@ from urllib.parse import urlsplit
 
 import psycopg2
 
-from .runners import Container, Process, docker_answers, not_installed, start_and_wait
+from .runners import Container, Process, docker_answers, image_of, not_installed, start_and_wait
 from .waiting import free_port
 
-IMAGE = "postgres:15"
 USER = "handbell"
 SETTINGS = ["-c", "max_connections=300"]
 
@@ -30,8 +29,8 @@ class Postgres:
         self.port = port
         self._runner = runner
 
-    def new_database(self) -> str:
-        name = f"test_{uuid.uuid4().hex[:12]}"
+    def new_database(self, name: str = "") -> str:
+        name = name or f"test_{uuid.uuid4().hex[:12]}"
         self._execute(f"CREATE DATABASE {name}")
         return self._url(name)
 
@@ -47,6 +46,12 @@ class Postgres:
     def kill(self) -> None:
         """SIGKILL the postmaster and every backend."""
         self._runner.kill()
+
+    def become_a_standby(self) -> None:
+        """A real hot standby, though of no primary: it keeps what it has now."""
+        self._execute("COPY (SELECT 1) TO PROGRAM 'cat > standby.signal'")
+        self.stop()
+        self.start()
 
     def _url(self, database: str) -> str:
         return f"postgresql://{USER}@127.0.0.1:{self.port}/{database}"
@@ -80,7 +85,7 @@ def _in_container(port: int) -> Iterator[Container]:
         "POSTGRES_HOST_AUTH_METHOD": "trust",
         "POSTGRES_INITDB_ARGS": "--encoding=UTF8 --locale=C",
     }
-    container = Container(IMAGE, 5432, port, env, " ".join(["postgres", *SETTINGS]))
+    container = Container(image_of("postgres"), 5432, port, env, " ".join(["postgres", *SETTINGS]))
     try:
         yield container
     finally:
@@ -92,7 +97,7 @@ def _installed(port: int) -> Iterator[Process]:
     binaries = _find_binaries()
     with tempfile.TemporaryDirectory(prefix="handbell-postgres-") as name:
         directory = Path(name)
-        account = _hand_over(directory)
+        account = hand_over(directory)
         initdb = [binaries / "initdb", "-D", "data", "-U", USER, "-A", "trust", "-E", "UTF8"]
         subprocess.run(
             [*initdb, "--locale=C", "--no-sync"],
@@ -122,7 +127,7 @@ def _find_binaries() -> Path:
     raise not_installed("PostgreSQL, or a Docker engine,")
 
 
-def _hand_over(directory: Path) -> dict[str, Any]:
+def hand_over(directory: Path) -> dict[str, Any]:
     """PostgreSQL will not run as root. Returns the Popen options for whoever runs it."""
     if os.geteuid() != 0:
         return {}

@@ -12,10 +12,17 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from .runners import PATIENCE, Container, Process, docker_answers, not_installed, start_and_wait
+from .runners import (
+    PATIENCE,
+    Container,
+    Process,
+    docker_answers,
+    image_of,
+    not_installed,
+    start_and_wait,
+)
 from .waiting import free_port
 
-IMAGE = "rabbitmq:3.13"
 VHOSTS_A_BATCH = 10
 PACKAGED_SCRIPTS = "/usr/lib/rabbitmq/bin"  # those in /usr/sbin switch to the system's account
 ON_LOOPBACK = "-kernel inet_dist_use_interface {127,0,0,1}"
@@ -131,6 +138,15 @@ class RabbitMQ:
             raise RuntimeError(f"rabbitmqctl {arguments[0]} failed:\n{output}")
         return output
 
+    @contextmanager
+    def alarm(self) -> Iterator[None]:
+        """A memory alarm, which blocks the publishers of every virtual host."""
+        self.ctl("set_vm_memory_high_watermark", "0.000001")
+        try:
+            yield
+        finally:
+            self.ctl("set_vm_memory_high_watermark", "0.4")
+
     def _url(self, vhost: str) -> str:
         return f"amqp://guest:guest@127.0.0.1:{self.port}/{vhost}"
 
@@ -168,7 +184,7 @@ def start_rabbitmq() -> Iterator[RabbitMQ]:
     with ExitStack() as stack:
         node: _InstalledNode | Container
         if docker_answers():
-            node = Container(IMAGE, 5672, port)
+            node = Container(image_of("rabbitmq"), 5672, port)
         else:
             directory = tempfile.TemporaryDirectory(prefix="handbell-rabbitmq-")
             node = _InstalledNode(Path(stack.enter_context(directory)), port)

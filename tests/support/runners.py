@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import psutil
+import yaml
 from docker.errors import DockerException
 from testcontainers.core.container import DockerContainer
 from testcontainers.core.docker_client import DockerClient
@@ -126,6 +127,12 @@ class Container:
     def _docker(self) -> Any:
         assert self._container is not None, "the container has not been started"
         return self._container.get_wrapped_container()
+
+
+def image_of(service: str) -> str:
+    """The very image that compose.yaml deploys."""
+    compose = yaml.safe_load((Path(__file__).parents[2] / "compose.yaml").read_text())
+    return str(compose["services"][service]["image"])
 
 
 @functools.cache

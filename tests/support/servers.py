@@ -4,6 +4,7 @@ PostgreSQL and RabbitMQ run in containers where a Docker engine answers, and oth
 installed binaries. Either way they listen on loopback and keep their address over a restart.
 """
 
+from .pgbouncer import start_pgbouncer
 from .postgres import Postgres, start_postgres
 from .prometheus import Prometheus, start_prometheus
 from .rabbitmq import RabbitMQ, start_rabbitmq
@@ -12,6 +13,7 @@ __all__ = [
     "Postgres",
     "Prometheus",
     "RabbitMQ",
+    "start_pgbouncer",
     "start_postgres",
     "start_prometheus",
     "start_rabbitmq",
