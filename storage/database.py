@@ -1,43 +1,49 @@
 """The process's database. Times in it are seconds since the epoch, on its own clock."""
 
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 from typing import Any
 
 import peewee
-import psycopg2
-from playhouse.pool import MaxConnectionsExceeded
 
 from notices.channel import QUEUES
 from notices.errors import Unavailable
+from storage import outages
 from storage.postgres import Postgres
 from storage.sqlite import Sqlite
 from storage.statement import Statement
 
 _POOL = {"max_connections": 10, "timeout": 30}
-# The driver's own words can quote the URL or a row.
-_CAUSES = {
-    "authentication failed": "it refused the login",
-    "no password supplied": "it wants a password",
-    "does not exist": "the database or its user does not exist",
-    "could not translate host name": "its host name does not resolve",
-    "Connection refused": "the connection was refused",
-    "too many clients": "it has too many connections",
-    "unable to open database file": "its file cannot be opened",
-    "is not a database": "its file is not an SQLite database",
-    "is full": "its disk is full",
-}
-_FAULTY_QUERY = (peewee.IntegrityError, peewee.DataError, peewee.ProgrammingError)
+# However often it is asked whether the database can be written, a process tries only this often.
+_WRITE_PROBE_SECONDS = 5
+_WRITE_PROBE = """
+    INSERT INTO marks (name, at) VALUES ('write_probe', epoch_now())
+    ON CONFLICT (name) DO UPDATE SET at = excluded.at
+"""
+
+
+@dataclass
+class _LastSeen:
+    """On `time.monotonic()`."""
+
+    writable: float = -inf
+    full: float = -inf
+
 
 proxy = peewee.DatabaseProxy()
 _sqlite_writer = threading.RLock()
+_last_seen = _LastSeen()
 
 
 def open_database(url: str) -> None:
     """`url` is `postgresql://…`, `postgres://…` or `sqlite:///PATH`. Connects on first use."""
     close_database()
+    _last_seen.writable = _last_seen.full = -inf
     path = url.removeprefix("sqlite:///")
     proxy.initialize(Postgres(url, **_POOL) if path == url else Sqlite(Path(path), **_POOL))
 
@@ -53,14 +59,24 @@ def is_postgres() -> bool:
 
 @contextmanager
 def outages_named() -> Iterator[None]:
+    """An error that may pass becomes Unavailable. A bug goes on as it is."""
     try:
         yield
-    except _FAULTY_QUERY:
-        raise
-    except (peewee.PeeweeException, psycopg2.Error, MaxConnectionsExceeded) as error:
-        cause = next((_CAUSES[sign] for sign in _CAUSES if sign in str(error)), "it did not answer")
-        hint = "; check HANDBELL_DATABASE_URL and the server" if is_postgres() else ""
-        raise Unavailable(f"the database is unavailable: {cause}{hint}") from None
+    except outages.ERRORS as error:
+        cause = outages.cause_of(error)
+        if cause is None:
+            raise
+        _last_seen.writable = -inf
+        if cause == outages.FULL:
+            _last_seen.full = time.monotonic()
+        if is_postgres() and cause in (outages.READ_ONLY, outages.SHARED_SESSIONS):
+            proxy.obj.pool.drop_all(cause)
+        raise _unavailable(cause) from None
+
+
+def _unavailable(cause: str) -> Unavailable:
+    hint = "; check HANDBELL_DATABASE_URL and the server" if is_postgres() else ""
+    return Unavailable(f"the database is unavailable: {cause}{hint}")
 
 
 @contextmanager
@@ -78,10 +94,29 @@ def connected() -> Iterator[None]:
 
 @contextmanager
 def transaction() -> Iterator[None]:
-    # SQLite's own wait for its write lock is a sleep and retry; threads queue better here.
-    turn: AbstractContextManager[Any] = nullcontext() if is_postgres() else _sqlite_writer
-    with connected(), turn, proxy.obj.transaction():
+    with connected(), _turn_to_write(), proxy.obj.transaction():
         yield
+
+
+def _turn_to_write() -> AbstractContextManager[Any]:
+    # SQLite's own wait for its write lock is a sleep and retry; threads queue better here.
+    return nullcontext() if is_postgres() else _sqlite_writer
+
+
+def require_writable() -> None:
+    """Raises Unavailable, with the cause, unless a request could be stored now."""
+    # The probe is small, and may fit where real work has just failed to.
+    if time.monotonic() < _last_seen.full + _WRITE_PROBE_SECONDS:
+        raise _unavailable(outages.FULL)
+    with connected():
+        if is_postgres():
+            proxy.obj.refuse_if_read_only()
+        if time.monotonic() > _last_seen.writable + _WRITE_PROBE_SECONDS:
+            # In no transaction, so that a process that is cut off here keeps no other waiting.
+            with _turn_to_write():
+                execute((_WRITE_PROBE, ()))
+            proxy.obj.require_room()
+            _last_seen.writable = time.monotonic()
 
 
 def execute(*statements: Statement) -> Any:

@@ -1,15 +1,13 @@
 """Tells a worker that there may be new work."""
 
 import sqlite3
+import time
 from collections.abc import Collection, Iterator
 from contextlib import closing
 from threading import Event
 
-import psycopg2
-
 from notices.channel import QUEUES
 from storage import database
-from storage.postgres import is_readable
 
 _SQLITE_POLL_SECONDS = 0.02
 _STOP_CHECK_SECONDS = 0.25
@@ -22,16 +20,22 @@ def signs_of_work(stopping: Event) -> Iterator[Collection[str]]:
 
 
 def _notifications(stopping: Event) -> Iterator[Collection[str]]:
-    pool = database.proxy.obj
-    with closing(psycopg2.connect(dbname=pool.database, **pool.connect_params)) as connection:
-        connection.autocommit = True
-        connection.cursor().execute("LISTEN handbell_work")
+    pool = database.proxy.obj.pool
+    with closing(pool.open()) as connection:
+        connection.rows("LISTEN handbell_work")
+        was_reusable, heard_at = connection.is_reusable, time.monotonic()
         yield QUEUES
-        while not stopping.is_set():
-            if is_readable(connection, _STOP_CHECK_SECONDS):
+        # It goes when the pool drops its siblings, and the caller listens anew.
+        while not stopping.is_set() and connection.is_reusable == was_reusable:
+            if connection.is_readable(_STOP_CHECK_SECONDS):
                 connection.poll()
-                yield {notification.payload for notification in connection.notifies} & set(QUEUES)
-                connection.notifies.clear()
+            elif time.monotonic() > heard_at + pool.patience:
+                connection.rows("SELECT 1")  # Only a call can tell a quiet line from a dead one.
+            else:
+                continue
+            heard_at = time.monotonic()
+            yield {notification.payload for notification in connection.notifies} & set(QUEUES)
+            connection.notifies.clear()
 
 
 def _commits(stopping: Event) -> Iterator[Collection[str]]:

@@ -1,85 +1,109 @@
-"""PostgreSQL: a pool that survives restarts, and many statements in one round trip."""
+"""PostgreSQL under Peewee: our own pool, and many statements in one round trip."""
 
-import select
 from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from typing import Any
 
+import peewee
 import psycopg2
-from playhouse.pool import PooledPostgresqlDatabase
 
 from notices.errors import SetupError
+from storage.outages import READ_ONLY, Outage
+from storage.postgres_connection import Connection
+from storage.postgres_pool import Pool
 from storage.statement import Prepared, Statement
 
 _CONNECT = {
-    "connect_timeout": "5",
+    "connect_timeout": "5",  # Also how long a call may go unanswered before the watchdog asks why.
     "keepalives_idle": "10",
     "keepalives_interval": "5",
     "tcp_user_timeout": "30000",
     "application_name": "handbell",
 }
-# A frozen worker must not keep its locks. Every query here has an index, and a queue's statistics
-# are always out of date, so the planner is told to use them.
-_SESSION = """
-    SET idle_in_transaction_session_timeout = '10s';
-    SET default_transaction_isolation = 'read committed';
-    SET enable_seqscan = off;
-    SET plan_cache_mode = force_generic_plan;
-    SET jit = off
+# These limits on idleness free the migration lock if its holder is cut off.
+_UNHURRIED = """
+    SET statement_timeout = 0;
+    SET lock_timeout = 0;
+    SELECT set_config(name, '60s', FALSE) FROM pg_settings
+    WHERE name IN ('idle_in_transaction_session_timeout', 'idle_session_timeout')
 """
+# These rows overflow into a temporary file. A small write alone could fit in a page that exists.
+_NEED_ROOM = "SET LOCAL work_mem = '64kB'; SELECT count(*) FROM generate_series(1, 5000)"
 
 
-class _Connection(psycopg2.extensions.connection):
-    calls: dict[str, str] | None = None  # How to run each prepared statement. None while new.
-
-
-class Postgres(PooledPostgresqlDatabase):  # type: ignore[misc]
-    def __init__(self, url: str, **pool: Any) -> None:
-        try:
-            if not url.startswith(("postgresql://", "postgres://")):
-                raise psycopg2.ProgrammingError
-            given = psycopg2.extensions.parse_dsn(url)
-        except psycopg2.ProgrammingError:
-            raise SetupError(
-                "HANDBELL_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/NAME, "
-                "with odd characters percent-encoded; unset it to use SQLite"
-            ) from None
-        name = given.pop("dbname", "")
-        if not name:
-            raise SetupError("HANDBELL_DATABASE_URL names no database; end it with /NAME")
-        super().__init__(name, **pool, **(_CONNECT | given), connection_factory=_Connection)
+class Postgres(peewee.PostgresqlDatabase):
+    def __init__(self, url: str, max_connections: int, timeout: float) -> None:
+        parameters = _parameters(url)
+        self.pool = Pool(parameters, max_connections, timeout)
+        super().__init__(parameters["dbname"])
+        # Peewee would connect under this. Its state is a thread's own, and the pool has a lock.
+        self._lock = nullcontext()
 
     def run(self, statements: Sequence[Statement]) -> Any:
         texts = [
             self._call(sql) if isinstance(sql, Prepared) else sql.replace("?", "%s")
             for sql, _ in statements
         ]
-        return self.execute_sql(";".join(texts), [v for _, values in statements for v in values])
+        flat = [value for _, values in statements for value in values]
+        return self.execute_sql(";".join(texts), flat)  # type: ignore[no-untyped-call]
+
+    def take_all_the_time_needed(self) -> None:
+        """Lifts the limits on this thread's connection, which is closed when it is given back."""
+        connection = self._borrowed
+        connection.is_unhurried, connection.is_reusable = True, False
+        connection.rows(_UNHURRIED)
+
+    def refuse_if_read_only(self) -> None:
+        if self._borrowed.rows("SHOW transaction_read_only") == [("on",)]:
+            raise Outage(READ_ONLY)
+
+    def require_room(self) -> None:
+        self._borrowed.rows(_NEED_ROOM)
+
+    def close_idle(self) -> None:
+        self.pool.close_idle()
+
+    def rollback(self) -> None:
+        # It fails only with the connection, and would hide the error that says why.
+        with suppress(peewee.PeeweeException, Outage):
+            super().rollback()
+
+    @property
+    def _borrowed(self) -> Connection:
+        """This thread's connection."""
+        connection: Connection = self.connection()  # type: ignore[no-untyped-call]
+        return connection
 
     def _call(self, sql: Prepared) -> str:
-        calls: dict[str, str] = self.connection().calls
+        calls: dict[str, str] = self._borrowed.prepared
         if sql not in calls:
             name, (start, *rest) = f"statement_{len(calls)}", sql.split("?")
             numbered = "".join(f"${number}{text}" for number, text in enumerate(rest, start=1))
-            self.execute_sql(f"PREPARE {name} AS {start}{numbered}")
+            self._borrowed.rows(f"PREPARE {name} AS {start}{numbered}")
             calls[sql] = f"EXECUTE {name}" + (f"({','.join(['%s'] * len(rest))})" if rest else "")
         return calls[sql]
 
-    def _initialize_connection(self, connection: _Connection) -> None:
-        if connection.calls is None:
-            connection.cursor().execute(_SESSION)
-            connection.calls = {}
+    def _connect(self) -> Connection:
+        return self.pool.take()
 
-    def _is_closed(self, connection: _Connection) -> bool:
-        # An idle connection is readable only when the server has hung up. This saves the pool's
-        # round trip on every checkout.
-        return bool(connection.closed) or is_readable(connection, 0)
-
-    def _can_reuse(self, connection: _Connection) -> bool:
-        idle = psycopg2.extensions.TRANSACTION_STATUS_IDLE
-        return not connection.closed and connection.get_transaction_status() == idle
+    def _close(self, connection: Connection) -> None:
+        self.pool.give_back(connection)
 
 
-def is_readable(connection: psycopg2.extensions.connection, timeout: float) -> bool:
-    poller = select.poll()
-    poller.register(connection, select.POLLIN)
-    return bool(poller.poll(timeout * 1000))
+def _parameters(url: str) -> dict[str, Any]:
+    try:
+        if not url.startswith(("postgresql://", "postgres://")):
+            raise psycopg2.ProgrammingError
+        given = _CONNECT | psycopg2.extensions.parse_dsn(url)
+    except psycopg2.ProgrammingError:
+        raise SetupError(
+            "HANDBELL_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/NAME, "
+            "with odd characters percent-encoded; unset it to use SQLite"
+        ) from None
+    if not given.get("dbname"):
+        raise SetupError("HANDBELL_DATABASE_URL names no database; end it with /NAME")
+    if not given["connect_timeout"].isdecimal() or int(given["connect_timeout"]) < 1:
+        raise SetupError("HANDBELL_DATABASE_URL: connect_timeout must be 1 or more whole seconds")
+    if "," in given.get("host", ""):
+        given.setdefault("target_session_attrs", "primary")
+    return given

@@ -66,14 +66,12 @@ def _require_utf8() -> None:
 
 @contextmanager
 def _one_at_a_time() -> Iterator[None]:
-    """Peewee's runner takes no lock. Both of these end with the process that holds them."""
+    """Peewee's runner takes no lock. Each of these ends when what holds it is closed."""
     if database.is_postgres():
         with database.connected():
+            database.proxy.obj.take_all_the_time_needed()
             database.rows("SELECT pg_advisory_lock(?, 0)", _MIGRATION_LOCK)
-            try:
-                yield
-            finally:
-                database.rows("SELECT pg_advisory_unlock(?, 0)", _MIGRATION_LOCK)
+            yield
         return
     try:
         lock = Path(database.proxy.obj.database + ".lock").open("w")  # noqa: SIM115
