@@ -1,97 +1,139 @@
-"""Dramatiq's RabbitMQ broker, with confirms, our topology and a guard against odd messages."""
+"""Dramatiq's RabbitMQ broker, with confirms, deadlines and our topology."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from math import inf
+from typing import Any, TypeVar
 
-from dramatiq import Message
-from dramatiq.broker import Consumer
-from dramatiq.brokers.rabbitmq import RabbitmqBroker, _RabbitmqConsumer
+import pika
+from dramatiq import Consumer, Message
+from dramatiq.brokers.rabbitmq import RabbitmqBroker
 from dramatiq.errors import ConnectionClosed
+from pika.exceptions import AMQPHeartbeatTimeout, ConnectionBlockedTimeout, NackError
 
-from actors import messages, topology
+from actors import topology
+from actors.rabbit_connection import BROKER_ERRORS, Connection, Silence, parameters, unavailable
+from actors.rabbit_consumer import RabbitConsumer
+from notices.errors import Unavailable
 
 log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+_PERSISTENT = pika.BasicProperties(delivery_mode=2)
+_ALARM_CHECK_SECONDS = 2
+_SILENCES = (Silence, AMQPHeartbeatTimeout)
+# Trying again at once would wait as long, and could leave another copy.
+_NOT_WORTH_A_SECOND_TRY = (*_SILENCES, ConnectionBlockedTimeout, NackError)
+
+
+@dataclass
+class _Publisher:
+    """One thread's."""
+
+    connection: Connection
+    channel: Any = None
+    declared: set[str] = field(default_factory=set)
+    confirmed_at: float = -inf
 
 
 class RabbitBroker(RabbitmqBroker):
     def __init__(self, url: str) -> None:
         super().__init__(confirm_delivery=True, middleware=[])
-        self.parameters = topology.parameters(url)
+        self.parameters = parameters(url)
         self.is_up = True  # As of the last call. Dispatch makes one every second.
+        self.connections: set[Any] = set()  # The publishers'.
+        self._silent_at = -inf
 
     def enqueue(self, message: Message[Any], *, delay: int | None = None) -> Message[Any]:
         """Returns once the broker has confirmed it."""
-        with self._outages_named(message.queue_name):
-            return super().enqueue(message)
+
+        def publish(publisher: _Publisher) -> None:
+            queue, body = message.queue_name, message.encode()
+            publisher.channel.basic_publish("", queue, body, _PERSISTENT, mandatory=True)
+            publisher.confirmed_at = time.monotonic()
+
+        self._call(message.queue_name, publish)
+        return message
 
     def depth(self, queue: str) -> int:
-        with self._outages_named(queue):
-            self.declare_queue(queue, ensure=True)
-            return topology.depth(self.channel, queue)
+        return self._call(queue, lambda publisher: topology.depth(publisher.channel, queue))
 
     def consume(self, queue_name: str, prefetch: int = 1, timeout: int = 5000) -> Consumer:
+        connection = None
         try:
-            # The broker may have come back empty.
-            topology.declare(self.channel, queue_name)
-            del self.connection
-            # One message at a time: a worker hoards nothing that an idle one could send.
-            return _GuardedConsumer(self, queue_name, 1, timeout)
-        except topology.BROKER_ERRORS as error:
-            del self.connection
-            raise ConnectionClosed(topology.unavailable(error)) from None
+            connection = Connection(self.parameters)
+            return RabbitConsumer(self, connection, queue_name, timeout / 1000)
+        except BROKER_ERRORS as error:
+            raise ConnectionClosed(self.drop(connection, error)) from None
 
     def declare_queue(self, queue_name: str, *, ensure: bool = False) -> None:
         # Due times live in the database, so there is no delay queue beside it.
         if queue_name not in self.queues:
             self.queues.add(queue_name)
-            self.queues_pending.add(queue_name)
             self.emit_after("declare_queue", queue_name)
-        if ensure and queue_name in self.queues_pending:
-            topology.declare(self.channel, queue_name)
-            self.queues_pending.discard(queue_name)
 
-    @contextmanager
-    def _outages_named(self, queue: str) -> Iterator[None]:
+    def close(self) -> None:
+        while self.connections:
+            self.hang_up(self.connections.pop())
+
+    def is_suspect(self, connection: Connection) -> bool:
+        """Whether another has gone silent since it was opened."""
+        return connection.opened_at < self._silent_at
+
+    def hang_up(self, connection: Connection) -> None:
+        self.connections.discard(connection)
+        if self.is_suspect(connection):
+            connection.drop()
+            return
+        connection.close()
+        if connection.went_silent:
+            self._silent_at = time.monotonic()
+
+    def drop(self, connection: Connection | None, error: BaseException) -> Unavailable:
+        """Gives up a connection that has failed. Returns the error to raise."""
+        outage = unavailable(error)
+        if connection:
+            if isinstance(error, _SILENCES) and not self.is_suspect(connection):
+                self._silent_at = time.monotonic()
+                log.warning("dropped the connections to the broker", extra={"cause": str(outage)})
+            self.hang_up(connection)
+        return outage
+
+    def _call(self, queue: str, call: Callable[[_Publisher], T]) -> T:
+        publisher: _Publisher | None = getattr(self.state, "publisher", None)
+        if publisher and self.is_suspect(publisher.connection):
+            self.hang_up(publisher.connection)
+            publisher = None
+        is_reused = publisher is not None
         try:
-            yield
-            self.is_up = True
-        except (ConnectionClosed, *topology.BROKER_ERRORS) as error:
+            if publisher is None:
+                publisher = self.state.publisher = _Publisher(Connection(self.parameters))
+                self.connections.add(publisher.connection)
+            _make_ready(publisher, queue)
+            result = call(publisher)
+        except BROKER_ERRORS as error:
+            self.state.publisher = None
+            outage = self.drop(publisher.connection if publisher else None, error)
+            if is_reused and not isinstance(error, _NOT_WORTH_A_SECOND_TRY):
+                return self._call(queue, call)  # The broker closes a connection that lies idle.
             self.is_up = False
-            del self.connection
-            self.queues_pending.add(queue)
-            raise topology.unavailable(error) from None
+            raise outage from None
+        self.is_up = True
+        return result
 
 
-class _GuardedConsumer(_RabbitmqConsumer):
-    def __init__(self, broker: RabbitBroker, queue: str, prefetch: int, timeout: int) -> None:
-        super().__init__(broker, queue, prefetch, timeout)
-        self.iterator: Any = self._understood(self.iterator)
-
-    def ack(self, message: Any) -> None:
-        if self._delivered(message):
-            super().ack(message)
-
-    def nack(self, message: Any) -> None:
-        if self._delivered(message):
-            super().nack(message)
-
-    def __next__(self) -> Any:
-        message = super().__next__()
-        if message:
-            message.consumer = self
-        return message
-
-    def _delivered(self, message: Any) -> bool:
-        # After a reconnection its tag would name some other message.
-        return message.consumer is self and self.connection.is_open
-
-    def _understood(self, deliveries: Iterator[Any]) -> Iterator[Any]:
-        for method, properties, body in deliveries:
-            if method is None or messages.understood(self.queue_name, body):
-                yield method, properties, body
-                continue
-            log.warning("dead-lettered a malformed message", extra={"queue": self.queue_name})
-            self.channel.basic_nack(method.delivery_tag, requeue=False)
-            yield None, None, None
+def _make_ready(publisher: _Publisher, queue: str) -> None:
+    if publisher.channel is None:
+        publisher.channel = publisher.connection.channel()
+        publisher.channel.confirm_delivery()
+    if queue not in publisher.declared:
+        topology.declare(publisher.channel, queue)
+        publisher.declared.add(queue)
+    # A real message that met an alarm would arrive when it ended, once for every try. This also
+    # shows an alarm to a worker that has nothing to publish.
+    if time.monotonic() > publisher.confirmed_at + _ALARM_CHECK_SECONDS:
+        topology.publish_to_nowhere(publisher.channel)
+        publisher.confirmed_at = time.monotonic()

@@ -1,26 +1,18 @@
 """RabbitMQ's queues and exchange, and an operator's view of the dead letters."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager
 from itertools import islice
 from typing import Any
-from urllib.parse import parse_qs, urlsplit
-
-import pika
-from pika.adapters.utils.connection_workflow import AMQPConnectorException
-from pika.exceptions import AMQPError
 
 from actors import messages
-from notices.errors import SetupError, Unavailable
+from actors.rabbit_connection import BROKER_ERRORS, Connection, parameters, unavailable
 from storage.dead_letters import Chooser, DeadLetter
 
 DEAD_LETTER_EXCHANGE = "handbell.dead-letters"
 
 # RabbitMQ 4 drops or dead-letters a message after 20 returns by default. Restarts are no reason.
 _QUORUM = {"x-queue-type": "quorum", "x-delivery-limit": 2**31 - 1}
-# Without the first, publishing hangs for as long as the broker is short of memory or disk.
-_TIMEOUTS = {"blocked_connection_timeout": 1, "socket_timeout": 5, "stack_timeout": 10}
-BROKER_ERRORS = (AMQPError, AMQPConnectorException, OSError)
 
 
 def dead_letter_queue(queue: str) -> str:
@@ -43,43 +35,36 @@ def declare(channel: Any, queue: str) -> None:
     channel.queue_declare(queue, durable=True, arguments=arguments)
 
 
-def parameters(url: str) -> Any:
-    try:
-        found = pika.URLParameters(url)
-    except Exception:  # Its text may quote the password.
-        raise SetupError(
-            "HANDBELL_BROKER_URL must look like amqp://USER:PASSWORD@HOST/VHOST, "
-            "with odd characters percent-encoded"
-        ) from None
-    for name in _TIMEOUTS.keys() - parse_qs(urlsplit(url).query).keys():
-        setattr(found, name, _TIMEOUTS[name])
-    return found
-
-
-def unavailable(error: BaseException) -> Unavailable:
-    signs = {
-        "ACCESS_REFUSED": "it refused the login",
-        "NOT_ALLOWED": "its virtual host is missing or closed to this user",
-        "PRECONDITION_FAILED": "a queue exists with other arguments, so use a new virtual host",
-    }
-    cause = next((signs[sign] for sign in signs if sign in repr(error)), "it did not answer")
-    return Unavailable(f"the broker is unavailable: {cause}; check HANDBELL_BROKER_URL")
-
-
 @contextmanager
 def declared(url: str) -> Iterator[Any]:
     """A channel for a short errand, with every queue in place."""
+    with _errand(url) as connection:
+        channel = connection.channel()
+        for queue in messages.ALL_QUEUES:
+            declare(channel, queue)
+        yield channel
+
+
+def require_publishable(url: str) -> None:
+    """Raises Unavailable, with the cause, unless the broker would take a message now."""
+    with _errand(url) as connection:
+        channel = connection.channel()
+        channel.confirm_delivery()
+        publish_to_nowhere(channel)
+
+
+def publish_to_nowhere(channel: Any) -> None:
+    """The broker tells only a publisher of its alarm. No queue is left with a copy of this."""
+    # A message with no body would be whole before the broker stopped reading.
+    channel.basic_publish("", "handbell.nowhere", b"?")
+
+
+@contextmanager
+def _errand(url: str) -> Iterator[Connection]:
     settings = parameters(url)
     try:
-        connection = pika.BlockingConnection(settings)
-        try:
-            channel = connection.channel()
-            for queue in messages.ALL_QUEUES:
-                declare(channel, queue)
-            yield channel
-        finally:
-            with suppress(*BROKER_ERRORS):
-                connection.close()
+        with closing(Connection(settings)) as connection:
+            yield connection
     except BROKER_ERRORS as error:
         raise unavailable(error) from None
 

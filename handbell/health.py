@@ -54,8 +54,12 @@ def check(service: Service) -> Iterator[tuple[str, Finding]]:
     adapters: dict[str, Adapter] = dict(service.installed.native.items())
     try:
         schema.require_current()
+        database.require_writable()
         engine = "PostgreSQL" if database.is_postgres() else "SQLite"
-        yield "database", Finding("ok", f"{engine} answers, and its schema is current")
+        yield (
+            "database",
+            Finding("ok", f"{engine} can be written, and its schema is current"),
+        )
     except HandbellError as error:
         yield "database", Finding("error", str(error))
     else:
@@ -65,7 +69,7 @@ def check(service: Service) -> Iterator[tuple[str, Finding]]:
             yield "slack", Finding("error", str(error))
     try:
         if service.broker_url:
-            service.dead_letters().counts()
+            _try_the_broker(service.broker_url)
         yield "broker", Finding("ok", "RabbitMQ answers" if service.broker_url else "in process")
     except HandbellError as error:
         yield "broker", Finding("error", str(error))
@@ -76,6 +80,13 @@ def check(service: Service) -> Iterator[tuple[str, Finding]]:
         except HandbellError as error:
             findings = [Finding("error", str(error))]
         yield from ((name, finding) for finding in findings)
+
+
+def _try_the_broker(url: str) -> None:
+    from actors import topology
+
+    with topology.declared(url):
+        topology.require_publishable(url)
 
 
 def _tenants_adapters(service: Service) -> dict[str, Adapter]:
