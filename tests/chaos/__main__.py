@@ -1,4 +1,4 @@
-"""Breaks Handbell while it works, and checks that nothing is sent twice or lost."""
+"""Breaks Handbell while it works, and checks that nothing is sent twice, lost or stalled."""
 
 import argparse
 import shutil
@@ -12,6 +12,7 @@ from .run import Run
 from .worker import SABOTAGES
 
 BACK_ENDS = ("servers", "embedded")
+SPARES = ("clocks", "doomed")  # Steps of the clocks; recipients and rooms that always fail.
 EXAMPLES = 5
 
 
@@ -29,6 +30,8 @@ def parse_options():
     add("--workers", type=at_least(1), default=3, help="worker processes")
     add("--back-end", choices=(*BACK_ENDS, "both"), default="both", help="where to run")
     add("--sabotage", choices=SABOTAGES, help="remove a safeguard, to see the harness fail")
+    add("--stall-seconds", type=at_least(1), default=60, help="how long due traffic may stand")
+    add("--leave-out", choices=SPARES, nargs="+", default=(), help="to narrow a failure down")
     add("--logs", default=tempfile.gettempdir(), help="the folder where a failed run's are kept")
     return parser.parse_args()
 

@@ -1,11 +1,15 @@
-"""What is done to the workers and the servers, and in what order."""
+"""What is done to the workers, the servers and the clocks, and in what order."""
 
 from collections.abc import Callable
 from functools import partial
 from signal import SIGKILL, SIGSTOP
 from typing import NamedTuple
 
+from handbell.standins.faults import Drop, Hang
+
 from .worker import BOUNDARIES
+
+LONGEST_STEP_SECONDS = 3600
 
 
 class Fault(NamedTuple):
@@ -27,9 +31,75 @@ def _at(boundary, number, run):
 
 def _outage(server, run, **how_it_comes_back):
     run.wait(run.providers.are_in_a_call, "a provider call", feeding=True)
-    getattr(run, server).kill()
-    run.idle(run.dice.uniform(0.2, 1.5))
-    getattr(run, server).start(**how_it_comes_back)
+    with run.progress.excused():
+        getattr(run, server).kill()
+        run.idle(run.dice.uniform(0.2, 1.5))
+        getattr(run, server).start(**how_it_comes_back)
+
+
+def _silence(relay, run):
+    """Of the open connections, and half the time also of those that are made for a while."""
+    with run.resuming("a silence"):
+        if run.dice.random() < 0.5:
+            getattr(run, relay).silence()
+            return
+        with run.progress.excused(), getattr(run, relay).silencing_everything():
+            run.idle(run.dice.uniform(0.5, 4), feeding=True)
+
+
+def _standby(run):
+    astray = run.to_database.leading_to(run.standby.port)
+    with run.resuming("a standby"), run.progress.excused(), astray:
+        run.idle(run.dice.uniform(1, 3), feeding=True)
+
+
+def _alarm(run):
+    with run.resuming("an alarm"), run.progress.excused(), run.broker.alarm():
+        run.idle(run.dice.uniform(1, 3), feeding=True)
+
+
+def _step_during_a_call(whose, direction, run):
+    clock = _once_right(whose, run)
+    _next_post_meets(Hang(stored=False), run)
+    clock.step(direction * _size_of_a_step(run))
+    # The post lands late in its call, when a hasty look-up would have found nothing.
+    run.idle(0.8 * run.call_timeout)
+    run.providers.release()
+    clock.put_right_in(run.dice.uniform(0, 4))
+
+
+def _step_during_a_lost_answer(whose, direction, run):
+    clock = _once_right(whose, run)
+    clock.step(direction * _size_of_a_step(run))
+    run.idle(0.1, feeding=True)  # So that the post is also claimed by the wrong time.
+    _next_post_meets(Drop(stored=True), run)
+    clock.put_right_in(run.dice.choice([0, run.dice.uniform(0, 4)]))
+
+
+def _once_right(whose, run):
+    clock = getattr(run.clocks, whose)
+    run.wait(lambda: clock.is_right, "a clock to be put right")
+    return clock
+
+
+def _size_of_a_step(run):
+    return run.dice.choice([run.dice.uniform(5, 600), run.dice.uniform(600, LONGEST_STEP_SECONDS)])
+
+
+def _next_post_meets(fault, run):
+    run.providers.next_post_meets = fault
+    run.wait(lambda: not run.providers.next_post_meets, "a post", feeding=True)
+
+
+def _steps_of(whose, name):
+    return [
+        Fault(f"{name} steps {way} {when}", 1, partial(inject, whose, direction))
+        for way, direction in (("ahead", 1), ("back", -1))
+        for when, inject in (
+            ("in a call", _step_during_a_call),
+            ("in a lost answer", _step_during_a_lost_answer),
+        )
+    ]
 
 
 OF_WORKERS = [
@@ -45,7 +115,20 @@ OF_SERVERS = [
     Fault("kill -9 of the database", 5, partial(_outage, "database")),
     Fault("kill -9 of the broker", 2, partial(_outage, "broker")),
     Fault("the broker comes back empty", 2, partial(_outage, "broker", empty=True)),
+    Fault("connections to the database go silent", 4, partial(_silence, "to_database")),
+    Fault("connections to the broker go silent", 4, partial(_silence, "to_broker")),
+    Fault("the database's address leads to a standby", 2, _standby),
+    Fault("a memory alarm in the broker", 2, _alarm),
 ]
+OF_CLOCKS = {
+    "servers": _steps_of("database", "database's clock") + _steps_of("workers", "workers' clock"),
+    "embedded": _steps_of("workers", "the clock"),
+}
+
+
+def kinds_on(back_end, leave_out=()):
+    kinds = OF_WORKERS + (OF_SERVERS if back_end == "servers" else [])
+    return kinds if "clocks" in leave_out else kinds + OF_CLOCKS[back_end]
 
 
 def schedule(kinds, how_many, dice):

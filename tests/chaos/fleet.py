@@ -7,29 +7,40 @@ import time
 
 import psutil
 
+from ..support.waiting import wait_until
 from . import worker
 
+# Dramatiq reads this on import: the milliseconds before a consumer connects again.
+os.environ.setdefault("dramatiq_restart_delay", "300")
 # A fork of a process that has done the imports is at work in a moment, so faults can come thick.
 _processes = multiprocessing.get_context("forkserver")
 _processes.set_forkserver_preload([worker.__name__, "actors.rabbit_broker", "channels.twilio"])
 
 
 class Fleet:
-    def __init__(self, site, size, freeze_seconds, sabotage, dice):
+    def __init__(self, site, environment, clock_offset, size, freeze_seconds, sabotage, dice):
         self.tripwire = worker.Tripwire()
         self.log = site.folder / "workers.log"
-        self.crashes = []  # The exit statuses of workers that nobody killed.
-        self._arguments = (site.environment, self.log, self.tripwire, sabotage)
+        self.crashes = []  # The exit statuses of processes that nobody killed.
+        self._arguments = (environment, self.log, clock_offset, self.tripwire, sabotage)
+        serving = (site.environment, site.folder / "serve.log", clock_offset)
+        self._callbacks = _processes.Process(target=worker.serve, args=serving)
+        self._serve_log = serving[1]
         self._size, self._freeze_seconds, self._dice = size, freeze_seconds, dice
-        self._workers = []
+        self._workers = {}  # Each with its signs of work.
         self._frozen_until = {}
 
     def __enter__(self):
+        self._serve_log.touch()
+        self._callbacks.start()
+        wait_until(lambda: "serving HTTP" in self._serve_log.read_text(), what="handbell serve")
         self.tend()
         return self
 
     def __exit__(self, *error):
-        for process in self._workers:
+        if self._callbacks.exitcode is not None:
+            self.crashes.append(self._callbacks.exitcode)
+        for process in [*self._workers, self._callbacks]:
             process.kill()
             process.join()
 
@@ -37,7 +48,7 @@ class Fleet:
         """Replaces the dead, and wakes those that have been frozen for long enough."""
         for process in list(self._workers):
             if process.exitcode is not None:
-                self._workers.remove(process)
+                del self._workers[process]
                 if process.exitcode not in (-signal.SIGKILL, worker.COULD_NOT_START):
                     self.crashes.append(process.exitcode)
             elif _is_stopped(process.pid):
@@ -46,9 +57,11 @@ class Fleet:
                     del self._frozen_until[process]
                     os.kill(process.pid, signal.SIGCONT)
         while len(self._workers) < self._size:
-            arguments = (*self._arguments, self._dice.random())
-            self._workers.append(_processes.Process(target=worker.main, args=arguments))
-            self._workers[-1].start()
+            signs = worker.Signs()
+            arguments = (*self._arguments, signs, self._dice.random())
+            process = _processes.Process(target=worker.main, args=arguments)
+            process.start()
+            self._workers[process] = signs
 
     def strike(self, number):
         """Signals one worker that is awake. Returns whether there was one."""
@@ -59,6 +72,21 @@ class Fleet:
 
     def is_awake(self):
         return not self._frozen_until
+
+    def is_at_work(self):
+        """Every worker has started, and none is frozen."""
+        return all(
+            one.is_alive() and not _is_stopped(one.pid) and signs.has_any()
+            for one, signs in self._workers.items()
+        )
+
+    def undone_since(self, moment):
+        """Each job that a worker has not done since then."""
+        return [
+            f"{job} (process {one.pid})"
+            for one, signs in self._workers.items()
+            for job in signs.not_done_since(moment)
+        ]
 
 
 def _is_stopped(pid):

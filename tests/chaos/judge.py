@@ -8,7 +8,11 @@ from typing import NamedTuple
 
 from storage import history
 
+from .doomed import GARBLED_NUMBER, phone_of
 from .traffic import Message, message_for
+
+# The workers are stopped in the middle of their tries, so one may be `sending`.
+_UNSENT = ("failed", "ambiguous", "queued", "sending")
 
 
 class Verdict(NamedTuple):
@@ -16,7 +20,8 @@ class Verdict(NamedTuple):
     violations: dict[str, list[str]]  # Under each heading, a line for each case.
 
 
-def judge(site, asked):
+def judge(site, asked, doomed):
+    """What is `asked` must arrive once. What is `doomed` cannot, and the record must show it."""
     held = defaultdict(list)  # The provider's id for each copy.
     for post in site.slack.posts:
         held[Message(post.token, post.channel, post.text)].append(post.ts)
@@ -40,12 +45,13 @@ def judge(site, asked):
 
     cases = {
         "posted twice": [message for message in asked - texts if copies[message] > 1],
-        "texted twice": [text for text in texts if copies[text] > 1],
+        "texted twice": [text for text in texts if copies[text] > 1] + _repeated_in_doubt(site),
         "lost": [message for message in asked - in_doubt if not copies[message]],
         "sent but never asked for": copies.keys() - asked,
         "left ambiguous (Slack)": [one for one in asked - texts if status[one] == "ambiguous"],
         "left sending": [message for message in asked if status[message] == "sending"],
         "records that the provider contradicts": filter(is_misrecorded, asked),
+        "always failing, but not shown so": [one for one in doomed if status[one] not in _UNSENT],
     }
     violations = {
         heading: [_story(message, recorded.get(message)) for message in sorted(messages)]
@@ -55,12 +61,26 @@ def judge(site, asked):
     figures = {
         "Slack posts asked for": len(asked - texts),
         "texts asked for": len(texts),
+        **{
+            f"always failing, left {state}": sum(status[one] == state for one in doomed)
+            for state in _UNSENT
+        },
         "settled by a look-up": _events(site, "detail LIKE ?", "Looked up.%"),
         "queued again by the sweep": _events(site, "kind = ?", "repaired"),
         "texts visibly ambiguous, that Twilio has": sum(text in held for text in in_doubt),
         "texts visibly ambiguous, that Twilio lacks": sum(text not in held for text in in_doubt),
     }
     return Verdict(figures, violations)
+
+
+def _repeated_in_doubt(site):
+    """For all that Handbell can tell, each text to this number has gone."""
+    calls = Counter(
+        Message("twilio", call.channel, call.text)
+        for call in site.twilio.calls
+        if call.method == site.twilio.send_method and call.channel == phone_of(GARBLED_NUMBER)
+    )
+    return [text for text in calls if calls[text] > 1]
 
 
 def _story(message, delivery):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from handbell.standins import SlackStandIn
 from handbell.standins.faults import Answer, Drip, Drop, Hang, RateLimit
 
 SHARE = 0.04
@@ -25,6 +26,7 @@ OTHER_CALLS = {
 class Providers:
     def __init__(self, site, dice):
         self.injected = Counter(dict.fromkeys([*SENDS, *OTHER_CALLS], 0))
+        self.next_post_meets = None  # A fault. None again once a post has met it.
         self._dice = dice
         self._stand_ins = (site.slack, site.twilio)
         site.slack.page_size = 50
@@ -40,7 +42,14 @@ class Providers:
     def are_in_a_call(self):
         return any(stand_in.in_flight for stand_in in self._stand_ins)
 
+    def release(self):
+        for stand_in in self._stand_ins:
+            stand_in.release()
+
     def _pick(self, call):
+        if self.next_post_meets and call.method == SlackStandIn.send_method:
+            fault, self.next_post_meets = self.next_post_meets, None
+            return fault
         if self._dice.random() >= SHARE:
             return None
         is_send = call.method in (stand_in.send_method for stand_in in self._stand_ins)

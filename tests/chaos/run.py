@@ -2,16 +2,20 @@
 
 import time
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from random import Random
+from urllib.parse import urlsplit
 
 from storage import database
 
+from ..support.relay import Relay
 from ..support.servers import start_postgres, start_rabbitmq
 from ..support.site import Site
-from . import faults
+from . import doomed, faults
+from .clocks import Clocks
 from .fleet import Fleet
 from .judge import judge
+from .progress import Progress
 from .providers import Providers
 from .traffic import Traffic
 
@@ -26,56 +30,90 @@ FREEZE_SECONDS = 5.5  # Long enough for another worker to find it absent, and se
 ROOM_INTERVAL_SECONDS = 0.02
 PATIENCE_SECONDS = 120
 LAST_FEW = 50
-_UNFINISHED = """
-    SELECT count(*) FROM deliveries WHERE status IN ('queued', 'sending', 'sent', 'ambiguous')
-    AND NOT (status = 'ambiguous' AND channel = 'text')
+DATABASE_DEADLINES = "connect_timeout=2"
+BROKER_DEADLINES = "stack_timeout=2&heartbeat=2"
+RESUME_SECONDS = 45
+_UNFINISHED = f"""
+    SELECT count(*) FROM deliveries JOIN notices ON notices.id = notice_id
+    WHERE deliveries.status IN ('queued', 'sending', 'sent', 'ambiguous')
+    AND NOT (deliveries.status = 'ambiguous' AND channel = 'text')
+    AND substr(name, 1, {len(doomed.PREFIX)}) <> '{doomed.PREFIX}'
 """
 
 
-class Stalled(Exception):
+class WaitedInVain(Exception):
     pass
 
 
 class Run:
+    call_timeout = TIMES["call_timeout_seconds"]
+
     def __init__(self, options, back_end, is_paced, folder):
         self.options, self.back_end, self.is_paced = options, back_end, is_paced
         self.dice = self._dice("timing")
-        kinds = faults.OF_WORKERS + (faults.OF_SERVERS if back_end == "servers" else [])
+        kinds = faults.kinds_on(back_end, options.leave_out)
         self.schedule = faults.schedule(kinds, options.faults, self._dice("faults"))
         self.injected = Counter({kind.name: 0 for kind in kinds})
         self._folder = folder
+        self._not_resumed = []
+        self._slowest_resumption = 0
 
     def carry_out(self):
-        stalls = []
+        vain_waits = []
         with ExitStack() as stack:
             site = self._set_up(stack)
             with self.fleet:
                 try:
                     self._storm()
                     self._calm()
-                except Stalled as stall:
-                    stalls.append(str(stall))
-            verdict = judge(site, self.traffic.asked)
-            exits = [*self.fleet.crashes, self.callbacks.poll()]
-        crashes = [f"exit status {status}" for status in exits if status is not None]
-        verdict.violations.update({"processes that ended unasked": crashes, "stalls": stalls})
+                except WaitedInVain as wait:
+                    vain_waits.append(str(wait))
+            verdict = judge(site, set(self.traffic.asked), self.traffic.doomed)
+        verdict.figures["longest wait of a flow, in seconds"] = round(self.progress.longest_wait)
+        verdict.figures["slowest resumption, in seconds"] = round(self._slowest_resumption)
+        verdict.violations.update(
+            {
+                "stalls of healthy traffic": self.progress.stalls,
+                "workers that did not resume": self._not_resumed,
+                "processes that ended unasked": [f"exit status {n}" for n in self.fleet.crashes],
+                "waits in vain": vain_waits,
+            }
+        )
         return verdict
+
+    @contextmanager
+    def resuming(self, trouble):
+        """After the block, the very same workers must do every job again. None is killed first."""
+        self.wait(self.fleet.is_at_work, "every worker to be at work")
+        self.wait(self.providers.are_in_a_call, "a provider call", feeding=True)
+        yield
+        ended = time.monotonic()
+        self.wait(
+            lambda: not self.fleet.undone_since(ended) or time.monotonic() > ended + RESUME_SECONDS,
+            "the workers to resume",
+            feeding=True,
+        )
+        self._slowest_resumption = max(self._slowest_resumption, time.monotonic() - ended)
+        if undone := self.fleet.undone_since(ended):
+            self._not_resumed.append(f"{RESUME_SECONDS} s after {trouble}: {', '.join(undone)}")
 
     def wait(self, condition, what, feeding=False):
         """With `feeding`, traffic trickles on meanwhile: some faults need work to strike at."""
         fed_at = began = time.monotonic()
         while not condition():
             if time.monotonic() > began + PATIENCE_SECONDS:
-                raise Stalled(f"waited {PATIENCE_SECONDS} s in vain for {what}")
+                raise WaitedInVain(f"waited {PATIENCE_SECONDS} s in vain for {what}")
             if feeding and time.monotonic() > fed_at + 0.25 and self.traffic.is_all_accepted():
                 self.traffic.raise_to(len(self.traffic.asked) + 4)
                 fed_at = time.monotonic()
             self.fleet.tend()
+            self.clocks.tend()
+            self.progress.tend()
             time.sleep(0.01)
 
-    def idle(self, seconds):
+    def idle(self, seconds, feeding=False):
         until = time.monotonic() + seconds
-        self.wait(lambda: time.monotonic() > until, "time to pass")
+        self.wait(lambda: time.monotonic() > until, "time to pass", feeding)
 
     def _set_up(self, stack):
         urls = ()
@@ -91,12 +129,34 @@ class Run:
             http={"public_url": site.http_url},
             channels={"hq": pace if self.is_paced else {}},
         )
-        self.traffic = stack.enter_context(Traffic(site, self._dice("traffic")))
-        self.callbacks = site.spawn("handbell", "serve", ready="serving HTTP")
+        has_doomed = "doomed" not in self.options.leave_out
+        self.traffic = stack.enter_context(Traffic(site, self._dice("traffic"), has_doomed))
+        self.progress = Progress(site, self.traffic, self.options.stall_seconds)
+        self.clocks = Clocks(site)
         self.providers = Providers(site, self._dice("providers"))
-        size, sabotage = self.options.workers, self.options.sabotage
-        self.fleet = Fleet(site, size, FREEZE_SECONDS, sabotage, self._dice("workers"))
+        doomed.brief_the_stand_ins(site)
+        self.fleet = Fleet(
+            site,
+            site.environment | (self._put_relays_between(stack, *urls) if urls else {}),
+            self.clocks.host_offset,
+            self.options.workers,
+            FREEZE_SECONDS,
+            self.options.sabotage,
+            self._dice("workers"),
+        )
         return site
+
+    def _put_relays_between(self, stack, database_url, broker_url):
+        """Returns the workers' variables. The harness itself goes straight to the servers."""
+        self.standby = stack.enter_context(start_postgres())
+        self.standby.new_database(urlsplit(database_url).path[1:])
+        self.standby.become_a_standby()
+        self.to_database = stack.enter_context(Relay(database_url))
+        self.to_broker = stack.enter_context(Relay(broker_url))
+        return {
+            "HANDBELL_DATABASE_URL": f"{self.to_database.url}?{DATABASE_DEADLINES}",
+            "HANDBELL_BROKER_URL": f"{self.to_broker.url}?{BROKER_DEADLINES}",
+        }
 
     def _storm(self):
         """Each fault meets its own share of the traffic."""
@@ -111,17 +171,21 @@ class Run:
         self.wait(self.traffic.is_all_accepted, "intake")
 
     def _calm(self):
-        """Waits for as long as the backlog shrinks. The providers misbehave almost to its end."""
+        """Waits while the backlog shrinks. The providers misbehave almost to its end."""
+        self.wait(self.clocks.are_right, "the clocks to be put right")
         left = self._unfinished()
-        while left:
+        while left and not self.progress.stalled_flows:
             # A look-up needs a read with no fault in it, which chance can deny for any time.
             if left < LAST_FEW:
                 self.providers.heal()
-            self.wait(lambda was=left: self._unfinished() < was, f"the last {left} deliveries")
+            self.wait(
+                lambda was=left: self._unfinished() < was or self.progress.stalled_flows,
+                f"the last {left} deliveries",
+            )
             left = self._unfinished()
         # What a frozen worker does on waking must be in the record too.
         self.wait(self.fleet.is_awake, "frozen workers to wake")
-        self.idle(TIMES["call_timeout_seconds"])
+        self.idle(self.call_timeout)
 
     def _unfinished(self):
         self.idle(0.1)

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from .faults import OF_SERVERS, OF_WORKERS
+from .faults import kinds_on
+
+QUIET = ("--faults", 0, "--leave-out", "doomed")
 
 
 def chaos(folder, *options):
@@ -24,19 +26,26 @@ def chaos(folder, *options):
 
 
 @pytest.mark.timeout(400)
-@pytest.mark.parametrize(
-    ("back_end", "kinds"), [("servers", OF_WORKERS + OF_SERVERS), ("embedded", OF_WORKERS)]
-)
-def test_one_fault_of_each_kind_repeats_and_loses_nothing(tmp_path, back_end, kinds):
+@pytest.mark.parametrize("back_end", ["servers", "embedded"])
+def test_one_fault_of_each_kind_repeats_loses_and_stalls_nothing(tmp_path, back_end):
+    kinds = kinds_on(back_end)
     options = ("--back-end", back_end, "--deliveries", 400, "--faults", len(kinds))
     status, output, counts = chaos(tmp_path, *options)
     assert status == 0, output
     assert all(counts[kind.name] == 1 for kind in kinds), output
     assert counts["settled by a look-up"], output
+    assert counts["always failing, left failed"], output
 
 
 @pytest.mark.parametrize(("sabotage", "deliveries"), [("lookup", 400), ("claim", 40)])
 def test_without_a_safeguard_the_harness_reports_duplicates(tmp_path, sabotage, deliveries):
-    options = ("--back-end", "embedded", "--deliveries", deliveries, "--faults", 0)
+    options = ("--back-end", "embedded", "--deliveries", deliveries, *QUIET)
     status, output, counts = chaos(tmp_path, *options, "--sabotage", sabotage)
     assert (status, counts["posted twice"] > 0) == (1, True), output
+
+
+def test_the_harness_reports_a_channel_that_stalls_while_others_move(tmp_path):
+    options = ("--back-end", "embedded", "--deliveries", 100, "--stall-seconds", 3, *QUIET)
+    status, output, counts = chaos(tmp_path, *options, "--sabotage", "texts")
+    assert (status, counts["stalls of healthy traffic"] > 0) == (1, True), output
+    assert "arrived on text" in output

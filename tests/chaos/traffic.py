@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from notices.errors import Unavailable
 from notices.request import parse_request
 
 from ..support.site import HQ_TOKEN
+from . import doomed
+from .doomed import phone_of, slack_user_of
 
 TOKENS = {tenant: f"xoxb-{tenant}" for tenant in ("acme", "globex", "initech", "umbrella")}
 HQ_ROOMS = {f"room{n}": f"CHQ{n}" for n in range(16)}
@@ -38,17 +41,21 @@ class Message(NamedTuple):
 def message_for(channel, tenant, name, text):
     """None on channels that reach no provider."""
     if channel == "hq":
-        return Message(HQ_TOKEN, HQ_ROOMS[name], text)
+        return Message(HQ_TOKEN, (HQ_ROOMS | doomed.ROOMS)[name], text)
     if channel == "slack":
-        return Message(TOKENS[tenant], TENANT_ROOMS.get(name) or f"DU{name}", text)
-    return Message("twilio", _phone(name), text) if channel == "text" else None
+        return Message(TOKENS[tenant], TENANT_ROOMS.get(name) or f"D{slack_user_of(name)}", text)
+    return Message("twilio", phone_of(name), text) if channel == "text" else None
 
 
 class Traffic:
     """Submits on a thread of its own, so that intake meets the faults too."""
 
-    def __init__(self, site, dice):
-        self.asked = set()
+    def __init__(self, site, dice, has_doomed):
+        self.flow_of = {}  # The channel and the tenant of each message that must arrive.
+        self.asked = self.flow_of.keys()
+        self.doomed = set()  # The messages that cannot.
+        self.newly_accepted = deque()
+        self._has_doomed = has_doomed
         self._site, self._dice = site, dice
         self._numbers = count()
         self._client = ThreadPoolExecutor(1)
@@ -57,7 +64,7 @@ class Traffic:
 
     def __enter__(self):
         types = {name: {"channels": TYPES[name][0], "body": "{{ text }}"} for name in TYPES}
-        self._site.configure(channels={"hq": {"rooms": HQ_ROOMS}}, types=types)
+        self._site.configure(channels={"hq": {"rooms": HQ_ROOMS | doomed.ROOMS}}, types=types)
         for tenant, token in TOKENS.items():
             connection = {"token": token, "rooms": TENANT_ROOMS}
             tenants.connect_slack(self._site.service, tenant, connection)
@@ -70,8 +77,12 @@ class Traffic:
     def raise_to(self, deliveries):
         """Asks for more, until this many have been asked for in all."""
         requests = []
+        if self._has_doomed and not self.doomed:
+            requests += map(self._doomed_request, list(doomed.TYPE_FOR) * doomed.BACKLOG)
         while len(self.asked) < deliveries:
-            requests.append(self._new_request())
+            if self._has_doomed and self._dice.random() < doomed.SHARE:
+                requests.append(self._doomed_request(self._dice.choice(list(doomed.TYPE_FOR))))
+            requests.append(self._healthy_request())
         for start in range(0, len(requests), _REQUESTS_A_BATCH):
             batch = requests[start : start + _REQUESTS_A_BATCH]
             self._batches.append(self._client.submit(self._submit, batch))
@@ -81,33 +92,48 @@ class Traffic:
             self._batches.pop(0).result()
         return not self._batches
 
-    def _new_request(self):
-        dice, text = self._dice, f"message {next(self._numbers)}"
+    def _healthy_request(self):
+        """A request, and the messages that it must turn into."""
+        dice = self._dice
         [type] = dice.choices(list(TYPES), [share for _, share in TYPES.values()])
         tenant, how_many = dice.choice(list(TOKENS)), dice.choice([1, 1, 1, 2, 4])
         if "room" in type:
             names = dice.sample(list(HQ_ROOMS if type == "hq_room" else TENANT_ROOMS), how_many)
-            to = [{"room": name} for name in names]
         else:
             names = [f"P{n:02}" for n in dice.sample(PEOPLE, how_many)]
-            to = [{"person": one, "phone": _phone(one), "slack_user": f"U{one}"} for one in names]
-        for name in names:
-            messages = {message_for(channel, tenant, name, text) for channel in TYPES[type][0]}
-            self.asked |= messages - {None}
-        fields = {"tenant": tenant, "type": type, "key": text, "to": to, "data": {"text": text}}
-        return parse_request(json.dumps(fields).encode())
+        request, flows = self._request(tenant, type, names)
+        self.flow_of.update(flows)
+        return request, list(flows)
 
-    def _submit(self, requests):
+    def _doomed_request(self, name):
+        request, flows = self._request("acme", doomed.TYPE_FOR[name], [name])
+        self.doomed.update(flows)
+        return request, []
+
+    def _request(self, tenant, type, names):
+        text = f"message {next(self._numbers)}"
+        to = [{"room": name} if "room" in type else _person(name) for name in names]
+        flows = {
+            message: (channel, tenant)
+            for name in names
+            for channel in TYPES[type][0]
+            if (message := message_for(channel, tenant, name, text))
+        }
+        fields = {"tenant": tenant, "type": type, "key": text, "to": to, "data": {"text": text}}
+        return parse_request(json.dumps(fields).encode()), flows
+
+    def _submit(self, batch):
         # As a client would: the same keys again, not knowing whether the first try was stored.
         while not self._is_over:
             try:
-                answers = intake.submit_many(self._site.service, requests)
+                answers = intake.submit_many(self._site.service, [request for request, _ in batch])
             except Unavailable:
                 time.sleep(0.1)
             else:
                 assert all(isinstance(answer, intake.Receipt) for answer in answers), answers
+                self.newly_accepted.extend(one for _, messages in batch for one in messages)
                 return
 
 
-def _phone(person):
-    return f"+120255501{person[1:]}"
+def _person(name):
+    return {"person": name, "phone": phone_of(name), "slack_user": slack_user_of(name)}

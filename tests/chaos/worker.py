@@ -5,16 +5,24 @@ import os
 import random
 import signal
 import sys
+import time
+
+import dramatiq
 
 from actors import claim, logs
 from actors.service import open_service
 from actors.worker import running
 from channels.slack import SlackAdapter
+from handbell import cli
+from notices.channel import QUEUES
 from notices.errors import Unavailable
 from notices.outcome import Absent
 from notices.routing import Route
 from notices.status import Status
 from storage import history
+from storage.watchdog import Watchdog
+
+from . import clocks
 
 STAGES = ("dispatch", "gate", "claim", "send", "settle")
 BOUNDARIES = (
@@ -22,7 +30,8 @@ BOUNDARIES = (
     "after publishing",
     "after a look-up",
 )
-SABOTAGES = ("lookup", "claim")
+SABOTAGES = ("lookup", "claim", "texts", "deadline")
+JOBS = ("send", *(f"{verb} {queue}" for verb in ("dispatch", "consume") for queue in QUEUES))
 COULD_NOT_START = os.EX_TEMPFAIL
 REPEATED_SHARE = 0.05  # Of messages. A broker may deliver twice, but seldom obliges.
 
@@ -59,15 +68,55 @@ class Tripwire:
             signal.raise_signal(number)
 
 
-def main(environment, log, tripwire, sabotage, seed):
-    with log.open("ab") as output:
-        os.dup2(output.fileno(), sys.stderr.fileno())
+class Signs(dramatiq.Middleware):
+    """When one worker last began each of its jobs that it went on to finish."""
+
+    def __init__(self):
+        self._began_at = multiprocessing.RawArray("d", len(JOBS))
+
+    def has_any(self):
+        return any(self._began_at)
+
+    def not_done_since(self, moment):
+        return [job for job, at in zip(JOBS, self._began_at, strict=True) if at <= moment]
+
+    def attach_to(self, pipeline):
+        pipeline.broker.add_middleware(self)
+        pipeline.dispatch.fn = self._noting(pipeline.dispatch.fn, "dispatch {}")
+        pipeline.send.fn = self._noting(pipeline.send.fn, "send")
+
+    def after_process_message(self, broker, message, **outcome):
+        if message.queue_name in QUEUES:
+            self._began_at[JOBS.index(f"consume {message.queue_name}")] = time.monotonic()
+
+    def _noting(self, stage, job):
+        def noted(*arguments):
+            began_at = time.monotonic()
+            result = stage(*arguments)
+            self._began_at[JOBS.index(job.format(*arguments))] = began_at
+            return result
+
+        return noted
+
+
+def serve(environment, log, clock_offset):
+    """`handbell serve`, for the providers' callbacks."""
+    _move_in(log, clock_offset)
+    os.environ.clear()
+    os.environ.update(environment)
+    cli.app(["serve"])
+
+
+def main(environment, log, clock_offset, tripwire, sabotage, signs, seed):
+    _move_in(log, clock_offset)
     logs.configure(environment)
     if sabotage == "lookup":
         SlackAdapter.look_up = _always_absent
     if sabotage == "claim":
         claim.screen = _no_conditions
         history.peek = _before_any_claim(history.peek)
+    if sabotage == "deadline":
+        Watchdog.watch = lambda watchdog, connection: None
     SlackAdapter.look_up = tripwire.around(SlackAdapter.look_up, after="after a look-up")
 
     try:
@@ -76,11 +125,24 @@ def main(environment, log, tripwire, sabotage, seed):
                 actor = getattr(pipeline, stage)
                 actor.fn = tripwire.around(actor.fn, f"before {stage}", f"after {stage}")
             publish = tripwire.around(pipeline.broker.enqueue, after="after publishing")
+            if sabotage == "texts":
+                publish = _losing_texts(publish)
             share = 1 if sabotage == "claim" else REPEATED_SHARE
             pipeline.broker.enqueue = _repeating(publish, share, random.Random(seed))
+            signs.attach_to(pipeline)
             multiprocessing.parent_process().join()
     except Unavailable:
         sys.exit(COULD_NOT_START)
+
+
+def _move_in(log, clock_offset):
+    with log.open("ab") as output:
+        os.dup2(output.fileno(), sys.stderr.fileno())
+    clocks.follow(clock_offset)
+
+
+def _losing_texts(publish):
+    return lambda message: message if message.queue_name == "text" else publish(message)
 
 
 def _repeating(publish, share, dice):

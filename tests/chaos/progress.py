@@ -1,0 +1,91 @@
+"""Watches each tenant's healthy traffic on each channel, for a stall that the end would hide."""
+
+import time
+from collections import defaultdict
+from contextlib import contextmanager
+
+from storage import database
+
+from .traffic import Message, message_for
+
+_CHECK_SECONDS = 0.25
+_TEXTS_IN_DOUBT = """
+    SELECT deliveries.tenant, notices.name, requests.key FROM deliveries
+    JOIN notices ON notices.id = deliveries.notice_id
+    JOIN requests ON requests.id = notices.request_id
+    WHERE deliveries.status = 'ambiguous' AND deliveries.channel = 'text'
+"""
+
+
+class Progress:
+    """A flow moves when a provider stores one of its messages. Handbell's word does not count."""
+
+    def __init__(self, site, traffic, stall_seconds):
+        self.stalls = []
+        self.longest_wait = 0
+        self.stalled_flows = set()
+        self._site, self._traffic, self._stall_seconds = site, traffic, stall_seconds
+        self._waiting = defaultdict(dict)  # For each flow, when each message was accepted.
+        self._moved_at = defaultdict(float)
+        self._arrived = set()
+        self._posts_seen = self._texts_seen = 0
+        self._checked_at = self._excused_seconds = 0
+        self._is_excused = False
+
+    @contextmanager
+    def excused(self):
+        """While a server cannot be reached, time does not count."""
+        began, self._is_excused = time.monotonic(), True
+        try:
+            yield
+        finally:
+            self._excused_seconds += time.monotonic() - began
+            self._is_excused = False
+
+    def tend(self):
+        now = time.monotonic() - self._excused_seconds
+        if self._is_excused or now < self._checked_at + _CHECK_SECONDS:
+            return
+        self._checked_at = now
+        while self._traffic.newly_accepted:
+            message = self._traffic.newly_accepted.popleft()
+            if message not in self._arrived:
+                self._waiting[self._traffic.flow_of[message]][message] = now
+        for message in self._new_arrivals():
+            self._note_arrival(message, now)
+        for flow in self._waiting.keys() - self.stalled_flows:
+            if self._wait_of(flow, now) > self._stall_seconds:
+                self._judge(flow, now)
+
+    def _new_arrivals(self):
+        posts = self._site.slack.posts[self._posts_seen :]
+        texts = self._site.twilio.messages[self._texts_seen :]
+        self._posts_seen += len(posts)
+        self._texts_seen += len(texts)
+        yield from (Message(post.token, post.channel, post.text) for post in posts)
+        yield from (Message("twilio", text.to, text.body) for text in texts)
+
+    def _note_arrival(self, message, now):
+        self._arrived.add(message)
+        if flow := self._traffic.flow_of.get(message):
+            if accepted_at := self._waiting[flow].pop(message, None):
+                wait = now - max(accepted_at, self._moved_at[flow])
+                self.longest_wait = max(self.longest_wait, wait)
+            self._moved_at[flow] = now
+            self.stalled_flows.discard(flow)
+
+    def _wait_of(self, flow, now):
+        oldest = next(iter(self._waiting[flow].values()), now)
+        return now - max(oldest, self._moved_at[flow])
+
+    def _judge(self, flow, now):
+        # A text in doubt is never sent again, so it is no longer due.
+        for tenant, name, text in database.rows(_TEXTS_IN_DOUBT):
+            self._waiting["text", tenant].pop(message_for("text", tenant, name, text), None)
+        if self._wait_of(flow, now) > self._stall_seconds:
+            (channel, tenant), waiting = flow, self._waiting[flow]
+            self.stalled_flows.add(flow)
+            self.stalls.append(
+                f"nothing of {tenant}'s arrived on {channel} for {self._stall_seconds} s, "
+                f"with {len(waiting)} due, such as {next(iter(waiting)).text}"
+            )
