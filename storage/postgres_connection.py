@@ -11,6 +11,8 @@ import psycopg2
 from storage.outages import Outage
 
 BACKEND = "pid, extract(epoch FROM backend_start)::text"  # The columns of a `Backend`.
+# A role that the session has switched to may neither see its backend nor end it.
+AS_LOGIN = "SET LOCAL ROLE NONE"
 
 
 class Backend(NamedTuple):
@@ -32,7 +34,10 @@ class Connection(psycopg2.extensions.connection):
         self.is_unhurried = False
         self.cut_because: str | None = None
         # libpq closes its descriptor when it likes, and the number could then be another file's.
-        self._socket = socket.socket(fileno=os.dup(self.fileno()))
+        try:
+            self._socket = socket.socket(fileno=os.dup(self.fileno()))
+        except OSError:
+            raise Outage("this process has too many open files") from None
 
     def rows(self, sql: str, *values: Any) -> list[tuple[Any, ...]]:
         cursor = self.cursor()

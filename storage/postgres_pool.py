@@ -14,12 +14,13 @@ import psycopg2
 from notices.errors import SetupError
 from storage import outages
 from storage.outages import Outage
-from storage.postgres_connection import BACKEND, Backend, Connection
+from storage.postgres_connection import AS_LOGIN, BACKEND, Backend, Connection
 from storage.watchdog import LONGEST_CALL_SECONDS, Watchdog
 
 log = logging.getLogger(__name__)
 
 _IDENTIFY = f"""
+    {AS_LOGIN};
     SELECT {BACKEND}, pg_is_in_recovery(), current_setting('transaction_read_only')::boolean
     FROM pg_stat_get_activity(pg_backend_pid())
 """

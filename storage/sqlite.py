@@ -58,7 +58,8 @@ class Sqlite(PooledSqliteDatabase):  # type: ignore[misc]
                 scratch.write(bytes(_ROOM_BYTES))
         except OSError as error:
             is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-            raise outages.Outage(outages.FULL if is_full else outages.READ_ONLY) from None
+            cause = outages.FULL if is_full else "its folder cannot be written"
+            raise outages.Outage(cause) from None
 
     def rollback(self) -> None:
         # On a full disk SQLite has rolled back already, and a second try would hide the cause.

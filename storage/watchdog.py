@@ -5,6 +5,7 @@ statement must not be taken for a silent connection, or it would be begun again 
 call is overdue, a new connection asks the server whether it is still working on it.
 """
 
+import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -15,7 +16,9 @@ from typing import Any
 import psycopg2
 
 from storage.outages import NO_ANSWER, Outage
-from storage.postgres_connection import BACKEND, Connection
+from storage.postgres_connection import AS_LOGIN, BACKEND, Connection
+
+log = logging.getLogger(__name__)
 
 LONGEST_CALL_SECONDS = 300
 _TICK_SECONDS = 0.25
@@ -62,12 +65,12 @@ class Watchdog:
             time.sleep(_TICK_SECONDS)
             calls = {one: call for one in connections if (call := one.call)}
             ticks = {call: ticks.get(call, -1) + 1 for call in calls.values()}
-            if overdue := {
-                one: call
-                for one, call in calls.items()
-                if ticks[call] and ticks[call] % ticks_of_patience == 0
-            }:
-                self._cut_the_silent(overdue)
+            due = {call for call, age in ticks.items() if age and age % ticks_of_patience == 0}
+            try:
+                if due:
+                    self._cut_the_silent({one: call for one, call in calls.items() if call in due})
+            except Exception:
+                log.exception("an overdue call to the database could not be judged")
             for one, call in calls.items():
                 if ticks[call] * _TICK_SECONDS > LONGEST_CALL_SECONDS and not one.is_unhurried:
                     one.cut("a statement took too long")
@@ -83,7 +86,7 @@ class Watchdog:
             try:
                 server = stack.enter_context(self._new_connection())
                 at_work = _ask(server, _AT_WORK, list(overdue))
-            except (psycopg2.Error, Outage, OSError):
+            except (psycopg2.Error, Outage):
                 server = None
                 self._unanswered.update(call for one, call in overdue.items() if one.is_unhurried)
                 silent = [
@@ -99,7 +102,8 @@ class Watchdog:
 
     def _drop(self, silent: list[Connection], server: Connection | None) -> None:
         cause = f"it did not answer within {self._patience:g} seconds"
-        idle = self._retire_all(cause)
+        # One that was retired already says nothing about those that were opened since.
+        idle = self._retire_all(cause) if any(one.is_reusable for one in silent) else []
         for one in silent:
             one.cut_because = cause
         # The server may never hear that we hung up, and would keep their locks and their places.
@@ -126,4 +130,4 @@ class Watchdog:
 
 def _ask(server: Connection, sql: str, about: list[Connection]) -> list[tuple[Any, ...]]:
     backends = tuple(one.backend for one in about if one.backend)
-    return server.rows(sql, backends) if backends else []
+    return server.rows(f"{AS_LOGIN}; {sql}", backends) if backends else []

@@ -174,18 +174,26 @@ class Run:
         """Waits while the backlog shrinks. The providers misbehave almost to its end."""
         self.wait(self.clocks.are_right, "the clocks to be put right")
         left = self._unfinished()
-        while left and not self.progress.stalled_flows:
+        while left:
             # A look-up needs a read with no fault in it, which chance can deny for any time.
             if left < LAST_FEW:
                 self.providers.heal()
-            self.wait(
-                lambda was=left: self._unfinished() < was or self.progress.stalled_flows,
-                f"the last {left} deliveries",
-            )
+            if not self._shrinks_from(left):
+                break
             left = self._unfinished()
         # What a frozen worker does on waking must be in the record too.
         self.wait(self.fleet.is_awake, "frozen workers to wake")
         self.idle(self.call_timeout)
+
+    def _shrinks_from(self, left):
+        """Once a flow has stalled, the rest get only a moment more."""
+        moment_ends = time.monotonic() + TIMES["lease_seconds"]
+
+        def has_stalled():
+            return self.progress.stalled_flows and time.monotonic() > moment_ends
+
+        self.wait(lambda: self._unfinished() < left or has_stalled(), f"the last {left} deliveries")
+        return not has_stalled()
 
     def _unfinished(self):
         self.idle(0.1)

@@ -74,8 +74,15 @@ def test_calls_end_though_new_connections_are_silent_too(relayed, to_database):
     assert database.now()
 
 
-def test_a_statement_that_the_server_is_working_on_is_not_cut_short(relayed):
-    assert database.rows("SELECT 7 FROM pg_sleep(1.7)") == [(7,)]
+def test_a_statement_that_the_server_is_working_on_is_not_cut_short(postgres):
+    url = postgres.new_database()
+    name = url.rpartition("/")[2]
+    with outsider(postgres, url) as other:
+        other.execute(f"CREATE ROLE {name}_owner; CREATE USER {name} IN ROLE {name}_owner")
+        other.execute(f"ALTER USER {name} SET role = {name}_owner")
+    database.open_database(f"{url}?connect_timeout=1&user={name}")
+    assert database.rows("SELECT current_user FROM pg_sleep(1.7)") == [(f"{name}_owner",)]
+    database.close_database()
 
 
 def test_a_migration_waits_for_its_lock_past_every_limit(tmp_path, postgres):
