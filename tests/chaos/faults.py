@@ -44,18 +44,18 @@ def _silence(relay, run):
             getattr(run, relay).silence()
             return
         with run.progress.excused(), getattr(run, relay).silencing_everything():
-            run.idle(run.dice.uniform(0.5, 4), feeding=True)
+            run.idle(run.dice.uniform(0.5, 3), feeding=True)
 
 
 def _standby(run):
     astray = run.to_database.leading_to(run.standby.port)
     with run.resuming("a standby"), run.progress.excused(), astray:
-        run.idle(run.dice.uniform(1, 3), feeding=True)
+        run.idle(run.dice.uniform(0.5, 2), feeding=True)
 
 
 def _alarm(run):
     with run.resuming("an alarm"), run.progress.excused(), run.broker.alarm():
-        run.idle(run.dice.uniform(1, 3), feeding=True)
+        run.idle(run.dice.uniform(0.5, 2), feeding=True)
 
 
 def _step_during_a_call(whose, direction, run):

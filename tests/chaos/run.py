@@ -30,8 +30,8 @@ FREEZE_SECONDS = 5.5  # Long enough for another worker to find it absent, and se
 ROOM_INTERVAL_SECONDS = 0.02
 PATIENCE_SECONDS = 120
 LAST_FEW = 50
-DATABASE_DEADLINES = "connect_timeout=2"
-BROKER_DEADLINES = "stack_timeout=2&heartbeat=2"
+DATABASE_DEADLINES = "connect_timeout=1"
+BROKER_DEADLINES = "stack_timeout=1.5&heartbeat=1"
 RESUME_SECONDS = 45
 _UNFINISHED = f"""
     SELECT count(*) FROM deliveries JOIN notices ON notices.id = notice_id
