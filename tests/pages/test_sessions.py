@@ -2,7 +2,7 @@
 
 import pytest
 
-from storage import keys
+from storage import database, keys
 
 from .visitor import words
 
@@ -150,7 +150,7 @@ def test_odd_text_is_refused_or_matches_nothing(store, visit):
 
 def test_a_database_that_does_not_answer_is_named_on_a_page(embedded, visit):
     visitor = visit(embedded).sign_in()
-    embedded.sql("DROP TABLE sessions")
+    database.open_database(f"sqlite:///{embedded.folder}")  # A folder cannot be opened.
     answer = visitor.get("/")
     assert answer.status_code == 503
     assert "The database is unavailable" in words(answer)
