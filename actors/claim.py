@@ -2,21 +2,27 @@
 
 import logging
 import time
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from actors.gate import screen
+from actors.gate import Routes, find_routes, screen
 from actors.send import Claim
+from actors.waiting import free_to_go
+from channels import writes
 from channels.adapter import Adapter
 from channels.installed import Adapters
 from notices import lifecycle
 from notices.channel import QUEUE_OF
 from notices.delivery import Delivery
-from notices.flow import is_paused
+from notices.lease import Lease, lease_seconds
 from notices.routing import Route
 from notices.status import Status
-from storage import connections, pauses, work
-from storage.change import Change, changing_deliveries, changing_notices
+from storage import conversations, restores, steady_clock
+from storage.alone import together_or_alone
+from storage.change import changing_deliveries, changing_notices
+from storage.conversations import Opening
+from storage.history import Glimpse
 
 if TYPE_CHECKING:
     from actors.pipeline import Pipeline
@@ -24,65 +30,66 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-def claim(pipeline: "Pipeline", waiting: list[Delivery]) -> None:
-    slots = pipeline.slots[QUEUE_OF[waiting[0].channel]]
+def claim(pipeline: "Pipeline", waiting: list[Glimpse]) -> None:
+    slots = pipeline.slots[QUEUE_OF[waiting[0].delivery.channel]]
     while waiting:
         # Slots first: a crash puts every claimed delivery in doubt, sent or not.
+        pipeline.progress.rest()
         taken = slots.take(len(waiting))
+        pipeline.progress.report("claim")
         if not taken:
-            return _put_back(waiting)
-        won: list[Claim] = []
+            return _put_back([one.delivery for one in waiting])
+        wave, waiting = waiting[:taken], waiting[taken:]
+        started = 0
+
+        def claim_and_start(some: Sequence[Glimpse]) -> list[Claim]:
+            nonlocal started
+            won = _claim(pipeline, some)
+            for one in won:
+                slots.run(partial(pipeline.send, one))
+            started += len(won)
+            return won
+
         try:
-            won = _claim(pipeline, waiting[:taken])
+            won = together_or_alone(wave, claim_and_start, lambda one: one.delivery.id, "claim")
         finally:
-            slots.release(taken - len(won))
-        for one in won:
-            slots.run(partial(pipeline.send, one))
-        _log(waiting[:taken], won)
-        waiting = waiting[taken:]
+            slots.release(taken - started)
+        _log([one.delivery for one in wave], won)
     return None
 
 
-def _claim(pipeline: "Pipeline", wave: list[Delivery]) -> list[Claim]:
-    lease = pipeline.settings.lease_seconds
-    lease_ends = time.monotonic() + lease  # No later than the database will have it.
+def _claim(pipeline: "Pipeline", wave: Sequence[Glimpse]) -> list[Claim]:
+    adapters, routes = find_routes(pipeline, wave)
+    openings = _openings([one.delivery for one in wave], adapters, routes)
+    opened = conversations.known(openings.values())
+    # No later than the database will have it.
+    lease_ends, clock_gap = time.monotonic() + lease_seconds(pipeline.settings), writes.clock_gap()
     won = []
-    with changing_notices([delivery.notice_id for delivery in wave]) as change:
-        adapters = pipeline.installed.for_deliveries(wave)
-        wanted = screen(change, {delivery.item for delivery in wave}, adapters)
-        for delivery, route in _free_to_go(pipeline, change, wanted):
-            sending = lifecycle.claimed(delivery, route.address, change.now, lease)
+    with changing_notices([one.delivery.notice_id for one in wave]) as change:
+        wanted = screen(pipeline, change, routes)
+        lease = Lease.starting(change.now, steady_clock.now(), pipeline.settings)
+        for delivery, route in free_to_go(change, wanted, pipeline.installed, pipeline.settings):
+            adapter, opening = _adapter(adapters, delivery), openings.get(delivery.id)
+            destination = opened.get(opening, route.address) if opening else route.address
+            account = adapter.credentials_digest
+            sending = lifecycle.claimed(delivery, route, destination, account, lease, change.now)
             change.save(sending, f"Attempt {sending.attempts}")
-            won.append(Claim(sending, _adapter(adapters, delivery), lease_ends))
+            won.append(Claim(sending, adapter, lease_ends, clock_gap))
+        count = restores.count_claim() if won else 0
+    restores.record_claim(count)
     return won
 
 
-def _free_to_go(
-    pipeline: "Pipeline", change: Change, wanted: list[tuple[Delivery, Route]]
-) -> list[tuple[Delivery, Route]]:
-    """Enforces pauses, holds and paces. What must wait is put back, and spends no attempt."""
-    paces = {
-        delivery.connection: pipeline.installed.pace(delivery.channel) for delivery, _ in wanted
-    }
-    turns = work.tickets_whose_turn_it_is([delivery for delivery, _ in wanted if delivery.lane])
-    paused = pauses.current()
-    free = []
-    with connections.changing([name for name in paces if paces[name].per_minute]) as counted:
-        states = connections.read(paces.keys() - counted.keys())
-        for delivery, route in wanted:
-            name, pace = delivery.connection, paces[delivery.connection]
-            has_turn = not route.lane or (route.lane == delivery.lane and delivery.ticket in turns)
-            if (
-                has_turn
-                and not is_paused(paused, delivery.tenant, delivery.channel)
-                and (counted.get(name) or states[name]).admits(delivery.ticket, pace, change.now)
-            ):
-                free.append((delivery, route))
-                if name in counted:
-                    counted[name] = counted[name].after_start(pace, change.now)
-            else:
-                change.save(lifecycle.requeued(delivery)._replace(lane=route.lane))
-    return free
+def _openings(wave: list[Delivery], adapters: Adapters, routes: Routes) -> dict[str, Opening]:
+    """For each delivery whose destination may be remembered, what it is remembered by."""
+    openings = {}
+    for delivery in wave:
+        if isinstance(route := routes[delivery.item], Route):
+            adapter = _adapter(adapters, delivery)
+            digest = adapter.credentials_digest  # Worked out here, outside the lock.
+            if digest and adapter.opens_once(route.address):
+                openings[delivery.id] = Opening(delivery.connection, route.address, digest)
+    return openings
 
 
 def _put_back(unclaimed: list[Delivery]) -> None:
@@ -91,7 +98,7 @@ def _put_back(unclaimed: list[Delivery]) -> None:
     with changing_deliveries([item.delivery_id for item in items]) as change:
         for delivery in change.among([item.delivery_id for item in items], Status.QUEUED):
             if delivery.item in items:
-                change.save(lifecycle.requeued(delivery))
+                change.save(lifecycle.requeued(delivery, change.now))
 
 
 def _adapter(adapters: Adapters, delivery: Delivery) -> Adapter:

@@ -8,6 +8,7 @@ from dramatiq.broker import Consumer
 from dramatiq.brokers.stub import StubBroker, _StubConsumer
 
 from actors import messages
+from actors.progress import Progress
 from notices.errors import Unavailable
 from storage.dead_letters import DeadLetter, StoredDeadLetters
 
@@ -19,6 +20,7 @@ class LocalBroker(StubBroker):
 
     def __init__(self) -> None:
         super().__init__(middleware=[], fail_fast_default=False)
+        self.progress = Progress()
 
     def depth(self, queue: str) -> int:
         return int(self.queues[queue].qsize())

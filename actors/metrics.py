@@ -4,14 +4,13 @@ Every endpoint reports the whole installation, whichever process or host did the
 `max` over instances, not `sum`.
 """
 
-import logging
-from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import Future, wait
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import accumulate, product
-from threading import Event, Thread
+from threading import Thread
 
-from prometheus_client import CollectorRegistry, Metric, start_http_server
+from prometheus_client import Metric
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 
 from actors.messages import ALL_QUEUES
@@ -20,12 +19,8 @@ from notices.channel import QUEUE_OF, Channel
 from notices.errors import Unavailable
 from notices.outcome import Kind
 from notices.status import FINAL, OPEN, Status
-from storage import connections, counters, gauges, marks, pauses
-from storage.dead_letters import DeadLetterBox
+from storage import connections, counters, database, gauges, marks, pauses, restores, workers
 
-log = logging.getLogger(__name__)
-
-_BIND_RETRY_SECONDS = 2
 # Within Prometheus's timeout of 10, so that a server that hangs is not taken for a dead worker.
 _SCRAPE_SECONDS = 5
 _SENDING_CHANNELS = [channel.value for channel in QUEUE_OF]
@@ -53,41 +48,48 @@ _COUNTERS: dict[str, tuple[str, dict[str, Iterable[str]]]] = {
     ),
     "hq_failures": ("HQ deliveries that failed, expired or were skipped.", {}),
     "repairs": ("What the sweep put right.", {"kind": _REPAIRS}),
-    "refused_callbacks": ("Provider callbacks whose signature was wrong.", {}),
+    "refused_callbacks": ("Provider callbacks refused for their signature or size.", {}),
 }
 
 
 class Collector:
-    def __init__(self, dead_letters: DeadLetterBox) -> None:
-        self._dead_letters = dead_letters
+    def __init__(self, service: Service, stalled: Callable[[], list[str]]) -> None:
+        self._service = service
+        self._stalled = stalled
 
     def collect(self) -> Iterator[Metric]:
-        readings = {"database": _read(_from_database()), "broker": _read(self._from_broker())}
-        wait(readings.values(), _SCRAPE_SECONDS)
+        help = "Loops of this endpoint's own processes with no progress for a minute."
+        yield _gauge("stalled_loops", help, len(self._stalled()))
+        readings = {
+            "database": _Reading(_from_database(), database.require_writable),
+            "broker": _Reading(self._from_broker(), self._service.require_publishable),
+        }
+        ends = time.monotonic() + _SCRAPE_SECONDS
         for source, reading in readings.items():
-            found = reading.result() if reading.done() else []
-            yield from found
-            yield _gauge(f"{source}_up", f"Whether the {source} answered this scrape.", bool(found))
+            reading.join(max(ends - time.monotonic(), 0))
+            yield from reading.metrics
+            yield _gauge(f"{source}_up", f"Whether the {source} takes writes.", reading.is_up)
 
     def _from_broker(self) -> Iterator[Metric]:
-        counts = dict.fromkeys(ALL_QUEUES, 0) | self._dead_letters.counts()
+        counts = dict.fromkeys(ALL_QUEUES, 0) | self._service.dead_letters().counts()
         yield _gauges("dead_letters", "Messages in each dead-letter queue.", "queue", counts)
 
 
-def _read(metrics: Iterator[Metric]) -> Future[list[Metric]]:
-    """All of a source's metrics or none. Not on an executor, whose threads would delay exit."""
-    reading: Future[list[Metric]] = Future()
+class _Reading(Thread):
+    """All of a server's metrics or none, and then whether it can do its job."""
 
-    def run() -> None:
-        found: list[Metric] = []
-        try:
-            with suppress(Unavailable):
-                found = list(metrics)
-        finally:
-            reading.set_result(found)
+    def __init__(self, metrics: Iterator[Metric], probe: Callable[[], None]) -> None:
+        super().__init__(name="scrape", daemon=True)
+        self.metrics: list[Metric] = []
+        self.is_up = False
+        self._unread, self._probe = metrics, probe
+        self.start()
 
-    Thread(target=run, name="scrape", daemon=True).start()
-    return reading
+    def run(self) -> None:
+        with suppress(Unavailable):
+            self.metrics = list(self._unread)
+            self._probe()
+            self.is_up = True
 
 
 def _from_database() -> Iterator[Metric]:
@@ -100,7 +102,13 @@ def _from_database() -> Iterator[Metric]:
     yield _latency(totals)
     yield from _open_work()
     yield from _flow_control()
-    yield _gauge("workers", "Worker processes heard from lately.", len(marks.live_workers()))
+    yield _sender_faults()
+    live = workers.live()
+    yield _gauge("workers", "Worker processes heard from lately.", len(live))
+    stalled = sum(bool(worker.stalled) for worker in live)
+    yield _gauge("stalled_workers", "Workers that report a loop with no progress.", stalled)
+    is_restored = restores.noticed_at() is not None
+    yield _gauge("restored", "Whether a restore waits for `handbell restored`.", is_restored)
     for name, mark, what in (
         ("last_sweep", marks.SWEEP, "a sweep last finished"),
         ("last_hq_failure", marks.HQ_FAILURE, "an HQ delivery last failed"),
@@ -108,6 +116,18 @@ def _from_database() -> Iterator[Metric]:
         yield _gauge(
             f"{name}_timestamp_seconds", f"When {what}; 0 for never.", marks.get(mark) or 0
         )
+
+
+def _sender_faults() -> Metric:
+    family = GaugeMetricFamily(
+        "handbell_last_sender_fault_timestamp_seconds",
+        "When a receipt last said that the account or the sender is at fault.",
+        labels=["channel", "code"],
+    )
+    # With none so far, the series is there at 0 all the same.
+    for name, at in (marks.starting_with(marks.SENDER_FAULT) or {":": 0.0}).items():
+        family.add_metric(name.split(":", 1), at)
+    return family
 
 
 def _latency(totals: dict[tuple[str, ...], float]) -> Metric:
@@ -156,41 +176,3 @@ def _gauges(name: str, help: str, label: str, values: Mapping[str, float]) -> Me
     for labelled, value in values.items():
         family.add_metric([labelled], value)
     return family
-
-
-class MetricsServer:
-    """Serves `/metrics`. If the port is taken it says so once, and takes it when it comes free."""
-
-    def __init__(self, service: Service) -> None:
-        self._listen = service.settings.metrics.listen
-        self._registry = CollectorRegistry()
-        self._registry.register(Collector(service.dead_letters()))
-        self._stopping = Event()
-        self._thread = Thread(target=self._serve, name="metrics", daemon=True)
-
-    def start(self) -> None:
-        self._thread.start()
-
-    def stop(self) -> None:
-        self._stopping.set()
-        self._thread.join()
-
-    def _serve(self) -> None:
-        host, port = self._listen
-        warned = False
-        while not self._stopping.is_set():
-            try:
-                server, _ = start_http_server(port, host, self._registry)
-            except OSError as error:
-                if not warned:
-                    fields = {"listen": str(self._listen), "cause": error.strerror}
-                    log.warning(
-                        "the metrics port is taken or closed; still delivering", extra=fields
-                    )
-                warned = True
-                self._stopping.wait(_BIND_RETRY_SECONDS)
-            else:
-                log.info("serving metrics", extra={"listen": str(self._listen)})
-                self._stopping.wait()
-                server.shutdown()
-                server.server_close()

@@ -31,6 +31,7 @@ class Pipeline:
         self.installed = service.installed
         self.broker = broker
         self.stopping = Event()
+        self.progress = broker.progress
         self.slots = {queue: Slots(queue, self.settings.concurrency) for queue in QUEUES}
         self.rotations = {queue: Rotation(self.installed) for queue in QUEUES}
         self.wakers = {queue: Event() for queue in QUEUES}

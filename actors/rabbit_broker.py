@@ -14,6 +14,7 @@ from dramatiq.errors import ConnectionClosed
 from pika.exceptions import AMQPHeartbeatTimeout, ConnectionBlockedTimeout, NackError
 
 from actors import topology
+from actors.progress import Progress
 from actors.rabbit_connection import BROKER_ERRORS, Connection, Silence, parameters, unavailable
 from actors.rabbit_consumer import RabbitConsumer
 from notices.errors import Unavailable
@@ -45,6 +46,7 @@ class RabbitBroker(RabbitmqBroker):
         self.parameters = parameters(url)
         self.is_up = True  # As of the last call. Dispatch makes one every second.
         self.connections: set[Any] = set()  # The publishers'.
+        self.progress = Progress()  # Its consumers' threads report here.
         self._silent_at = -inf
 
     def enqueue(self, message: Message[Any], *, delay: int | None = None) -> Message[Any]:
@@ -62,6 +64,7 @@ class RabbitBroker(RabbitmqBroker):
         return self._call(queue, lambda publisher: topology.depth(publisher.channel, queue))
 
     def consume(self, queue_name: str, prefetch: int = 1, timeout: int = 5000) -> Consumer:
+        self.progress.report(f"consume {queue_name}")
         connection = None
         try:
             connection = Connection(self.parameters)

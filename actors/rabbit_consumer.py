@@ -40,6 +40,7 @@ class RabbitConsumer(Consumer):
         self._heard_at = time.monotonic()
 
     def __next__(self) -> MessageProxy | None:
+        self._broker.progress.report(f"consume {self._queue}")
         try:
             return self._take()
         except BROKER_ERRORS as error:

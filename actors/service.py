@@ -9,7 +9,7 @@ from channels.installed import Installed
 from notices.errors import SetupError
 from notices.secret import Secret, variable
 from notices.settings import Settings, TenantSlackSettings, parse_settings
-from storage import database, schema
+from storage import database, restores, schema
 from storage.dead_letters import DeadLetterBox, StoredDeadLetters
 from storage.workspaces import StoredWorkspaces
 
@@ -42,6 +42,13 @@ class Service:
                 proxy_for(url, self.environment)
             except ValueError:
                 raise SetupError(f"channels.{channel}.base_url is not a web address") from None
+
+    def require_publishable(self) -> None:
+        """Raises Unavailable, with the cause, unless the broker would take a message now."""
+        if self.broker_url:
+            from actors import topology
+
+            topology.require_publishable(self.broker_url)
 
     def dead_letters(self) -> DeadLetterBox:
         if not self.broker_url:
@@ -80,6 +87,7 @@ def load_service(environment: Mapping[str, str] = os.environ) -> Service:
 def open_service(environment: Mapping[str, str] = os.environ) -> Service:
     service = load_service(environment)
     schema.require_current()
+    restores.noticed_at()  # So that what this process goes on to accept is not kept back.
     return service
 
 

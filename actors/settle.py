@@ -3,11 +3,13 @@
 import logging
 import time
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from dramatiq.middleware import CurrentMessage
 
-from actors import messages
+from actors import blame, messages
+from actors.blame import Call
 from notices import lifecycle
 from notices.channel import QUEUE_OF
 from notices.delivery import Delivery, Event
@@ -15,8 +17,10 @@ from notices.errors import Unavailable
 from notices.ids import delivery_of
 from notices.outcome import Kind, Outcome, Result
 from notices.settings import DeliverySettings
-from notices.status import Status
-from storage import connections, history
+from notices.status import FINAL, Status
+from reconcile.reports import take_late_acceptance
+from storage import conversations, history
+from storage.alone import together_or_alone
 from storage.change import Change, changing_deliveries
 
 if TYPE_CHECKING:
@@ -29,34 +33,49 @@ _OUTAGE_WAIT_SECONDS = 1
 
 def settle(pipeline: "Pipeline", given: Sequence[Sequence[Any]]) -> None:
     results = [Result(attempt, Outcome(Kind(kind), *rest)) for attempt, (kind, *rest) in given]
-    came_by_queue = CurrentMessage.get_current_message() is not None
-    patience = pipeline.settings.lease_seconds  # Runs down only once the process is stopping.
-    while patience > 0:
-        try:
-            settled = _record(results, pipeline.settings)
-            # Only now is it known when their conversations are free again.
-            pipeline.wake_dispatch({QUEUE_OF[d.channel] for d in settled if d.lane})
-            return
-        except Unavailable:
-            log.exception("outcomes wait for the database", extra={"stage": "settle"})
-        if came_by_queue:
-            pipeline.stopping.wait(_OUTAGE_WAIT_SECONDS)
-        try:
-            pipeline.broker.enqueue(messages.results(results))
-            return
-        except Unavailable:
+    patience = pipeline.settings.lease_seconds
+    try:
+        while patience > 0 and not (_record(pipeline, results) or _enqueue(pipeline, results)):
             time.sleep(_OUTAGE_WAIT_SECONDS)
-            patience -= _OUTAGE_WAIT_SECONDS * pipeline.stopping.is_set()
+            if pipeline.stopping.is_set():
+                patience -= _OUTAGE_WAIT_SECONDS
+    finally:
+        pipeline.progress.rest()
 
 
-def _record(results: list[Result], settings: DeliverySettings) -> list[Delivery]:
-    calls: list[tuple[Delivery, Result]] = []
+def _record(pipeline: "Pipeline", results: list[Result]) -> bool:
+    pipeline.progress.report("settle")
+    write = partial(_write, settings=pipeline.settings)
+    try:
+        settled = together_or_alone(results, write, lambda one: delivery_of(one.attempt), "settle")
+    except Unavailable:
+        log.exception("outcomes wait for the database", extra={"stage": "settle"})
+        return False
+    # Only now is it known when their conversations are free again.
+    pipeline.wake_dispatch({QUEUE_OF[delivery.channel] for delivery in settled if delivery.lane})
+    return True
+
+
+def _enqueue(pipeline: "Pipeline", results: list[Result]) -> bool:
+    pipeline.progress.report("settle")
+    if CurrentMessage.get_current_message():  # They came by the queue, and will come again.
+        pipeline.stopping.wait(_OUTAGE_WAIT_SECONDS)
+    try:
+        pipeline.broker.enqueue(messages.results(results))
+    except Unavailable:
+        return False
+    return True
+
+
+def _write(results: Sequence[Result], settings: DeliverySettings) -> list[Delivery]:
     with changing_deliveries([delivery_of(result.attempt) for result in results]) as change:
-        for result in results:
-            delivery = change.deliveries.get(delivery_of(result.attempt))
-            if delivery and _is_news(delivery, result.attempt):
-                calls.append((_apply(change, delivery, result, settings), result))
-        _judge_connections(calls, change.now, settings)
+        news = [
+            Call(delivery, attempt, outcome)
+            for attempt, outcome in dict(results).items()
+            if (delivery := change.deliveries.get(delivery_of(attempt)))
+            and _is_news(delivery, attempt)
+        ]
+        calls = [_apply(change, one, settings) for one in blame.assign(news, change.now, settings)]
     each = [
         {
             "delivery": d.id,
@@ -65,11 +84,11 @@ def _record(results: list[Result], settings: DeliverySettings) -> list[Delivery]
             "code": o.code,
             "status": d.status,
         }
-        for d, (attempt, o) in calls
+        for d, attempt, o in calls
     ]
     if each:
         log.info("settled", extra={"stage": "settle", "each": each})
-    return [delivery for delivery, _ in calls]
+    return [call.delivery for call in calls]
 
 
 def _is_news(delivery: Delivery, attempt: str) -> bool:
@@ -78,32 +97,17 @@ def _is_news(delivery: Delivery, attempt: str) -> bool:
     return in_flight or not history.has_result(delivery.id, attempt)
 
 
-def _apply(change: Change, was: Delivery, result: Result, settings: DeliverySettings) -> Delivery:
-    attempt, outcome = result
+def _apply(change: Change, call: Call, settings: DeliverySettings) -> Call:
+    was, attempt, outcome = change.deliveries[call.delivery.id], call.attempt, call.outcome
     notice = change.notice_of(was).status
     delivery = lifecycle.settled(was, attempt, outcome, notice, change.now, settings)
     kind = outcome.kind.value if delivery.status is was.status else delivery.status.value
-    change.save_with(delivery, Event(kind, change.now, outcome.code, None, attempt, outcome.kind))
+    event = Event(kind, change.now, outcome.code, attempt=attempt, outcome=outcome.kind)
+    change.save_with(delivery, event)
+    if outcome.kind is Kind.ACCEPTED and was.status in FINAL:
+        take_late_acceptance(change, was, outcome, settings)
     if outcome.kind is not Kind.UNSTARTED:
         change.tally.add("attempts", delivery.channel, outcome.kind)
-    return delivery
-
-
-def _judge_connections(
-    calls: list[tuple[Delivery, Result]], now: float, settings: DeliverySettings
-) -> None:
-    # Most calls go well on a connection that is well. Those take no lock.
-    states = connections.read({delivery.connection for delivery, _ in calls})
-    affected = {
-        delivery.connection
-        for delivery, (_, outcome) in calls
-        if outcome.kind is not Kind.ACCEPTED or not states[delivery.connection].is_well
-    }
-    with connections.changing(affected) as current:
-        for delivery, (_, outcome) in calls:
-            if was := current.get(name := delivery.connection):
-                backoff = lifecycle.wait_after(delivery, outcome, settings)
-                current[name] = was.after_call(outcome, now, backoff)
-                if current[name].held != was.held:
-                    what = "connection held" if current[name].held else "hold lifted"
-                    log.warning(what, extra={"connection": name, "code": outcome.code})
+    if outcome.kind is Kind.REFUSED and was.address and was.destination != was.address:
+        conversations.forget(was.connection, was.address)  # It may be what was refused.
+    return call._replace(delivery=delivery)

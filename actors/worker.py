@@ -1,6 +1,5 @@
-"""A worker process: the pipeline, its clock and the metrics, started and drained together."""
+"""A worker process: the pipeline, its loops and the metrics, started and drained together."""
 
-import hashlib
 import logging
 import multiprocessing
 import sys
@@ -11,15 +10,16 @@ from typing import TYPE_CHECKING
 import dramatiq
 
 from actors import logs, messages
-from actors.clock import Clock
-from actors.metrics import MetricsServer
+from actors.heartbeat import Heartbeat
+from actors.loops import Loops
+from actors.metrics_server import MetricsServer
 from actors.pipeline import Pipeline
 from actors.service import Service, open_service
-from notices.channel import QUEUES
+from notices.channel import QUEUE_OF, QUEUES, Channel
 from notices.errors import HandbellError, SetupError, Unavailable
 from reconcile import stranded
 from reconcile.duty import Sweep
-from storage import connections
+from storage import renewal
 
 if TYPE_CHECKING:
     from actors.local_broker import LocalBroker
@@ -31,18 +31,18 @@ log = logging.getLogger(__name__)
 class Lifecycle(dramatiq.Middleware):
     """Dramatiq calls these hooks under its own command and under `handbell run` alike."""
 
-    def __init__(self, service: Service, serves_metrics: bool) -> None:
+    def __init__(self, service: Service, serves_metrics: bool, has_siblings: bool = False) -> None:
         service.require_secrets()
         self.pipeline = Pipeline(service, make_broker(service))
         self.pipeline.broker.add_middleware(self)
         dead_letters, stopping = service.dead_letters(), self.pipeline.stopping
         sweep = Sweep(service.settings.delivery, service.installed, dead_letters, stopping)
-        self._clock = Clock(self.pipeline, sweep)
-        self._metrics = MetricsServer(service) if serves_metrics else None
+        self._heartbeat = Heartbeat(self.pipeline.progress, has_siblings)
+        self._loops = Loops(self.pipeline, sweep, self._heartbeat)
+        self._metrics = MetricsServer(service, self._heartbeat.stalled) if serves_metrics else None
 
         for channel, adapter in service.installed.native.items():
-            digest = hashlib.sha256(adapter.credentials().encode()).hexdigest()
-            connections.note_credentials(channel, digest[:16])
+            renewal.note_credentials(channel, adapter.credentials_digest or "")
         if not service.broker_url:
             stranded.run_for_an_empty_broker(sweep)
 
@@ -51,16 +51,19 @@ class Lifecycle(dramatiq.Middleware):
         worker.worker_threads = len(messages.ALL_QUEUES)
         worker.worker_timeout = 250
         self.pipeline.acceptances.start()
+        queues = worker.consumer_whitelist or QUEUES
+        setups = self.pipeline.installed.setups
+        self._heartbeat.setups = {c: setups[c] for c in setups if QUEUE_OF[Channel(c)] in queues}
 
     def after_worker_boot(self, broker: dramatiq.Broker, worker: dramatiq.Worker) -> None:
-        self._clock.start([queue for queue in QUEUES if queue in worker.consumers])
+        self._loops.start([queue for queue in QUEUES if queue in worker.consumers])
         if self._metrics:
             self._metrics.start()
         log.info("worker ready", extra={"queues": sorted(worker.consumers)})
 
     def before_worker_shutdown(self, broker: dramatiq.Broker, worker: dramatiq.Worker) -> None:
         log.info("draining")
-        self._clock.stop()
+        self._loops.stop()
         for slots in self.pipeline.slots.values():
             slots.close()
 
@@ -69,7 +72,7 @@ class Lifecycle(dramatiq.Middleware):
             slots.drain()
         self.pipeline.acceptances.drain()
         with suppress(Unavailable):
-            self._clock.finish()
+            self._loops.finish()
         if self._metrics:
             self._metrics.stop()
         log.info("worker stopped")
@@ -105,7 +108,8 @@ def boot_under_dramatiq() -> None:
     is_first = multiprocessing.current_process().name.endswith("-1")
     try:
         logs.configure()
-        dramatiq.set_broker(Lifecycle(open_service(), serves_metrics=is_first).pipeline.broker)
+        lifecycle = Lifecycle(open_service(), serves_metrics=is_first, has_siblings=True)
+        dramatiq.set_broker(lifecycle.pipeline.broker)
     except HandbellError as error:
         if is_first or not isinstance(error, SetupError):
             print(f"handbell: {error}", file=sys.__stderr__, flush=True)

@@ -1,16 +1,21 @@
 """What Handbell asks of the code that speaks to a provider."""
 
+import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
+from notices.errors import SetupError
 from notices.flow import Pace
 from notices.outcome import Answer, CannotTell, Kind, Outcome, Report
 from notices.request import Recipient
 from notices.routing import Skip
 
 MAX_DELAY_SECONDS = 24 * 3600  # A provider that asks for a longer wait is taken to be mistaken.
+# `look_up` and `check` may make several requests, and their timeout is for each.
+TIMEOUTS_PER_ERRAND = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +45,17 @@ class CallFailed(Exception):
         self.code = outcome.code or outcome.kind.value
         self.may_pass = outcome.kind in (Kind.RETRY, Kind.UNKNOWN)
 
+    def finding(self, provider: str, secret: str) -> "Finding":
+        """For a check whose first call failed."""
+        what = "gave no usable answer" if self.may_pass else f"did not take the {secret}"
+        if self.code == "proxy_login_refused":
+            what = "was not reached, since the proxy refused its login"
+        return Finding("error", f"{provider} {what}: {self.code}")
+
+
+class NothingWritten(CallFailed):
+    """The transport could not begin this request. An earlier one of the same send may have left."""
+
 
 class Finding(NamedTuple):
     level: str  # "ok", "warning" or "error"
@@ -66,6 +82,10 @@ class Adapter(ABC):
         """The destination, where the provider must be asked for it. It is stored before `send`."""
         return address
 
+    def opens_once(self, address: str) -> bool:
+        """Whether what `open` gives for this address may be remembered, and given to it instead."""
+        return False
+
     def look_up(
         self, destination: str, doubts: Sequence[Doubt], now: float, timeout: float
     ) -> dict[str, Answer]:
@@ -79,6 +99,18 @@ class Adapter(ABC):
     def credentials(self) -> str:
         """The secret. Workers read it at start-up, to stop if it is missing or see if it is new."""
         return ""
+
+    @cached_property
+    def credentials_digest(self) -> str | None:
+        """Safe to store. None if they cannot be read."""
+        try:
+            return hashlib.sha256(self.credentials().encode()).hexdigest()[:16]
+        except SetupError:
+            return None
+
+    def account(self, timeout: float) -> str | None:
+        """The provider's id for what the credentials open. It stays when they are replaced."""
+        return None
 
     def check(self, timeout: float) -> list[Finding]:
         """Tries the credentials for `handbell check`, sending nothing."""

@@ -9,10 +9,21 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
+from contextvars import copy_context
 from dataclasses import replace
 from typing import Any
 
-from channels.adapter import MAX_DELAY_SECONDS, Adapter, Attempt, CallFailed, Doubt, Finding
+from channels import writes
+from channels.adapter import (
+    MAX_DELAY_SECONDS,
+    TIMEOUTS_PER_ERRAND,
+    Adapter,
+    Attempt,
+    CallFailed,
+    Doubt,
+    Finding,
+    NothingWritten,
+)
 from notices.errors import SetupError
 from notices.outcome import (
     Absent,
@@ -36,8 +47,7 @@ _CODE = re.compile(r"(?!.*[0-9]{7})[A-Za-z0-9_.:-]{1,64}")
 _REFERENCE = re.compile(r"[\x21-\x7e]{1,200}")
 _ADAPTERS_KINDS = [kind for kind in Kind if kind is not Kind.UNSTARTED]
 _REPORTED_STATUSES = (Status.SENT, Status.DELIVERED, Status.FAILED)
-# `look_up` and `check` may make several requests, and their timeout is for each.
-_TIMEOUTS_ALLOWED = 10
+_ADDRESS_SECONDS = 10
 _MALFORMED = "malformed_answer"
 
 
@@ -48,10 +58,10 @@ class Guard(Adapter):
         self._secrets = secrets
 
     def address_of(self, recipient: Recipient) -> str | Skip:
-        try:
-            found = self._plugin.address_of(recipient)
-        except Exception:
-            log.exception("the adapter raised")
+        found = _by(
+            time.monotonic() + _ADDRESS_SECONDS, lambda _: self._plugin.address_of(recipient)
+        )
+        if isinstance(found, Outcome):
             return Skip("adapter_error", "The adapter failed on this recipient.")
         if isinstance(found, Skip):
             return Skip(self._code(found.reason), self._sentence(found.explanation))
@@ -72,7 +82,7 @@ class Guard(Adapter):
     def look_up(
         self, destination: str, doubts: Sequence[Doubt], now: float, timeout: float
     ) -> dict[str, Answer]:
-        deadline = time.monotonic() + timeout * _TIMEOUTS_ALLOWED
+        deadline = time.monotonic() + timeout * TIMEOUTS_PER_ERRAND
         answers = _by(deadline, lambda _: self._plugin.look_up(destination, doubts, now, timeout))
         attempts = [doubt.attempt for doubt in doubts]
         if not isinstance(answers, dict):
@@ -84,10 +94,14 @@ class Guard(Adapter):
         match _by(deadline, lambda due: self._plugin.poll(reference, due)):
             case Outcome() as failed:
                 raise CallFailed(self._outcome(failed, ""))
-            case Report(identity, kind, status, code, _) if self._reference(identity, ""):
+            case Report(identity, kind, status, code, _, blames_sender) if self._reference(
+                identity, ""
+            ):
                 cause = None if code is None else self._code(code)
                 to = next((one for one in _REPORTED_STATUSES if one == status), None)
-                return Report(str(identity), self._code(kind), to, cause, reference)
+                return Report(
+                    str(identity), self._code(kind), to, cause, reference, bool(blames_sender)
+                )
         return None
 
     def credentials(self) -> str:
@@ -95,7 +109,7 @@ class Guard(Adapter):
         return "\n".join([*values, str(self._plugin.credentials())])
 
     def check(self, timeout: float) -> list[Finding]:
-        deadline = time.monotonic() + timeout * _TIMEOUTS_ALLOWED
+        deadline = time.monotonic() + timeout * TIMEOUTS_PER_ERRAND
         findings = _by(deadline, lambda _: self._plugin.check(timeout))
         if not isinstance(findings, list) or not all(isinstance(f, Finding) for f in findings):
             code = self._outcome(findings, "").code
@@ -162,12 +176,15 @@ def _by(deadline: float, call: Callable[[float], Any]) -> Any:
         try:
             answer.set_result(call(due))
         except CallFailed as failure:
-            answer.set_result(failure.outcome)
+            may_have_left = isinstance(failure, NothingWritten) and writes.have_begun()
+            answer.set_result(
+                Outcome(Kind.UNKNOWN, failure.code) if may_have_left else failure.outcome
+            )
         except Exception:
             log.exception("the adapter raised")
-            answer.set_result(Outcome(Kind.RETRY, "adapter_error"))
+            answer.set_result(writes.after_an_exception())
 
-    threading.Thread(target=run, name="plugin", daemon=True).start()
+    threading.Thread(target=copy_context().run, args=[run], name="plugin", daemon=True).start()
     is_done = wait([answer], deadline - time.monotonic()).done
     return answer.result() if is_done else Outcome(Kind.UNKNOWN, "timeout")
 

@@ -1,5 +1,6 @@
 """The adapters that the config installs."""
 
+import hashlib
 from collections.abc import Collection, Iterable, Mapping
 
 from channels.adapter import Adapter
@@ -50,6 +51,12 @@ class Installed:
         for channel in (Channel.HQ, Channel.TEXT):
             if table := getattr(settings.channels, channel):
                 self.native[channel] = _adapter(channel, table, settings, environment)
+        # Workers whose digests for a channel are equal route it alike.
+        self.setups: dict[str, str] = {
+            channel: hashlib.sha256(repr(table).encode()).hexdigest()[:16]
+            for channel, table in settings.channels
+            if table
+        }
 
     def for_tenants(self, tenants: Collection[str]) -> Adapters:
         """Reads tenants' connections afresh, so that a new token needs no restart."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from ipaddress import ip_address, ip_network
 from urllib.parse import unquote_to_bytes, urlsplit
 
-from channels.adapter import CallFailed
+from channels.adapter import NothingWritten
 from channels.dialer import seconds_left
 from notices.errors import SetupError
 from notices.outcome import Kind, Outcome
@@ -34,11 +34,11 @@ class Proxy:
 
         status = _read_status(connection, deadline)
         if status == 407:  # Like a revoked token, this will not pass until someone acts.
-            raise CallFailed(Outcome(Kind.BLOCKED, "proxy_login_refused"))
+            raise NothingWritten(Outcome(Kind.BLOCKED, "proxy_login_refused"))
         if status >= 500:
             raise ConnectionError  # The proxy could not reach the provider.
         if not 200 <= status < 300:
-            raise CallFailed(Outcome(Kind.RETRY, "proxy_refused"))
+            raise NothingWritten(Outcome(Kind.RETRY, "proxy_refused"))
 
 
 def _read_status(connection: socket.socket, deadline: float) -> int:

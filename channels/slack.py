@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 
 _TIMEOUTS_PER_LOOK_UP = 4  # However many pages it reads, since the sweep waits for it.
 _USER_ID = re.compile(r"[UW][A-Za-z0-9_-]{1,63}")
+_ACCOUNT = re.compile(r"[TE][A-Z0-9]{1,63}/[UW][A-Z0-9]{1,63}")
 
 
 @cache
@@ -71,6 +72,9 @@ class SlackAdapter(Adapter):
                 return id
         return Outcome(Kind.RETRY, "unrecognised_answer")
 
+    def opens_once(self, address: str) -> bool:
+        return bool(_USER_ID.fullmatch(address))
+
     def send(self, attempt: Attempt) -> Outcome:
         post = {
             "channel": attempt.destination,
@@ -108,15 +112,25 @@ class SlackAdapter(Adapter):
     def credentials(self) -> str:
         return self._workspace.token()
 
+    def account(self, timeout: float) -> str | None:
+        try:
+            identity, _ = self._call("auth.test", time.monotonic() + timeout)
+        except CallFailed:
+            return None
+        # Another app in the same workspace would not know this one's posts for its own.
+        account = f"{identity.get('team_id')}/{identity.get('user_id')}"
+        return account if _ACCOUNT.fullmatch(account) else None
+
     def check(self, timeout: float) -> list[Finding]:
         try:
             _, response = self._call("auth.test", time.monotonic() + timeout)
         except CallFailed as failure:
-            what = "gave no usable answer" if failure.may_pass else "did not take the token"
             if failure.code in ("unknown_method", "http_404"):
-                what = "has no such method, so check that base_url ends in /api/"
-            return [Finding("error", f"Slack {what}: {failure.code}")]
+                return [Finding("error", _NO_SUCH_METHOD.format(failure.code))]
+            return [failure.finding("Slack", "token")]
         findings = [Finding("ok", "Slack took the token")]
+        if self._workspace.token().startswith("xoxe."):
+            findings.append(Finding("error", _ROTATING))
         if "x-oauth-scopes" in response.headers:
             scopes = re.split(r"[,\s]+", response.headers["x-oauth-scopes"])
             if "chat:write" not in scopes:
@@ -151,6 +165,11 @@ _LACKING = "the app lacks {}: where it cannot read history, a post in doubt stay
 _UNREADABLE = (
     "the history of room {} cannot be read ({}), so a post in doubt there would stay ambiguous; "
     "invite the app to it and grant the history scopes"
+)
+_NO_SUCH_METHOD = "Slack has no such method, so check that base_url ends in /api/: {}"
+_ROTATING = (
+    "this token expires within 12 hours, and Handbell does not renew it; "
+    "use an app that has token rotation off"
 )
 _NO_DIRECT_MESSAGES = "the app lacks im:write: direct messages will fail"
 _UNTRIED = "the rooms from {} on could not be tried ({}); check again later"

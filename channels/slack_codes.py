@@ -20,7 +20,8 @@ _CODES = {
         channel_not_found not_in_channel is_archived team_not_found cannot_reply_to_message
         restricted_action_read_only_channel restricted_action_thread_only_channel
         restricted_action_non_threadable_channel restricted_action_thread_locked
-        user_not_found user_disabled user_not_visible
+        user_not_found user_disabled user_not_visible cannot_dm_bot invalid_user_combination
+        method_not_supported_for_channel_type
 
         access_denied no_permission restricted_action ekm_access_denied app_access_restricted
         messages_tab_disabled

@@ -87,6 +87,8 @@ def _messages(call: Call, conversation: str, oldest: float, latest: float) -> It
         if not isinstance(messages, list) or not all(is_ts(one["ts"]) for one in messages):
             raise TypeError
         yield from messages
+        if page.get("is_limited"):  # The workspace's plan hides some of its history.
+            raise CallFailed(Outcome(Kind.REFUSED, "history_limited"))
         query["cursor"] = (page.get("response_metadata") or {}).get("next_cursor") or ""
         if not query["cursor"]:
             if page.get("has_more"):

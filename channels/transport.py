@@ -17,7 +17,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from channels.adapter import MAX_DELAY_SECONDS, CallFailed
+from channels.adapter import MAX_DELAY_SECONDS, CallFailed, NothingWritten
 from channels.dialer import Address, Dialer, seconds_left
 from channels.proxy import Proxy, proxy_for
 from channels.wire import Wire
@@ -88,8 +88,9 @@ class Transport:
             wire.close()
             link.dialer.avoid(link.address)
             code = "timeout" if isinstance(error, TimeoutError) else "connection_lost"
-            kind = Kind.UNKNOWN if wire.has_written else Kind.RETRY
-            raise CallFailed(Outcome(kind, code)) from None
+            if wire.has_written:
+                raise CallFailed(Outcome(Kind.UNKNOWN, code)) from None
+            raise NothingWritten(Outcome(Kind.RETRY, code)) from None
         if answer.keeps_alive:
             with self._lock:
                 wire.idle_since = time.monotonic()
@@ -110,7 +111,7 @@ class Transport:
         ]
         text = "".join(lines)
         if not (text.isascii() and text.isprintable()) or " " in path:
-            raise CallFailed(Outcome(Kind.RETRY, "malformed_request"))
+            raise NothingWritten(Outcome(Kind.RETRY, "malformed_request"))
         return "\r\n".join([*lines, "", ""]).encode()
 
     def _idle_link(self) -> _Link | None:
@@ -133,10 +134,10 @@ class Transport:
             dialer = self._dialers.setdefault(first_hop, Dialer(*first_hop))
             connection, address = dialer.connect(deadline, partial(self._handshake, proxy))
         except SetupError:
-            raise CallFailed(Outcome(Kind.BLOCKED, "unusable_proxy")) from None
+            raise NothingWritten(Outcome(Kind.BLOCKED, "unusable_proxy")) from None
         except (OSError, ValueError) as error:
             code = next((code for kind, code in _CONNECT_CODES if isinstance(error, kind)), None)
-            raise CallFailed(Outcome(Kind.RETRY, code or "connection_failed")) from None
+            raise NothingWritten(Outcome(Kind.RETRY, code or "connection_failed")) from None
         return _Link(Wire(connection), dialer, address)
 
     def _handshake(

@@ -22,10 +22,11 @@ from notices.settings import TwilioSettings
 _MAX_VALIDITY_SECONDS = 36_000
 _SENDERS_QUEUE_IS_FULL = "21611"
 # The account, its quota, its sender or its callback address is at fault, whatever the message.
+# Not here are those that only some recipients get: 21606, 21659 and 21703 also mean that this
+# sender cannot reach this number, and 30032, 30034 and 30035 concern North American ones alone.
 _BLOCKING = {
-    *("10001", "20003", "20005", "20006", "20008", "20403", "20404", "30454", "63038"),
-    *("21212", "21603", "21606", "21609", "21659", "21660", "21661"),
-    *("21701", "21703", "21704", "21705", "30002", "30032", "30034", "30035"),
+    *("10001", "20003", "20005", "20006", "20008", "20403", "20404", "30002", "30454", "63038"),
+    *("21212", "21603", "21609", "21660", "21661", "21701", "21704", "21705"),
 }
 _BAD_NUMBER = Skip("bad_address", "phone is not a number that can take an SMS.")
 _NO_COUNTRY = Skip(
@@ -96,14 +97,15 @@ class TwilioAdapter(Adapter):
         try:
             account = self._call(".json", time.monotonic() + timeout)
         except CallFailed as failure:
-            what = "gave no usable answer" if failure.may_pass else "did not take the credentials"
-            return [Finding("error", f"Twilio {what}: {failure.code}")]
+            return [failure.finding("Twilio", "credentials")]
         if account.get("status") in ("suspended", "closed"):
             return [Finding("error", f"the Twilio account is {account['status']}")]
         findings = [Finding("ok", "Twilio took the credentials")]
         if not self._public_url:
             warning = "without [http] public_url, a text whose answer is lost stays ambiguous"
             findings.append(Finding("warning", warning))
+        elif problem := twilio_reports.why_unreachable(self._public_url, self._settings.base_url):
+            findings.append(Finding("error", f"Twilio cannot call [http] public_url: {problem}"))
         return findings
 
     def _call(self, path: str, deadline: float, form: str | None = None) -> dict[str, Any]:
@@ -127,10 +129,11 @@ def _outcome(response: Response, data: Any) -> Outcome:
     """By HTTP status first: Twilio may change the code that it gives for a cause."""
     status = response.status
     code = twilio_reports.error_code(data.get("code")) if isinstance(data, dict) else None
-    if status == 429:
-        return Outcome(Kind.RETRY, code or "20429", rate_limited=True, delay=response.retry_after())
+    # A daily cap comes as a 429, but no back-off is long enough for it.
     if status == 401 or (code in _BLOCKING and 400 <= status < 500):
         return Outcome(Kind.BLOCKED, code or "http_401")
+    if status == 429:
+        return Outcome(Kind.RETRY, code or "20429", rate_limited=True, delay=response.retry_after())
     if not code or not 400 <= status < 500:
         return Outcome(Kind.UNKNOWN, f"http_{status}" if status >= 300 else "unrecognised_answer")
     return Outcome(Kind.RETRY if code == _SENDERS_QUEUE_IS_FULL else Kind.REFUSED, code)

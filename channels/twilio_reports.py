@@ -1,6 +1,7 @@
 """Twilio's word on a message after it took it: signed callbacks, and polled statuses."""
 
 import hmac
+import ipaddress
 import re
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
@@ -20,6 +21,25 @@ _STATUS_OF = {
     **dict.fromkeys(("delivered", "read"), Status.DELIVERED),
     **dict.fromkeys(("undelivered", "failed", "canceled"), Status.FAILED),
 }
+# The account is suspended or over a cap, or the sender is unregistered: more will fail alike.
+_SENDERS_FAULTS = {"30002", "30023", "30027", "30032", "30034", "30035", "30454", "63038"}
+
+
+def why_unreachable(public_url: str, api_url: str) -> str | None:
+    """A stand-in for Twilio may call a local address. Twilio itself cannot."""
+    host = urlsplit(public_url).hostname or ""
+    if "_" in host:
+        return "it refuses a host name with an underscore"
+    if _is_local(host) and not _is_local(urlsplit(api_url).hostname or ""):
+        return "its host is not on the internet"
+    return None
+
+
+def _is_local(host: str) -> bool:
+    try:
+        return not ipaddress.ip_address(host).is_global
+    except ValueError:
+        return "." not in host or host.endswith((".localhost", ".local", ".internal"))
 
 
 def callback_url(public_url: str, attempt: str) -> str:
@@ -57,7 +77,7 @@ def report(sid: Any, status: Any, code: Any) -> Report | None:
         return None
     moves_to = _STATUS_OF.get(status)
     cause = error_code(code) or (status if moves_to is Status.FAILED else None)
-    return Report(f"{sid}:{status}", status, moves_to, cause, sid)
+    return Report(f"{sid}:{status}", status, moves_to, cause, sid, cause in _SENDERS_FAULTS)
 
 
 def is_sid(given: Any) -> bool:

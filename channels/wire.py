@@ -9,6 +9,8 @@ from typing import TypeVar
 
 from httptools import HttpResponseParser
 
+from channels import writes
+
 T = TypeVar("T")
 
 _MAX_ANSWER_BYTES = 32 * 1024 * 1024
@@ -74,7 +76,10 @@ class Wire:
         unsent = memoryview(request)
 
         def write() -> int:
+            if time.monotonic() + writes.seconds_suspended() >= deadline:
+                raise TimeoutError
             self.has_written = True
+            writes.note_a_write()
             return self._socket.send(unsent)
 
         def read() -> bytes:

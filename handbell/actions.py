@@ -12,7 +12,7 @@ from notices.errors import Conflict, NotFound, Refusal
 from notices.flow import is_paused
 from notices.routing import Skip
 from notices.status import CLOSED, SUCCEEDED, NoticeStatus, Status
-from storage import history, marks, pauses, search
+from storage import history, marks, pauses, renewal, search
 from storage.change import Change, changing_deliveries, changing_notices
 from storage.history import Filter
 from storage.paging import pages
@@ -32,6 +32,11 @@ class Withdrawal(NamedTuple):
 class Retry(NamedTuple):
     delivery: Delivery  # The new one.
     is_new: bool  # False if it had been asked for before.
+
+
+class Resumption(NamedTuple):
+    lifted: int  # Pauses.
+    waits_ended: int  # Of connections and deliveries that had met a 429.
 
 
 def withdraw(request_id: str, tenant: str | None = None) -> Withdrawal:
@@ -112,7 +117,7 @@ def _replacement(
     route = adapters.reach(old.channel, old.tenant, notice.recipient)
     if isinstance(route, Skip):
         return Conflict(f"it would be skipped again ({route.reason}): {route.explanation}")
-    return lifecycle.retried(old, route.lane, operator, change.now)
+    return lifecycle.retried(old, route, operator, change.now)
 
 
 def _gone_out(change: Change, last: Delivery) -> Delivery | None:
@@ -163,10 +168,10 @@ def pause(tenant: str | None, channel: Channel | None, operator: str) -> None:
     pauses.add(tenant or "", channel or "", operator)
 
 
-def resume(tenant: str | None, channel: Channel | None) -> int:
-    """Lifts the pauses within that scope, and returns how many."""
+def resume(tenant: str | None, channel: Channel | None) -> Resumption:
+    """Lifts the pauses within that scope, and ends the waits that providers asked for there."""
     scope = (tenant or "", channel or "")
     lifted = pauses.remove(*scope)
     if not lifted and is_paused(pauses.current(), *scope):
         raise Conflict("a wider pause covers that; `handbell status` lists the pauses")
-    return lifted
+    return Resumption(lifted, renewal.end_rate_limits(tenant, channel))

@@ -8,10 +8,11 @@ from handbell import views
 from notices import late_word
 from notices.backoff import MAX_ATTEMPTS
 from notices.channel import Channel
-from notices.delivery import EXHAUSTED, RESOLVED, RESTORED, Delivery
+from notices.delivery import ANOTHER_TRY, EXHAUSTED, RESOLVED, RESTORED, Delivery
+from notices.destination import may_have_failing_destinations
 from notices.flow import Connection, Pause, is_paused
 from notices.status import Status
-from storage import connections, database, history, marks, pauses
+from storage import connections, database, destinations, history, pauses, restores, workers
 from storage.history import Entry
 from storage.records import NoticeRecord
 
@@ -22,6 +23,16 @@ _REFUSALS = {
     "is_archived": "The conversation is archived. Map the room to another, then retry.",
     "missing_scope": "The app lacks a scope: chat:write, or im:write for direct messages.",
     "user_not_found": "The workspace has no such member.",
+    "cannot_dm_bot": "That member is a bot, and takes no direct message.",
+    **dict.fromkeys(
+        ("21606", "21659", "21703"),
+        "Twilio cannot send to this number from your sender. If every text fails so, "
+        "correct the sender in [channels.text], then retry.",
+    ),
+    **dict.fromkeys(
+        ("30032", "30034", "30035"),
+        "The sender is not registered for US numbers. Register it with Twilio, then retry.",
+    ),
     "21211": "Twilio says that the number is not valid.",
     "21610": "The person has opted out of texts, and must text START to get them again.",
     "21614": "The number is not a mobile.",
@@ -41,6 +52,10 @@ _DOUBTS = {
     "no_callback_yet": "Only Twilio's callback can tell, and none has come.",
     "no_public_url": "Only Twilio's callback could tell, and that needs public_url in [http].",
     "no_credentials": "Slack cannot be asked until the tenant is connected again.",
+    "history_limited": "The workspace's plan hides part of the history.",
+    "other_credentials": "The credentials may have changed since, so the record that can be read "
+    "may be another account's.",
+    "too_long_ago": "It is not in the provider's record, but that may have been trimmed by now.",
     "no_look_up": "Its adapter cannot ask the provider.",
 }
 _SKIPS = {
@@ -75,12 +90,24 @@ class Circumstances:
 
     @cached_property
     def has_worker(self) -> bool:
-        return bool(marks.live_workers())
+        return bool(workers.live())
+
+    @cached_property
+    def restored_at(self) -> float | None:
+        return restores.noticed_at()
 
     def connection(self, name: str) -> Connection:
         if name not in self._connections:
             self._connections |= connections.read([name])
         return self._connections[name]
+
+    def is_at_fault(self, delivery: Delivery) -> bool:
+        """Whether its destination fails by itself."""
+        connection = self.connection(delivery.connection)
+        if not may_have_failing_destinations(connection, self.now):
+            return False
+        failing = destinations.read([(connection.name, delivery.address or "")])
+        return any(one.is_at_fault(connection) for one in failing.values())
 
 
 def when(moment: float) -> str:
@@ -162,6 +189,10 @@ def _resolved(delivery: Delivery) -> str:
 def _in_inbox(notice: NoticeRecord, now: float) -> str:
     if notice.closed_at is not None and notice.closed_at < notice.due_at:
         return f"It was {notice.status} before it was due, so the inbox never shows it."
+    if notice.withdrawn_at is not None:
+        return f"It left the inbox when it was withdrawn, at {when(notice.withdrawn_at)}."
+    if notice.closed_at is not None:
+        return "It was superseded, so the inbox shows it only until its replacement."
     if notice.due_at > now:
         return f"The inbox shows it from {when(notice.due_at)}."
     return "It is in the inbox, " + ("read." if notice.read_at else "unread.")
@@ -169,6 +200,11 @@ def _in_inbox(notice: NoticeRecord, now: float) -> str:
 
 def _waiting(delivery: Delivery, circumstances: Circumstances) -> str:
     now, connection = circumstances.now, circumstances.connection(delivery.connection)
+    if delivery.is_kept_back(circumstances.restored_at):
+        return (
+            "The database was restored from a backup, and it may have been sent since, so it is "
+            "kept back. `handbell restored` settles that."
+        )
     if is_paused(circumstances.pauses, delivery.tenant, delivery.channel):
         return "An operator has paused its tenant or channel. `handbell resume` lets it go."
     if connection.held:
@@ -176,6 +212,10 @@ def _waiting(delivery: Delivery, circumstances: Circumstances) -> str:
             f"Its connection is held ({connection.held_code}). "
             "It goes when a probe gets through, or the credentials are replaced."
         )
+    if circumstances.is_at_fault(delivery):
+        return "Calls to its destination keep failing while others succeed, so they are spaced out."
+    if delivery.waits_for == ANOTHER_TRY:
+        return "A worker could not start it, and it is tried again in a moment."
     if delivery.due_at > now and delivery.attempts:
         return (
             f"Attempt {delivery.attempts} of {MAX_ATTEMPTS} failed ({delivery.reason}). "

@@ -7,7 +7,9 @@ from channels.adapter import Adapter, Finding
 from handbell.views import Json, timestamp
 from notices.channel import Channel, connection_name
 from notices.errors import HandbellError, Unavailable
-from storage import connections, database, gauges, marks, pauses, schema
+from storage import connections, database, gauges, marks, pauses, restores, schema, workers
+
+RESTORE_REMEDY = "what the backup holds as open is kept back until you run `handbell restored`"
 
 
 def status(service: Service) -> Json:
@@ -41,8 +43,10 @@ def status(service: Service) -> Json:
         ],
         "dead_letters": dead_letters,  # None if the broker did not answer.
         "workers": [
-            {"name": name, "seen_at": timestamp(at)} for name, at in marks.live_workers().items()
+            {"name": one.name, "seen_at": timestamp(one.seen_at), "stalled": one.stalled}
+            for one in workers.live()
         ],
+        "restored_at": timestamp(restores.noticed_at()),
         "last_sweep_at": timestamp(marks.get(marks.SWEEP)),
     }
 
@@ -56,10 +60,9 @@ def check(service: Service) -> Iterator[tuple[str, Finding]]:
         schema.require_current()
         database.require_writable()
         engine = "PostgreSQL" if database.is_postgres() else "SQLite"
-        yield (
-            "database",
-            Finding("ok", f"{engine} can be written, and its schema is current"),
-        )
+        yield "database", Finding("ok", f"{engine} can be written, and its schema is current")
+        if restores.noticed_at() is not None:
+            yield "database", Finding("error", f"it was restored: {RESTORE_REMEDY}")
     except HandbellError as error:
         yield "database", Finding("error", str(error))
     else:
@@ -69,7 +72,8 @@ def check(service: Service) -> Iterator[tuple[str, Finding]]:
             yield "slack", Finding("error", str(error))
     try:
         if service.broker_url:
-            _try_the_broker(service.broker_url)
+            service.dead_letters().counts()
+            service.require_publishable()
         yield "broker", Finding("ok", "RabbitMQ answers" if service.broker_url else "in process")
     except HandbellError as error:
         yield "broker", Finding("error", str(error))
@@ -80,13 +84,6 @@ def check(service: Service) -> Iterator[tuple[str, Finding]]:
         except HandbellError as error:
             findings = [Finding("error", str(error))]
         yield from ((name, finding) for finding in findings)
-
-
-def _try_the_broker(url: str) -> None:
-    from actors import topology
-
-    with topology.declared(url):
-        topology.require_publishable(url)
 
 
 def _tenants_adapters(service: Service) -> dict[str, Adapter]:

@@ -12,6 +12,10 @@ EXHAUSTED = "attempts_exhausted"
 RESTORED = "restored"
 RESOLVED = "resolved_by_operator"
 
+# What a queued delivery can wait for and yet keep its place in its conversation.
+RATE_LIMIT = "rate_limit"
+ANOTHER_TRY = "another_try"  # No call was made this time, and no attempt was spent.
+
 
 class Item(NamedTuple):
     """All that the broker carries of a delivery."""
@@ -47,6 +51,11 @@ class Delivery(NamedTuple):
     reference: str | None = None
     operator: str | None = None  # Who asked for this retry, or resolved it.
     event_count: int = 0
+    address: str | None = None  # Where routing found the recipient. `destination` may differ.
+    waits_for: str | None = None  # RATE_LIMIT or ANOTHER_TRY.
+    declined_by: str | None = None  # The digests of the configs that could not route it.
+    account: str | None = None  # Where the attempt went: its credentials' digest, or their account.
+    steady_lease_until: float | None = None  # The lease's end on the steady clock.
 
     @property
     def connection(self) -> str:
@@ -58,6 +67,10 @@ class Delivery(NamedTuple):
 
     def has_expired(self, now: float) -> bool:
         return self.expires_at is not None and self.expires_at <= now
+
+    def is_kept_back(self, restored_at: float | None) -> bool:
+        """Whether the database that a backup has replaced may have sent it."""
+        return restored_at is not None and self.first_due_at <= restored_at
 
     def __repr__(self) -> str:
         # The default would put the text and the phone number in any log line that shows one.

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
+from notices.backoff import doubling
 from notices.channel import TENANTS_OWN, Channel, connection_name
 from notices.outcome import Kind, Outcome
 
@@ -11,6 +12,11 @@ UNKNOWNS_BEFORE_HOLD = 5
 HOLD_LIMIT_SECONDS = 24 * 3600
 # A start is counted when it is claimed, a moment before the provider sees it.
 _MINUTE_WITH_MARGIN = 61
+_FIRST_UNNAMED_WAIT_SECONDS = 1
+
+
+def lane_of(connection: str, address: str) -> str:
+    return f"{connection}/{address}"
 
 
 class Pace(NamedTuple):
@@ -18,7 +24,7 @@ class Pace(NamedTuple):
     per_minute: int = 0  # For the whole connection. 0: unpaced.
 
     def lane(self, connection: str, address: str) -> str:
-        return f"{connection}/{address}" if self.interval else ""
+        return lane_of(connection, address) if self.interval else ""
 
 
 class Flow(NamedTuple):
@@ -74,6 +80,11 @@ class Connection(NamedTuple):
     held_code: str | None = None
     probe: str | None = None  # The one ticket that may pass the hold.
     probed_at: float = 0
+    probed_tenant: str = ""  # Probes go round the tenants.
+    rate_limits: int = 0  # Waits in a row that ended in another 429.
+    failed_at: float = 0  # When a call last failed in a way that may be the connection's fault.
+    proved_at: float = 0  # When the first call began that then got a clear answer.
+    updated_at: float = 0
     starts: tuple[tuple[int, int], ...] = ()  # (second, calls) over the last minute.
 
     @property
@@ -82,7 +93,12 @@ class Connection(NamedTuple):
 
     @property
     def is_well(self) -> bool:
-        return not self.held and not self.unknowns
+        """Whether one more clear answer would change nothing."""
+        return not (self.held or self.unknowns or self.rate_limits or self._awaits_proof)
+
+    @property
+    def _awaits_proof(self) -> bool:
+        return self.failed_at > 0 and self.proved_at <= self.failed_at
 
     def allowance(self, pace: Pace, now: float) -> float:
         """How many calls may start now, hold aside."""
@@ -103,32 +119,56 @@ class Connection(NamedTuple):
         recent[second] = recent.get(second, 0) + calls
         return self._replace(starts=tuple(recent.items()))
 
-    def after_call(self, outcome: Outcome, now: float, backoff: float) -> Self:
-        match Kind.UNKNOWN if outcome.unanswered else outcome.kind:
-            case Kind.ACCEPTED | Kind.REFUSED:
-                return self.lifted()
-            case Kind.BLOCKED:
-                return self._hold(outcome.code, now)._replace(unknowns=0)
-            case Kind.UNKNOWN:
-                doubtful = self._replace(unknowns=self.unknowns + 1)
-                if doubtful.unknowns >= UNKNOWNS_BEFORE_HOLD:
-                    return doubtful._hold(outcome.code, now)
-                return doubtful
-            case Kind.RETRY if outcome.rate_limited:
-                until = now + (backoff if outcome.delay is None else outcome.delay)
-                return self._replace(unknowns=0, resume_at=max(self.resume_at, until))
-            case Kind.RETRY:
-                return self._replace(unknowns=0)
-            case Kind.UNSTARTED:
-                return self
+    def after_call(self, outcome: Outcome, began_at: float, now: float, backoff: float) -> Self:
+        if outcome.is_clear_answer:
+            return self._lifted()._replace(rate_limits=0, proved_at=max(self.proved_at, began_at))
+        if outcome.unanswered or outcome.kind is Kind.UNSTARTED:
+            return self  # Nothing was sent, so a hold would keep nothing out of doubt.
+        if outcome.kind is Kind.BLOCKED:
+            return self._hold(outcome.code, now)._replace(unknowns=0)
+        if outcome.kind is Kind.UNKNOWN:
+            doubtful = self._replace(unknowns=self.unknowns + 1)
+            is_out = doubtful.unknowns >= UNKNOWNS_BEFORE_HOLD
+            return doubtful._hold(outcome.code, now) if is_out else doubtful
+        answered = self._replace(unknowns=0)
+        if outcome.rate_limited:
+            return answered._rate_limited(outcome.delay, began_at, now, backoff)
+        return answered
 
-    def lifted(self) -> Self:
+    def resumed(self) -> Self:
+        """With the provider's wait ended."""
+        return self._replace(resume_at=0, rate_limits=0)
+
+    def renewed(self) -> Self:
+        """With new credentials."""
+        return self._lifted().resumed()
+
+    def shifted(self, seconds: float) -> Self:
+        """With its times moved as the clock was, so that each wait keeps its length."""
+        return self._replace(
+            resume_at=self.resume_at and self.resume_at + seconds,
+            held_since=self.held_since and self.held_since + seconds,
+            probed_at=self.probed_at and self.probed_at + seconds,
+            failed_at=self.failed_at and self.failed_at + seconds,
+            proved_at=self.proved_at and self.proved_at + seconds,
+            updated_at=self.updated_at + seconds,
+            starts=tuple((second + math.ceil(seconds), calls) for second, calls in self.starts),
+        )
+
+    def _rate_limited(
+        self, delay: float | None, began_at: float, now: float, backoff: float
+    ) -> Self:
+        # Calls that were under way together met one and the same limit.
+        in_a_row = self.rate_limits + 1 if began_at >= self.resume_at else max(self.rate_limits, 1)
+        if delay is None:
+            delay = doubling(_FIRST_UNNAMED_WAIT_SECONDS, in_a_row - 1, backoff)
+        return self._replace(rate_limits=in_a_row, resume_at=max(self.resume_at, now + delay))
+
+    def _lifted(self) -> Self:
         return self._replace(unknowns=0, held_since=None, held_code=None, probe=None)
 
     def _hold(self, code: str | None, now: float) -> Self:
-        if self.held:
-            return self._replace(held_code=code, probe=None)
-        return self._replace(held_since=now, held_code=code, probed_at=now)
+        return self._replace(held_since=self.held_since or now, held_code=code, probe=None)
 
     def _recent(self, now: float) -> dict[int, int]:
         return {second: n for second, n in self.starts if second + _MINUTE_WITH_MARGIN > now}

@@ -2,12 +2,15 @@
 
 from notices.backoff import MAX_ATTEMPTS, retry_wait
 from notices.channel import Channel
-from notices.delivery import EXHAUSTED, Delivery
+from notices.delivery import ANOTHER_TRY, EXHAUSTED, RATE_LIMIT, Delivery
 from notices.ids import new_attempt_id, new_id
+from notices.lease import Lease
 from notices.outcome import Kind, Outcome, Report
-from notices.routing import Resolution, Verdict
+from notices.routing import Resolution, Route, Verdict
 from notices.settings import DeliverySettings
 from notices.status import CLOSED, MOVES, NoticeStatus, Status
+
+_UNSTARTED_WAIT_SECONDS = 2
 
 
 def first_status(channel: Channel, resolution: Resolution) -> Status:
@@ -17,18 +20,38 @@ def first_status(channel: Channel, resolution: Resolution) -> Status:
 
 
 def moved(delivery: Delivery, status: Status, reason: str | None = None) -> Delivery:
-    return delivery._replace(status=status, reason=reason, ticket=None, check_at=None, checks=0)
+    return delivery._replace(
+        status=status, reason=reason, ticket=None, check_at=None, checks=0, waits_for=None
+    )
 
 
-def requeued(delivery: Delivery, due_at: float | None = None) -> Delivery:
-    """Queued under a fresh ticket. With its old due time it keeps its place in line."""
+def requeued(
+    delivery: Delivery, now: float, wait: float = 0, waits_for: str | None = None
+) -> Delivery:
+    """Queued under a fresh ticket. With no wait, it keeps its due time and its place in line."""
     return delivery._replace(
         status=Status.QUEUED,
         ticket=new_id("tkt"),
-        due_at=due_at or delivery.due_at,
+        due_at=now + wait if wait else min(delivery.due_at, now),
+        waits_for=waits_for if wait else None,
         check_at=None,
         checks=0,
     )
+
+
+def parked(delivery: Delivery) -> Delivery:
+    """Queued with no ticket, so that nothing can claim it."""
+    return delivery._replace(ticket=None, check_at=None, checks=0, waits_for=None)
+
+
+def shifted(delivery: Delivery, seconds: float) -> Delivery:
+    """With the ends of its waits moved as the clock was. A time that the request set stays."""
+    delivery = delivery._replace(check_at=delivery.check_at and delivery.check_at + seconds)
+    if delivery.status is Status.SENDING:
+        return delivery._replace(lease_until=(delivery.lease_until or 0) + seconds)
+    if delivery.ticket and delivery.due_at > delivery.first_due_at:
+        return delivery._replace(ticket=new_id("tkt"), due_at=delivery.due_at + seconds)
+    return delivery
 
 
 def called_off(delivery: Delivery, notice: NoticeStatus, now: float) -> Delivery | None:
@@ -40,7 +63,7 @@ def called_off(delivery: Delivery, notice: NoticeStatus, now: float) -> Delivery
     return None
 
 
-def retried(old: Delivery, lane: str, operator: str, now: float) -> Delivery:
+def retried(old: Delivery, route: Route, operator: str, now: float) -> Delivery:
     """A new delivery of the same words. The old one stays as it ended."""
     due_at = max(now, old.first_due_at)
     return Delivery(
@@ -57,22 +80,42 @@ def retried(old: Delivery, lane: str, operator: str, now: float) -> Delivery:
         due_at=due_at,
         updated_at=now,
         ticket=new_id("tkt"),
-        lane=lane,
+        lane=route.lane,
+        address=route.address,
         operator=operator,
     )
 
 
-def claimed(delivery: Delivery, destination: str, now: float, lease_seconds: float) -> Delivery:
+def claimed(
+    delivery: Delivery,
+    route: Route,
+    destination: str,
+    account: str | None,
+    lease: Lease,
+    now: float,
+) -> Delivery:
     return delivery._replace(
         status=Status.SENDING,
         reason=None,
+        address=route.address,
         destination=destination,
+        account=account,
         attempts=delivery.attempts + 1,
         attempt=new_attempt_id(delivery.id),
         tried_at=now,
-        lease_until=now + lease_seconds,
+        lease_until=lease.until,
+        steady_lease_until=lease.steady_until,
+        waits_for=None,
+        declined_by=None,
         check_at=None,
         checks=0,
+    )
+
+
+def opened(delivery: Delivery, destination: str, lease: Lease) -> Delivery:
+    """With the destination that the provider gave, and a whole lease for the send itself."""
+    return delivery._replace(
+        destination=destination, lease_until=lease.until, steady_lease_until=lease.steady_until
     )
 
 
@@ -111,12 +154,16 @@ def settled(
     if unwanted := called_off(delivery, notice, now):
         return unwanted
     delivery = delivery._replace(reason=outcome.code)
-    if outcome.kind is not Kind.RETRY:
-        return requeued(delivery)
+    if outcome.kind is Kind.BLOCKED:
+        return requeued(delivery, now)
+    if outcome.kind is Kind.UNSTARTED:
+        wait = min(_UNSTARTED_WAIT_SECONDS, settings.retry_base_seconds)
+        return requeued(delivery, now, wait, ANOTHER_TRY)
     if delivery.attempts >= MAX_ATTEMPTS:
         # This last ticket's item is what the gate rejects into the dead-letter queue.
         return moved(delivery, Status.FAILED, EXHAUSTED)._replace(ticket=new_id("tkt"))
-    return requeued(delivery, now + wait_after(delivery, outcome, settings))
+    waits_for = RATE_LIMIT if outcome.rate_limited else None
+    return requeued(delivery, now, wait_after(delivery, outcome, settings), waits_for)
 
 
 def wait_after(delivery: Delivery, outcome: Outcome, settings: DeliverySettings) -> float:

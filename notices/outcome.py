@@ -22,7 +22,17 @@ class Outcome(NamedTuple):
     receipt_follows: bool = False  # Accepted, but only `sent` until a report says more.
     rate_limited: bool = False  # The whole connection must wait.
     delay: float | None = None  # Seconds, where the provider named a wait.
-    unanswered: bool = False  # Not sent, as a call before the send ended unknown. Counts to a hold.
+    unanswered: bool = False  # Not sent, as a call before the send ended unknown.
+
+    @property
+    def is_clear_answer(self) -> bool:
+        """Whether it shows that the connection works."""
+        return self.kind in (Kind.ACCEPTED, Kind.REFUSED)
+
+    @property
+    def is_unexplained(self) -> bool:
+        """Whether it is a failure that could be the connection's or the destination's."""
+        return self.unanswered or self.kind in (Kind.UNKNOWN, Kind.BLOCKED)
 
 
 def before_any_send(outcome: Outcome) -> Outcome:
@@ -62,3 +72,4 @@ class Report(NamedTuple):
     status: Status | None  # Where it moves the delivery, if that is forward.
     code: str | None = None
     reference: str | None = None
+    blames_sender: bool = False  # The account or the sender is at fault, and others will fail too.

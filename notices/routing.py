@@ -31,6 +31,7 @@ class Resolution(NamedTuple):
     reason: str | None = None
     explanation: str | None = None
     lane: str = ""
+    address: str | None = None
 
 
 Reach = Callable[[Channel, str, Recipient], Route | Skip]
@@ -55,7 +56,7 @@ def route(
         found = Route() if channel is Channel.CONSOLE else reach(channel, tenant, recipient)
         if isinstance(found, Skip):
             return Resolution(Verdict.SKIPPED, found.reason, found.explanation)
-        return Resolution(Verdict.SELECTED, lane=found.lane)
+        return Resolution(Verdict.SELECTED, lane=found.lane, address=found.address or None)
 
     return {channel: resolve(channel) for channel in _CHANNELS}
 

@@ -3,7 +3,7 @@
 import logging
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from threading import Thread
 
@@ -11,34 +11,35 @@ from channels.adapter import Adapter
 from notices.delivery import Delivery
 from notices.routing import Skip
 from notices.status import Status
-from reconcile.duty import Sweep
+from reconcile.duty import Sweep, in_one_change
 from storage import connections, overdue
-from storage.change import changing_deliveries
+from storage.change import Change
 
 log = logging.getLogger(__name__)
 
 _CONNECTIONS_AT_ONCE = 8
 
 
-def take(sweep: Sweep, now: float, status: Status, batch: overdue.Batch) -> list[Delivery]:
+def take(sweep: Sweep, now: float, status: Status, found: overdue.Batches) -> list[Delivery]:
     """Reserves those that are due for one lease, so that other sweeps keep away.
 
     Only a question that was really put lengthens a delivery's wait. One that a crash or the time
     limit passed over comes up again when its reservation ends.
     """
-    taken = []
-    for ids in batch:
-        with changing_deliveries(ids) as change:
-            due = change.among(ids, status)
-            due = [d for d in due if d.check_at is not None and d.check_at <= now]
-            states = connections.read({delivery.connection for delivery in due})
-            for delivery in due:
-                if (resume_at := states[delivery.connection].resume_at) > now:
-                    change.save(delivery._replace(check_at=resume_at))  # It answered 429.
-                else:
-                    change.save(delivery._replace(check_at=now + sweep.settings.lease_seconds))
-                    taken.append(delivery)
-    return taken
+
+    def reserve(change: Change, ids: Sequence[str]) -> list[Delivery]:
+        due = [d for d in change.among(ids, status) if d.check_at is not None and d.check_at <= now]
+        states = connections.read({delivery.connection for delivery in due})
+        taken = []
+        for delivery in due:
+            if (resume_at := states[delivery.connection].resume_at) > change.now:
+                change.save(delivery._replace(check_at=resume_at))  # It answered 429.
+            else:
+                change.save(delivery._replace(check_at=change.now + sweep.settings.lease_seconds))
+                taken.append(delivery)
+        return taken
+
+    return [delivery for ids in found for delivery in in_one_change(ids, reserve)]
 
 
 def ask(

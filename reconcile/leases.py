@@ -1,18 +1,21 @@
 """A send whose worker never reported back may have happened: it becomes ambiguous."""
 
+from collections.abc import Sequence
+
 from notices import lifecycle
+from notices.delivery import Delivery
 from notices.status import Status
 from reconcile.duty import Sweep, repaired
 from storage import overdue
-from storage.change import changing_deliveries
+from storage.change import Change
 
 
 def run(sweep: Sweep, now: float) -> int:
-    done = 0
-    for ids in sweep.batches(lambda: overdue.past_lease(now)):
-        with changing_deliveries(ids) as change:
-            for delivery in change.among(ids, Status.SENDING):
-                if (delivery.lease_until or 0) <= now:
-                    change.save(lifecycle.doubted(delivery, "lease_expired", now))
-                    done += repaired(change, "lease_expired", delivery)
-    return done
+    return sweep.repair(lambda: overdue.past_lease(now), _doubt)
+
+
+def _doubt(change: Change, ids: Sequence[str]) -> list[Delivery]:
+    over = [d for d in change.among(ids, Status.SENDING) if (d.lease_until or 0) <= change.now]
+    for delivery in over:
+        change.save(lifecycle.doubted(delivery, "lease_expired", delivery.lease_until or 0))
+    return repaired(change, "lease_expired", over)

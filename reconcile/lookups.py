@@ -1,10 +1,11 @@
 """Asks the provider about each send that may have happened."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
-from channels.adapter import Adapter, Doubt
+from channels.adapter import Adapter
 from notices import lifecycle
 from notices.backoff import doubling
 from notices.channel import Channel
@@ -13,35 +14,47 @@ from notices.outcome import Absent, Answer, CannotTell, Found, Kind, Outcome
 from notices.routing import Skip
 from notices.status import Status
 from reconcile import asking
-from reconcile.duty import Sweep, repaired
-from storage import database, overdue
-from storage.change import Change, changing_deliveries
+from reconcile.duty import Sweep, in_one_change, repaired
+from reconcile.proof import Reading
+from reconcile.reports import take_late_acceptance
+from storage import database, overdue, steady_clock
+from storage.change import Change
 from storage.sql import batches
 
 _LONGEST_WAIT_IN_SWEEPS = 120
 _LONGEST_WAIT_SECONDS = 3600
 
 
+class _Round(NamedTuple):
+    """One question about one conversation."""
+
+    reading: Reading
+    answers: dict[str, Answer | None]  # By attempt.
+    was_asked: bool
+
+
 def run(sweep: Sweep, now: float) -> int:
     done, has_time = 0, sweep.time_allowed()
-    while has_time() and (batch := overdue.to_look_up(now)):
-        due = asking.take(sweep, now, Status.AMBIGUOUS, batch)
+    while has_time():
+        found = overdue.to_look_up(now)
+        due = asking.take(sweep, now, Status.AMBIGUOUS, found)
         done += asking.ask(sweep, due, partial(_look_up, sweep))
+        if not overdue.is_full(found, overdue.MOST_QUESTIONS):
+            break
     return done
 
 
 def bring_forward(sweep: Sweep) -> None:
     """For an operator who has just put access right, and will not wait for the next interval."""
     now = database.now()
-    for ids in sweep.batches(lambda: overdue.to_look_up_later(now)):
-        with changing_deliveries(ids) as change:
-            for delivery in change.among(ids, Status.AMBIGUOUS):
-                change.save(delivery._replace(check_at=now))
 
+    def make_due(change: Change, ids: Sequence[str]) -> list[Delivery]:
+        in_doubt = change.among(ids, Status.AMBIGUOUS)
+        for delivery in in_doubt:
+            change.save(delivery._replace(check_at=now))
+        return in_doubt
 
-def _provable_at(sweep: Sweep, delivery: Delivery) -> float:
-    """By then the call is over, and a post that it made has had time to show."""
-    return (delivery.lease_until or 0) + sweep.settings.lookup_delay_seconds
+    sweep.repair(lambda: overdue.to_look_up_later(now), make_due)
 
 
 def _look_up(sweep: Sweep, adapter: Adapter | Skip, deliveries: list[Delivery]) -> Iterator[int]:
@@ -49,62 +62,64 @@ def _look_up(sweep: Sweep, adapter: Adapter | Skip, deliveries: list[Delivery]) 
     for delivery in deliveries:
         conversations[delivery.destination or ""].append(delivery)
     setback: CannotTell | None = None
+    account: str | None = None
+    timeout = sweep.settings.call_timeout_seconds
     for destination, group in conversations.items():
-        began_at = database.now()
+        reading = Reading(database.now(), steady_clock.now(), sweep.settings.lookup_delay_seconds)
         attempts = [delivery.attempt or "" for delivery in group]
         if setback or isinstance(adapter, Skip):
             unsure = CannotTell(adapter.reason) if isinstance(adapter, Skip) else setback
-            yield _record(sweep, group, dict.fromkeys(attempts, unsure), began_at, not setback)
+            yield _record(
+                sweep, group, _Round(reading, dict.fromkeys(attempts, unsure), not setback)
+            )
             continue
-        doubts = [Doubt(d.attempt or "", d.tried_at or 0, _provable_at(sweep, d)) for d in group]
-        timeout = sweep.settings.call_timeout_seconds
-        answers = adapter.look_up(destination, doubts, began_at, timeout)
+        doubts = [reading.doubt(delivery) for delivery in group]
+        answers = adapter.look_up(destination, doubts, reading.began_at, timeout)
         setbacks = (a for a in answers.values() if isinstance(a, CannotTell) and a.whole_connection)
         setback = next(setbacks, None)
-        yield _record(sweep, group, {id: answers.get(id) for id in attempts}, began_at, asked=True)
+        if not setback and not all(isinstance(answer, Found) for answer in answers.values()):
+            account = account or adapter.account(timeout)
+        reading = reading._replace(credentials=adapter.credentials_digest, account=account)
+        yield _record(sweep, group, _Round(reading, {id: answers.get(id) for id in attempts}, True))
 
 
-def _record(
-    sweep: Sweep,
-    group: list[Delivery],
-    answers: dict[str, Answer | None],
-    began_at: float,
-    asked: bool,
-) -> int:
-    done = 0
-    for batch in batches(group):
-        ids = [delivery.id for delivery in batch]
-        with changing_deliveries(ids) as change:
-            for delivery in change.among(ids, Status.AMBIGUOUS):
-                if not delivery.attempt or delivery.attempt not in answers:
-                    continue  # The answer is about an earlier attempt.
-                answer = answers[delivery.attempt]
-                is_proof = began_at >= _provable_at(sweep, delivery)
-                if isinstance(answer, Found) or (isinstance(answer, Absent) and is_proof):
-                    done += _settle(sweep, change, delivery, answer)
-                else:
-                    _ask_later(sweep, change, delivery, answer, began_at, asked)
-    return done
+def _record(sweep: Sweep, group: list[Delivery], round: _Round) -> int:
+    def record(change: Change, ids: Sequence[str]) -> list[Delivery]:
+        settled = []
+        # An operator may have given up on it while the provider was being asked.
+        for ended in change.among(ids, Status.FAILED):
+            if isinstance(found := round.answers.get(ended.attempt or ""), Found):
+                take_late_acceptance(change, ended, _acceptance(ended, found), sweep.settings)
+        for delivery in change.among(ids, Status.AMBIGUOUS):
+            if not delivery.attempt or delivery.attempt not in round.answers:
+                continue  # The answer is about an earlier attempt.
+            answer = round.reading.weigh(delivery, round.answers[delivery.attempt])
+            if isinstance(answer, Found | Absent):
+                settled += _settle(sweep, change, delivery, answer)
+            else:
+                _ask_later(sweep, change, delivery, answer, round)
+        return settled
+
+    return sum(len(in_one_change([d.id for d in batch], record)) for batch in batches(group))
 
 
 def _ask_later(
-    sweep: Sweep,
-    change: Change,
-    delivery: Delivery,
-    answer: Answer | None,
-    began_at: float,
-    asked: bool,
+    sweep: Sweep, change: Change, delivery: Delivery, answer: CannotTell | None, round: _Round
 ) -> None:
-    base = sweep.settings.sweep_seconds
+    base, reading = sweep.settings.sweep_seconds, round.reading
     longest = min(base * _LONGEST_WAIT_IN_SWEEPS, _LONGEST_WAIT_SECONDS)
-    check_at = began_at + doubling(base, delivery.checks, longest)
-    if (provable_at := _provable_at(sweep, delivery)) > began_at:
-        check_at = min(check_at, provable_at)
-    later = delivery._replace(check_at=check_at, checks=delivery.checks + asked)
-    if not isinstance(answer, CannotTell):
+    wait = doubling(base, delivery.checks, longest)
+    if seconds_to_proof := reading.seconds_to_proof(delivery):
+        wait = min(wait, seconds_to_proof)
+    later = delivery._replace(
+        check_at=min(reading.began_at, change.now) + wait,
+        checks=delivery.checks + round.was_asked,
+        account=reading.account_of(delivery),
+    )
+    if answer is None:
         change.save(later)
         return
-    check_at = max(check_at, change.now + (answer.delay or 0))
+    check_at = max(later.check_at or 0, change.now + (answer.delay or 0))
     later = later._replace(reason=answer.code, check_at=check_at)
     if delivery.reason == answer.code:
         change.save(later)
@@ -113,15 +128,21 @@ def _ask_later(
         change.save_with(later, event)
 
 
-def _settle(sweep: Sweep, change: Change, delivery: Delivery, answer: Found | Absent) -> int:
+def _acceptance(delivery: Delivery, found: Found) -> Outcome:
+    receipt_follows = delivery.channel is Channel.TEXT
+    return Outcome(Kind.ACCEPTED, reference=found.reference, receipt_follows=receipt_follows)
+
+
+def _settle(
+    sweep: Sweep, change: Change, delivery: Delivery, answer: Found | Absent
+) -> list[Delivery]:
     if isinstance(answer, Found):
         kind, detail = "found", "The provider has it."
-        receipt_follows = delivery.channel is Channel.TEXT
-        outcome = Outcome(Kind.ACCEPTED, None, answer.reference, receipt_follows)
+        outcome = _acceptance(delivery, answer)
     else:
         kind, detail = "absent", "The provider does not have it."
         outcome = Outcome(Kind.RETRY, "not_at_provider")
     notice, attempt = change.notice_of(delivery).status, delivery.attempt or ""
     settled = lifecycle.settled(delivery, attempt, outcome, notice, change.now, sweep.settings)
     change.save(settled, f"Looked up. {detail}")
-    return repaired(change, kind, delivery)
+    return repaired(change, kind, [delivery])

@@ -4,10 +4,10 @@ from notices import late_word, lifecycle
 from notices.delivery import Delivery, Event
 from notices.errors import NotFound
 from notices.late_word import RETRY_NOT_NEEDED
-from notices.outcome import Report
+from notices.outcome import Outcome, Report
 from notices.settings import DeliverySettings
 from notices.status import FINAL, OPEN, Status
-from storage import history
+from storage import history, marks
 from storage.change import Change, changing_deliveries
 
 
@@ -27,13 +27,23 @@ def record(delivery_id: str, report: Report, settings: DeliverySettings) -> bool
             change.save_with(was, event)
             change.save(delivery)
         if was.status in FINAL and report.status:
-            take_late_word(change, was, report, settings)
+            _take_late_word(change, was, report, settings)
         if was.reason == RETRY_NOT_NEEDED and report.status:
             _pass_back(change, was, report)
-        return delivery.status is not was.status
+    if report.blames_sender:
+        marks.set_now(f"{marks.SENDER_FAULT}{was.channel}:{report.code}")
+    return delivery.status is not was.status
 
 
-def take_late_word(
+def take_late_acceptance(
+    change: Change, ended: Delivery, accepted: Outcome, settings: DeliverySettings
+) -> None:
+    status = Status.SENT if accepted.receipt_follows else Status.DELIVERED
+    report = Report(identity="", kind=accepted.kind, status=status, reference=accepted.reference)
+    _take_late_word(change, ended, report, settings)
+
+
+def _take_late_word(
     change: Change, ended: Delivery, report: Report, settings: DeliverySettings
 ) -> None:
     """For a delivery that was final before this word came. `ended` is as it stood then."""

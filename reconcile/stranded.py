@@ -4,50 +4,58 @@ Dispatch does not write to deliveries. So one sweep notes that a delivery has no
 later one acts if no worker has taken it since. The fresh ticket makes the old item harmless.
 """
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from functools import partial
 
 from notices.backoff import doubling
 from notices.delivery import Delivery, Event
 from notices.ids import new_id
 from notices.status import Status
-from reconcile.duty import Sweep, repaired
-from storage import overdue
-from storage.change import Change, changing_deliveries
+from reconcile.duty import Repair, Sweep, repaired
+from storage import overdue, restores
+from storage.change import Change
 
 _LONGEST_WAIT_SECONDS = 3600
 _NO_WAIT = 1e18
 
 
 def run(sweep: Sweep, now: float) -> int:
-    done, lease = 0, sweep.settings.lease_seconds
-    for change, delivery in _handed_out(sweep, now):
-        if delivery.check_at is None:
-            wait = doubling(lease, delivery.checks, max(lease, _LONGEST_WAIT_SECONDS))
-            change.save(delivery._replace(check_at=change.now + wait))
-        elif delivery.check_at <= now:
-            done += _hand_out_again(change, delivery)
-    return done
+    return _repair(sweep, now, partial(_note_or_hand_out, sweep.settings.lease_seconds))
 
 
 def run_for_an_empty_broker(sweep: Sweep) -> int:
     """The in-process broker starts with nothing, so there is no item to wait for."""
-    return sum(_hand_out_again(*found) for found in _handed_out(sweep, _NO_WAIT))
+    return _repair(sweep, _NO_WAIT, lambda change, ids: _hand_out(change, _stranded(change, ids)))
 
 
-def _handed_out(sweep: Sweep, now: float) -> Iterator[tuple[Change, Delivery]]:
+def _repair(sweep: Sweep, now: float, repair: Repair) -> int:
+    queued = partial(overdue.without_work_row, now, restores.noticed_at())
     # An exhausted delivery's last item can be lost too, and with it the dead letter.
-    for status, find in (
-        (Status.QUEUED, overdue.without_work_row),
-        (Status.FAILED, overdue.last_tickets_without_work_row),
-    ):
-        for ids in sweep.batches(partial(find, now)):
-            with changing_deliveries(ids) as change:
-                found = change.among(overdue.still_without_work_row(ids), status)
-                yield from ((change, delivery) for delivery in found if delivery.ticket)
+    exhausted = partial(overdue.last_tickets_without_work_row, now)
+    return sweep.repair(queued, repair) + sweep.repair(exhausted, repair)
 
 
-def _hand_out_again(change: Change, delivery: Delivery) -> int:
-    again = delivery._replace(ticket=new_id("tkt"), check_at=None, checks=delivery.checks + 1)
-    change.save_with(again, Event("repaired", change.now, "No worker took it from the broker."))
-    return repaired(change, "requeued", delivery)
+def _stranded(change: Change, ids: Sequence[str]) -> list[Delivery]:
+    still = overdue.still_without_work_row(ids)
+    owed_a_letter = [one for one in change.among(still, Status.FAILED) if one.ticket]
+    return change.among(still, Status.QUEUED) + owed_a_letter
+
+
+def _note_or_hand_out(lease: float, change: Change, ids: Sequence[str]) -> list[Delivery]:
+    lost = []
+    for delivery in _stranded(change, ids):
+        if delivery.check_at is None:
+            wait = doubling(lease, delivery.checks, max(lease, _LONGEST_WAIT_SECONDS))
+            change.save(delivery._replace(check_at=change.now + wait))
+        elif delivery.check_at <= change.now:
+            lost.append(delivery)
+    return _hand_out(change, lost)
+
+
+def _hand_out(change: Change, lost: list[Delivery]) -> list[Delivery]:
+    for delivery in lost:
+        again = delivery._replace(ticket=new_id("tkt"), check_at=None, checks=delivery.checks + 1)
+        if delivery.ticket:  # It was handed out, so it was due, whatever the clock says now.
+            again = again._replace(due_at=min(delivery.due_at, change.now))
+        change.save_with(again, Event("repaired", change.now, "No worker took it from the broker."))
+    return repaired(change, "requeued", lost)

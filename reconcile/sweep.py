@@ -1,11 +1,26 @@
-"""One pass over every duty."""
+"""The duties, and the record of when all of them last got through their work."""
 
-from reconcile import dead_letters, expiry, holds, leases, lookups, receipts, retention, stranded
+from threading import Lock
+
+from reconcile import (
+    clock_steps,
+    dead_letters,
+    expiry,
+    holds,
+    leases,
+    lookups,
+    receipts,
+    restores,
+    retention,
+    stranded,
+)
 from reconcile.duty import Sweep
 from storage import database, marks
 
-# Those that need only the database go first, so that no provider can delay them.
+# In one pass, each sees what those before it did.
 DUTIES = {
+    "restores": restores.run,
+    "clock_steps": clock_steps.run,
     "leases": leases.run,
     "expiry": expiry.run,
     "stranded": stranded.run,
@@ -17,15 +32,33 @@ DUTIES = {
 }
 
 
+class Rounds:
+    """Runs duties, on any threads. A sweep has finished when each has run since the last one."""
+
+    def __init__(self, sweep: Sweep) -> None:
+        self._sweep = sweep
+        self._left = set(DUTIES)
+        self._lock = Lock()
+
+    def run(self, duty: str) -> int:
+        done = DUTIES[duty](self._sweep, database.now())
+        with self._lock:
+            self._left.discard(duty)
+            if self._left:
+                return done
+            self._left = set(DUTIES)
+        marks.set_now(marks.SWEEP)
+        return done
+
+
 def run_once(sweep: Sweep) -> dict[str, int]:
     """Returns how many repairs each duty made. One duty's failure does not stop the others."""
-    done, failures = {}, []
-    for name, duty in DUTIES.items():
+    rounds, done, failures = Rounds(sweep), {}, []
+    for duty in DUTIES:
         try:
-            done[name] = duty(sweep, database.now())
+            done[duty] = rounds.run(duty)
         except Exception as error:
             failures.append(error)
     if failures:
         raise failures[0]
-    marks.set_now(marks.SWEEP)
     return done

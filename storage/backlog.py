@@ -43,7 +43,7 @@ _FLOWS_AFTER = Prepared(f"""
 """)
 _IN_FLOW = "FROM work WHERE ready AND queue = ? AND flow = ?"
 _LOCK_OLDEST = Prepared(f"""
-    SELECT delivery_id, id, lane {_IN_FLOW} ORDER BY lane, due_at, delivery_id
+    SELECT delivery_id, id, lane, not_before {_IN_FLOW} ORDER BY lane, due_at, delivery_id
     LIMIT ? FOR UPDATE SKIP LOCKED
 """)
 _NEXT_LANE = f"SELECT lane {_IN_FLOW} AND lane > {{}} ORDER BY lane LIMIT 1"
@@ -56,24 +56,25 @@ _LOCK_HEADS_OF_FREE_LANES = Prepared(f"""
         SELECT ({_NEXT_LANE.format("?")})
         UNION ALL
         SELECT ({_NEXT_LANE.format("name")}) FROM lanes WHERE name IS NOT NULL)
-    SELECT delivery_id, id, lane FROM work WHERE id = ANY(ARRAY(
+    SELECT delivery_id, id, lane, not_before FROM work WHERE id = ANY(ARRAY(
         SELECT ({_HEAD}) FROM lanes
         WHERE name IS NOT NULL AND (SELECT ticket FROM turns WHERE lane = name) IS NULL
         LIMIT ?))
     FOR UPDATE SKIP LOCKED
 """)
 _LOCK_IF_LANE_IS_FREE = """
-    SELECT delivery_id, id, lane FROM work
+    SELECT delivery_id, id, lane, not_before FROM work
     WHERE id = ? AND flow = ? AND (SELECT ticket FROM turns WHERE turns.lane = work.lane) IS NULL
     FOR UPDATE SKIP LOCKED
 """
-_INSERT_TURNS = inserting(Turns, ("lane", "queue", "ticket", "gap"))
+_INSERT_TURNS = inserting(Turns, ("lane", "queue", "ticket", "gap", "free_at"))
 
 
 class WorkRow(NamedTuple):
     delivery_id: str
     ticket: str
     lane: str
+    not_before: float
 
 
 class Backlog:
@@ -105,20 +106,29 @@ class Backlog:
         first_lane, next_lane, head = [*in_flow, after], in_flow, [*in_flow, paused]
         # A lane that holds only paused work has no head, so no limit can be trusted to reach one.
         values = [*first_lane, *next_lane, *head, 10**9 if paused else limit]
-        heads = map(WorkRow._make, database.rows(_LOCK_HEADS_OF_FREE_LANES, *values))
-        return sorted(heads, key=lambda row: row.lane)[:limit]
+        heads = list(map(WorkRow._make, database.rows(_LOCK_HEADS_OF_FREE_LANES, *values)))
+        self._rest_lanes_behind([head for head in heads if head.not_before > self.now])
+        due = [head for head in heads if head.not_before <= self.now]
+        return sorted(due, key=lambda row: row.lane)[:limit]
 
     def lock_ticket(self, flow: str, ticket: str | None) -> list[WorkRow]:
         return list(map(WorkRow._make, database.rows(_LOCK_IF_LANE_IS_FREE, ticket, flow)))
 
     def handed_out(self, rows: Sequence[tuple[WorkRow, float]]) -> None:
         """Deletes rows that the broker confirmed. Each comes with the gap that its lane keeps."""
-        turns = [(row.lane, self.queue, row.ticket, gap) for row, gap in rows if row.lane]
+        turns = [(row.lane, self.queue, row.ticket, gap, None) for row, gap in rows if row.lane]
         if rows:
             database.execute(
                 *work.deleting([row.ticket for row, _ in rows]),
                 *_INSERT_TURNS(turns),
             )
+
+    def _rest_lanes_behind(self, waiting: list[WorkRow]) -> None:
+        """A head that must wait takes its lane's turn, which ends early if its ticket is voided."""
+        turns = [(row.lane, self.queue, row.ticket, 0, row.not_before) for row in waiting]
+        if turns:
+            database.execute(*_INSERT_TURNS(turns))
+            self.changes_at.append(self.now)  # They may have hidden lanes that can go.
 
 
 @contextmanager

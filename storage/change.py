@@ -23,7 +23,7 @@ from storage.records import (
     delivery_from,
     notices_with_deliveries,
 )
-from storage.sql import OverRows, inserting
+from storage.sql import OverRows, batches, inserting
 from storage.statement import Prepared, Statement
 
 INSERT_DELIVERIES = inserting(Deliveries, Delivery._fields)
@@ -50,9 +50,12 @@ _UPDATE_NOTICES = OverRows(
     WHERE notices.id {keys} AND notices.id = new.id
     """,
 )
+_WITHDRAW = "UPDATE notices SET withdrawn_at = ? WHERE id = ANY(?) AND withdrawn_at IS NULL"
 _DROP_OLD_EVENTS = "DELETE FROM events WHERE delivery_id = ? AND number <= ?"
 # The read is a statement of its own, so that it sees what the locks were waiting for.
 _LOCK = "SELECT 1 FROM notices WHERE id = ANY({0}) ORDER BY id || '' FOR UPDATE"
+# A table that was never analysed gets a plan that compares every pair of the ids that are read.
+_IDS_PER_READ = 250
 
 
 class Change:
@@ -94,6 +97,8 @@ class Change:
 
     def call_off(self, status: NoticeStatus) -> None:
         """Withdraws or supersedes every notice here, unless one of the two came before."""
+        if status is NoticeStatus.WITHDRAWN:
+            database.execute((_WITHDRAW, [self.now, list(self.notices)]))
         for id, notice in self.notices.items():
             if notice.status not in CLOSED:
                 self.notices[id] = notice._replace(status=status)
@@ -157,7 +162,11 @@ class Change:
 def _changing(notices: str, ids: list[str]) -> Iterator[Change]:
     lock, read = Prepared(_LOCK.format(notices)), notices_with_deliveries(notices)
     with database.transaction():
-        change = Change(database.execute((lock, [ids]), (read, [ids, ids])).fetchall())
+        first, *rest = list(batches(ids, _IDS_PER_READ)) or [[]]
+        rows = database.execute((lock, [ids]), (read, [first, first])).fetchall()
+        for more in rest:
+            rows += database.rows(read, more, more)
+        change = Change(rows)
         yield change
         change.write()
 

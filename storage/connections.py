@@ -6,14 +6,17 @@ from contextlib import contextmanager
 from typing import Any
 
 from notices.flow import Connection
-from storage import database
+from storage import database, destinations
 from storage.models import Connections
 from storage.sql import inserting
 from storage.statement import Prepared
 
 _SELECT = f"SELECT {', '.join(Connection._fields)} FROM connections"
 _READ = Prepared(f"{_SELECT} WHERE name = ANY(?)")
-_LOCK = Prepared(f"{_READ} ORDER BY name FOR UPDATE")
+# The time is read once the locks are held, so that it is never earlier than their last holder's.
+_LOCK = Prepared(f"""
+    SELECT epoch_now(), locked.* FROM ({_READ} ORDER BY name FOR UPDATE) AS locked
+""")
 _ADD_MISSING = inserting(Connections, ["name"], "ON CONFLICT (name) DO NOTHING")
 _STORE = inserting(
     Connections,
@@ -21,12 +24,6 @@ _STORE = inserting(
     "ON CONFLICT (name) DO UPDATE SET "
     + ", ".join(f"{field} = excluded.{field}" for field in Connection._fields[1:]),
 )
-_LIFT_IF_CREDENTIALS_ARE_NEW = """
-    INSERT INTO connections (name, credentials) VALUES (?, ?) ON CONFLICT (name) DO UPDATE
-    SET credentials = excluded.credentials,
-        unknowns = 0, held_since = NULL, held_code = NULL, probe = NULL
-    WHERE COALESCE(connections.credentials, '') <> excluded.credentials
-"""
 
 
 def read(names: Collection[str]) -> dict[str, Connection]:
@@ -45,27 +42,40 @@ def changing(names: Collection[str]) -> Iterator[dict[str, Connection]]:
         return
     with database.transaction():
         adding = _ADD_MISSING([(name,) for name in ordered])
-        were = _by_name(database.execute(*adding, (_LOCK, [ordered])).fetchall())
-        current = dict(were)
+        rows = database.execute(*adding, (_LOCK, [ordered])).fetchall()
+        were, now = _by_name([row[1:] for row in rows]), rows[-1][0]
+        current = {name: _as_of(now, connection) for name, connection in were.items()}
         yield current
-        changed = [c for name, c in current.items() if c != were[name]]
+        changed = [c._replace(updated_at=now) for name, c in current.items() if c != were[name]]
         if changed:
-            rows = [(*connection[:-1], json.dumps(connection.starts)) for connection in changed]
-            database.execute(*_STORE(rows))
-        if any(were[c.name].held and (c.probe or not c.held) for c in changed):
+            stored = [(*connection[:-1], json.dumps(connection.starts)) for connection in changed]
+            database.execute(*_STORE(stored))
+        if any(_lets_more_through(were[connection.name], connection) for connection in changed):
             database.wake_dispatchers()
+
+
+def _as_of(now: float, connection: Connection) -> Connection:
+    if connection.updated_at <= now:
+        return connection
+    step = now - connection.updated_at  # The clock has been put back.
+    destinations.shift(connection.name, step)
+    return connection.shifted(step)
+
+
+def _lets_more_through(was: Connection, connection: Connection) -> bool:
+    is_open = bool(connection.probe) or not connection.held
+    return (was.held and is_open) or connection.resume_at < was.resume_at
+
+
+def bring_back_from_the_future() -> None:
+    ahead = database.rows("SELECT name FROM connections WHERE updated_at > epoch_now()")
+    with changing([name for (name,) in ahead]):
+        pass
 
 
 def held_or_waiting() -> list[Connection]:
     sql = f"{_SELECT} WHERE held_since IS NOT NULL OR resume_at > epoch_now() ORDER BY name"
     return list(_by_name(database.rows(sql)).values())
-
-
-def note_credentials(name: str, digest: str) -> None:
-    """New credentials lift a hold."""
-    with database.transaction():
-        database.execute((_LIFT_IF_CREDENTIALS_ARE_NEW, [name, digest]))
-        database.wake_dispatchers()
 
 
 def _by_name(rows: Sequence[tuple[Any, ...]]) -> dict[str, Connection]:

@@ -24,8 +24,20 @@ class Page(NamedTuple):
     unread: int
 
 
-_SHOWN = """
-    in_inbox AND notices.due_at <= ? AND (closed_at IS NULL OR closed_at >= notices.due_at)
+_HAS_SHOWN = """
+    {0}.in_inbox AND {0}.due_at <= ? AND ({0}.closed_at IS NULL OR {0}.closed_at >= {0}.due_at)
+"""
+# The replacement itself may have been superseded or withdrawn before it showed. Any later one does.
+_REPLACEMENT = f"""
+    SELECT 1 FROM notices AS later
+    WHERE later.topic_key = notices.topic_key AND later.topic_key IS NOT NULL
+      AND (later.due_at, later.id) > (notices.due_at, notices.id) AND {_HAS_SHOWN.format("later")}
+    ORDER BY later.topic_key, later.due_at, later.id LIMIT 1
+"""
+# It takes the time twice.
+_SHOWN = f"""
+    {_HAS_SHOWN.format("notices")} AND withdrawn_at IS NULL
+    AND (closed_at IS NULL OR ({_REPLACEMENT}) IS NULL)
 """
 _IN_ONES_INBOX = f"notices.tenant = ? AND name = ? AND {_SHOWN}"
 # The `|| ''` keeps the planner off the index of channels, which spans all of history.
@@ -50,15 +62,20 @@ def page(tenant: str, person: str, limit: int, after: Place | None, only_unread:
             ORDER BY notices.due_at DESC, notices.id DESC LIMIT ?) AS items ON true
         ORDER BY items.due_at DESC, items.id DESC
     """
-    whose = (tenant, person, database.now())
+    now = database.now()
+    whose = (tenant, person, now, now)
     found = database.rows(sql, *whose, *whose, *(after or ()), limit + 1)
     items = [Item._make(row[1:]) for row in found if row[1]]
     return Page(items[:limit], len(items) > limit, found[0][0])
 
 
 def mark_read(id: str, tenant: str | None) -> Item | None:
-    """None unless an inbox of that tenant, or for None of any, shows it."""
-    shown = f"notices.id = ? AND notices.tenant = COALESCE(?, notices.tenant) AND {_SHOWN}"
+    """None unless an inbox of that tenant, or for None of any, has shown it.
+
+    It may have left since: the person can still have it on their screen.
+    """
+    whose = "notices.id = ? AND notices.tenant = COALESCE(?, notices.tenant)"
+    shown = f"{whose} AND {_HAS_SHOWN.format('notices')}"
     update = f"UPDATE notices SET read_at = ? WHERE {shown} AND read_at IS NULL"
     with database.transaction():
         now = database.now()

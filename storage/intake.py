@@ -150,6 +150,7 @@ class _Batch:
             ticket=new_id("tkt") if status is Status.QUEUED else None,
             lane=resolution.lane,
             event_count=len(events),
+            address=resolution.address,
         )
         self.deliveries.append(delivery)
         self.events += [(delivery.id, n, *event) for n, event in enumerate(events, start=1)]

@@ -6,10 +6,8 @@ from storage.statement import Statement
 SWEEP = "sweep"
 HQ_FAILURE = "hq_failure"
 STALE_DEAD_LETTERS = "stale_dead_letters"
-HEARTBEAT_SECONDS = 5
+SENDER_FAULT = "sender_fault:"  # Followed by the channel, a colon and the provider's code.
 
-_WORKER = "worker:"
-_WORKERS = "name > 'worker:' AND name < 'worker;'"
 _SET = """
     INSERT INTO marks (name, at) VALUES (?, epoch_now())
     ON CONFLICT (name) DO UPDATE SET at = excluded.at
@@ -42,18 +40,16 @@ def clear_if_older(name: str, seconds: float) -> None:
         database.execute((sql, [name, seconds]))
 
 
-def worker_is_alive(worker: str) -> None:
-    set_now(_WORKER + worker)
+def starting_with(prefix: str) -> dict[str, float]:
+    """Keyed by the rest of each name."""
+    sql = "SELECT name, at FROM marks WHERE name > ? AND name < ?"
+    found = database.rows(sql, prefix, f"{prefix}~")
+    return {name.removeprefix(prefix): at for name, at in found}
 
 
-def worker_has_left(worker: str) -> None:
-    """Also forgets workers that died long ago without a word."""
+def bring_back_from_the_future() -> None:
+    ahead = "SELECT name FROM marks WHERE at > epoch_now() FOR UPDATE SKIP LOCKED"
     with database.transaction():
-        sql = f"DELETE FROM marks WHERE {_WORKERS} AND (name = ? OR at < epoch_now() - 86400)"
-        database.execute((sql, [_WORKER + worker]))
-
-
-def live_workers() -> dict[str, float]:
-    sql = f"SELECT name, at FROM marks WHERE {_WORKERS} AND at > epoch_now() - ? ORDER BY name"
-    found = database.rows(sql, 3 * HEARTBEAT_SECONDS)
-    return {name.removeprefix(_WORKER): at for name, at in found}
+        database.execute(
+            (f"UPDATE marks SET at = epoch_now() WHERE name = ANY(ARRAY({ahead}))", ())
+        )

@@ -36,6 +36,7 @@ class Notices(Table):
     in_inbox = BooleanField()
     read_at = DoubleField(null=True)
     closed_at = DoubleField(null=True)  # When it was withdrawn or superseded.
+    withdrawn_at = DoubleField(null=True)  # Set also if it had been superseded before.
 
 
 class Deliveries(Table):
@@ -66,6 +67,11 @@ class Deliveries(Table):
     reference = TextField(null=True)
     operator = TextField(null=True)
     event_count = IntegerField()
+    address = TextField(null=True)
+    waits_for = TextField(null=True)
+    declined_by = TextField(null=True)
+    account = TextField(null=True)
+    steady_lease_until = DoubleField(null=True)
 
 
 class Events(Table):
@@ -93,6 +99,7 @@ class Work(Table):
     lane = TextField()
     due_at = DoubleField()
     ready = BooleanField()  # Due. Work for later stays out of the index that dispatch walks.
+    not_before = DoubleField()  # Until then it is in line, and its lane waits behind it.
 
 
 class Turns(Table):
@@ -117,6 +124,35 @@ class Connections(Table):
     probed_at = DoubleField()
     starts = TextField()
     credentials = TextField(null=True)  # A digest, to notice new ones.
+    rate_limits = IntegerField()
+    failed_at = DoubleField()
+    proved_at = DoubleField()
+    probed_tenant = TextField()
+    updated_at = DoubleField()
+
+
+class FailingDestinations(Table):
+    """`notices.destination.FailingDestination` explains the columns."""
+
+    connection = TextField()
+    address = TextField()
+    since = DoubleField()
+    failed_at = DoubleField()
+    failures = IntegerField()
+    was_blocked = BooleanField()
+
+    class Meta:
+        primary_key = CompositeKey("address", "connection")
+
+
+class OpenedConversations(Table):
+    connection = TextField()
+    address = TextField()
+    credentials = TextField()
+    destination = TextField()
+
+    class Meta:
+        primary_key = CompositeKey("address", "connection")
 
 
 class Pauses(Table):
@@ -166,6 +202,29 @@ class Marks(Table):
 
     name = TextField(primary_key=True)
     at = DoubleField()
+
+
+class Workers(Table):
+    """`storage.workers.Worker` explains the columns."""
+
+    name = TextField(primary_key=True)
+    command = TextField()
+    seen_at = DoubleField()
+    setups = TextField()
+    stalled = TextField()
+
+
+class SteadyClock(Table):
+    id = IntegerField(primary_key=True)
+    seconds = DoubleField()
+
+
+class Origin(Table):
+    """`storage.restores` explains the stamp."""
+
+    id = IntegerField(primary_key=True)
+    stamp = TextField()
+    restored_at = DoubleField(null=True)  # When a restore was noticed, until it is settled.
 
 
 class DeadLetters(Table):

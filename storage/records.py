@@ -43,6 +43,7 @@ class NoticeRecord(NamedTuple):
     in_inbox: bool
     read_at: float | None = None
     closed_at: float | None = None
+    withdrawn_at: float | None = None
 
     def __repr__(self) -> str:
         return f"<Notice {self.id} {self.status}>"

@@ -1,6 +1,7 @@
 """Deletes old requests that are finished."""
 
 from notices.delivery import EXHAUSTED
+from notices.late_word import first_reason
 from storage import database, marks
 from storage.change import changing_notices
 
@@ -31,7 +32,7 @@ def purge_batch(cutoff: float) -> int:
     with changing_notices([id for (id,) in notices]) as change:
         deleted = int(database.execute((delete, [ids, cutoff, cutoff, cutoff])).rowcount)
         change.tally.add("repairs", "purged", amount=deleted)
-        if any(delivery.reason == EXHAUSTED for delivery in change.deliveries.values()):
+        if EXHAUSTED in map(first_reason, change.deliveries.values()):
             marks.set_now(marks.STALE_DEAD_LETTERS)
     return deleted
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import peewee
 
 from notices.errors import SetupError
-from storage import database
+from storage import database, restores
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 _MIGRATION_LOCK = 0
@@ -22,10 +22,12 @@ def migrate() -> list[str]:
         _refuse_a_newer_schema(_applied())
         _require_utf8()
         try:
-            return list(Runner(database.proxy.obj, str(MIGRATIONS)).up())
+            applied = list(Runner(database.proxy.obj, str(MIGRATIONS)).up())
         except peewee.ProgrammingError as error:
             cause = str(error).splitlines()[0]
             raise SetupError(f"cannot migrate: {cause}; give Handbell its own database") from None
+    restores.noticed_at()  # Its first call stamps the database, so that a backup has a stamp.
+    return applied
 
 
 def require_current() -> None:

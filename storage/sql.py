@@ -16,9 +16,9 @@ _TYPES = {"DOUBLE": "float8", "INT": "int", "TEXT": "text", "BOOL": "boolean"}
 _as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
-def batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    for start in range(0, len(items), _ROWS_PER_BATCH):
-        yield items[start : start + _ROWS_PER_BATCH]
+def batches(items: Sequence[T], size: int = _ROWS_PER_BATCH) -> Iterator[Sequence[T]]:
+    for start in range(0, len(items), size):
+        yield items[start : start + size]
 
 
 class OverRows:

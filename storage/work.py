@@ -1,6 +1,7 @@
 """Work rows and turns, as those who change a delivery see them. Dispatch's side is `backlog`."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from notices.channel import QUEUE_OF
 from notices.delivery import Delivery
@@ -15,7 +16,7 @@ from storage.statement import Prepared, Statement
 LAST_TICKETS = "exhausted"
 
 _INSERT = inserting(
-    Work, ("id", "delivery_id", "tenant", "queue", "flow", "lane", "due_at", "ready")
+    Work, ("id", "delivery_id", "tenant", "queue", "flow", "lane", "due_at", "ready", "not_before")
 )
 _DELETE = Prepared("DELETE FROM work WHERE id = ANY(?)")
 _END_TURNS = """
@@ -31,17 +32,20 @@ _TURNS = Prepared("SELECT ticket FROM turns WHERE lane = ANY(?)")
 
 def queueing(deliveries: Sequence[Delivery], now: float) -> list[Statement]:
     """A work row for each of these that holds a ticket."""
-    rows = []
-    for delivery in deliveries:
-        if not delivery.ticket:
-            continue
-        flow, lane, due_at = LAST_TICKETS, "", now
-        if delivery.status is Status.QUEUED:
-            flow = Flow.of(delivery.channel, delivery.tenant, delivery.lane).name
-            lane, due_at = delivery.lane, delivery.due_at
-        owner = (delivery.ticket, delivery.id, delivery.tenant, QUEUE_OF[delivery.channel])
-        rows.append((*owner, flow, lane, due_at, due_at <= now))
+    rows = [_work_row(delivery, now) for delivery in deliveries if delivery.ticket]
     return _INSERT(rows) + database.waking({row[3] for row in rows})
+
+
+def _work_row(delivery: Delivery, now: float) -> tuple[Any, ...]:
+    owner = (delivery.ticket, delivery.id, delivery.tenant, QUEUE_OF[delivery.channel])
+    if delivery.status is not Status.QUEUED:
+        return (*owner, LAST_TICKETS, "", now, True, 0)
+    line = (Flow.of(delivery.channel, delivery.tenant, delivery.lane).name, delivery.lane)
+    if delivery.due_at <= now:
+        return (*owner, *line, delivery.first_due_at, True, 0)
+    if delivery.lane and delivery.waits_for:
+        return (*owner, *line, delivery.first_due_at, True, delivery.due_at)
+    return (*owner, *line, delivery.due_at, False, 0)
 
 
 def voiding(deliveries: Sequence[Delivery], now: float) -> list[Statement]:
@@ -70,3 +74,13 @@ def tickets_whose_turn_it_is(deliveries: Sequence[Delivery]) -> set[str]:
     read = (_TURNS, [[delivery.lane for delivery in deliveries]])
     cursor = database.execute(*deleting([delivery.ticket for delivery in deliveries]), read)
     return {ticket for (ticket,) in cursor.fetchall()}
+
+
+def restart_rests_from_the_future() -> None:
+    sql = """
+        UPDATE turns SET free_at = epoch_now() + gap WHERE lane = ANY(ARRAY(
+            SELECT lane FROM turns WHERE free_at - gap > epoch_now()
+            FOR UPDATE SKIP LOCKED))
+    """
+    with database.transaction():
+        database.execute((sql, ()))

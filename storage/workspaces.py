@@ -9,7 +9,7 @@ from notices.channel import Channel, connection_name
 from notices.errors import SetupError
 from notices.integrations import Workspace
 from notices.secret import Secret
-from storage import connections, database
+from storage import database, renewal
 from storage.models import SlackWorkspaces
 from storage.sealing import Keyring
 from storage.statement import Prepared
@@ -90,6 +90,4 @@ class StoredWorkspaces:
         return False
 
     def _lift_hold(self, tenant: str) -> None:
-        name = connection_name(Channel.SLACK, tenant)
-        with connections.changing([name]) as current:
-            current[name] = current[name].lifted()
+        renewal.renew(connection_name(Channel.SLACK, tenant))

@@ -20,7 +20,7 @@ def test_the_tested_versions_are_allowed():
     assert [name for name, allowed in ALLOWED.items() if TESTED[name] not in allowed] == []
 
 
-@pytest.mark.parametrize("name", ["dramatiq", "peewee", "slack-sdk"])
+@pytest.mark.parametrize("name", ["dramatiq", "peewee", "pika", "slack-sdk", "uvicorn"])
 def test_a_library_whose_private_methods_we_override_keeps_to_the_tested_minor_version(name):
     major, minor = TESTED[name].major, TESTED[name].minor
     assert f"{major}.{minor - 1}.99" not in ALLOWED[name]

@@ -10,6 +10,7 @@ import typer
 
 from handbell.cli.output import complain
 from notices.channel import Channel
+from notices.secret import Secret
 
 if TYPE_CHECKING:
     from actors.service import Service
@@ -45,7 +46,8 @@ def start(warn_of_wrong_folder: bool = True) -> "Service":
     logs.configure()
     service = open_service()
     # Else `pause` in the wrong folder would report success, and pause an empty database.
-    is_adrift = not config_path().exists() and not os.environ.get("HANDBELL_DATABASE_URL")
+    has_url = Secret("", "HANDBELL_DATABASE_URL", os.environ).is_set()
+    is_adrift = not config_path().exists() and not has_url
     if is_adrift and warn_of_wrong_folder:
         log.warning(
             "there is no handbell.toml here, so this uses a database of its own in .handbell/; "
@@ -73,9 +75,9 @@ def pairs(given: Many, option: str) -> dict[str, str]:
 
 
 def mention_if_no_worker() -> None:
-    from storage import marks
+    from storage import workers
 
-    if not marks.live_workers():
+    if not workers.live():
         complain("no worker is running, so nothing is sent yet; start one with `handbell run`")
 
 

@@ -7,7 +7,9 @@ from typing import Annotated
 
 import typer
 
-commands = typer.Typer()
+from handbell.cli.repeats import Commands
+
+commands = Commands()
 
 
 @commands.command()

@@ -119,14 +119,14 @@ def pause(
 def resume(
     tenant: common.ByTenant = None, channel: common.ByChannel = None, as_json: Json = False
 ) -> None:
-    """Lift the pauses on a tenant or a channel, or all of them."""
+    """Lift the pauses and rate limits on a tenant or a channel, or all of them."""
     from handbell import actions, tenant_names
 
     start()
     tenant = tenant and tenant_names.meant_to_resume(tenant)
-    lifted = actions.resume(tenant, channel)
-    sentence = f"Resumed {common.scope(tenant, channel)}." if lifted else "No such pause was on."
-    print_one(as_json, {"tenant": tenant, "channel": channel, "lifted": lifted}, sentence)
+    done = actions.resume(tenant, channel)
+    sentence = f"Resumed {common.scope(tenant, channel)}." if any(done) else "No such pause was on."
+    print_one(as_json, {"tenant": tenant, "channel": channel, **done._asdict()}, sentence)
 
 
 @commands.command()

@@ -100,9 +100,11 @@ def status(as_json: Json = False) -> None:
             for one in now["pauses"]
         ],
         "Dead letters": ["unknown: the broker did not answer" if letters is None else str(letters)],
-        "Workers": [one["name"] for one in now["workers"]],
+        "Workers": [", stalled in ".join([one["name"], *one["stalled"]]) for one in now["workers"]],
         "Last sweep": [now["last_sweep_at"]],
     }
+    if now["restored_at"]:
+        lists["Restored"] = [f"noticed at {now['restored_at']}: {health.RESTORE_REMEDY}"]
     print_table(
         (label if not place else "", line or "none")
         for label, lines in lists.items()

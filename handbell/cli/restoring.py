@@ -6,26 +6,42 @@ import typer
 
 from handbell.cli.bulk import Report
 from handbell.cli.common import Json, operator, start
+from handbell.cli.repeats import Commands
 
-commands = typer.Typer()
+commands = Commands()
 
 
 @commands.command()
 def restored(
-    lost_at: Annotated[str, typer.Option(metavar="TIME", help="When the old database was lost.")],
+    lost_at: Annotated[
+        str | None, typer.Option(metavar="TIME", help="When the old database was lost.")
+    ] = None,
+    nothing_lost: Annotated[
+        bool, typer.Option("--nothing-lost", help="Nothing was sent after the copy was made.")
+    ] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Go ahead; else only preview.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Fail what may have gone since a backup. Run it before any worker starts."""
+    """After a restore, stop messages that may already have been sent from going again."""
     from handbell import restore
+
+    if (lost_at is not None) == nothing_lost:
+        raise typer.BadParameter("give either --lost-at, or --nothing-lost for a planned move")
+    moment = 0.0 if lost_at is None else _moment(lost_at)
+    start()
+    report = Report("failed as restored", is_bulk=True, is_preview=not yes, as_json=as_json)
+    for ids in restore.give_up(moment, operator(), preview=not yes):
+        for id in ids:
+            report.done(id)
+    if yes and (released := restore.release()):
+        typer.echo(f"{released:,} that were kept back may now go.", err=as_json)
+    report.finish()
+
+
+def _moment(given: str) -> float:
     from notices.request import parse_moment
 
     try:
-        moment = parse_moment(lost_at).timestamp()
+        return parse_moment(given).timestamp()
     except ValueError as error:
         raise typer.BadParameter(str(error), param_hint="--lost-at") from None
-    start()
-    report = Report("failed as restored", is_bulk=True, is_preview=not yes, as_json=as_json)
-    for id in restore.give_up(moment, operator(), preview=not yes):
-        report.done(id)
-    report.finish()

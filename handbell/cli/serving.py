@@ -5,14 +5,13 @@ import signal
 from contextlib import ExitStack
 from threading import Event
 
-import typer
-
 from handbell.cli.common import start
+from handbell.cli.repeats import Commands
 from notices.errors import SetupError
 
 log = logging.getLogger(__name__)
 
-commands = typer.Typer()
+commands = Commands()
 
 
 @commands.command()

@@ -7,10 +7,11 @@ import typer
 
 from handbell.cli.common import Json, start
 from handbell.cli.output import print_json, print_one, print_table
+from handbell.cli.repeats import Commands
 from notices.errors import Refusal
 from notices.validation import quoted
 
-commands = typer.Typer()
+commands = Commands()
 
 _TENANTS_NAMED = 10
 _FIRST_COMMAND = "handbell send job_failed --person me --data job=export --data error='disk full'"

@@ -7,7 +7,7 @@ from handbell.pages.access import Anyone
 from handbell.pages.responses import page
 from notices.channel import QUEUE_OF, TENANTS_OWN, connection_name
 from notices.flow import Connection, Pause
-from storage import connections, database, marks, pauses, summary
+from storage import connections, database, pauses, restores, summary, workers
 
 routes = APIRouter()
 
@@ -28,7 +28,8 @@ def overview(request: Request, viewer: Anyone) -> Response:
         pauses=_pauses(tenant),
         queues=queues,
         late={name: q for name, q in queues.items() if now - q.first_due_at > _LATE_SECONDS},
-        no_worker=viewer.is_operator and not marks.live_workers(),
+        no_worker=viewer.is_operator and not workers.live(),
+        is_restored=restores.noticed_at() is not None,
         chart=chart.last_day(now, tenant),
         channels=list(QUEUE_OF),
     )

@@ -45,6 +45,7 @@ class SlackStandIn(StandIn[Post]):
         self.posts: list[Post] = []
         self.scopes = {"chat:write", "im:write", *HISTORY_SCOPES.values()}
         self.not_member: set[str] = set()
+        self.hides_history = False  # As a free plan does with what is old.
         self.page_size = 200
         self.clock_skew = 0.0
         self._workspaces: dict[str, Workspace] = {}
@@ -58,6 +59,10 @@ class SlackStandIn(StandIn[Post]):
         """Put somebody else's message, or an unmarked one of our bot's, in the history only."""
         message = self._bot_message(token, text) if bot else {"user": "USOMEBODY", "text": text}
         return self._store(token, _conversation(channel), message)
+
+    def rotate(self, token: str, new_token: str) -> None:
+        """Have the new token open the same workspace, as the same bot."""
+        self._workspaces[new_token] = self._workspace(token)
 
     def _read(self, request: Request) -> Exchange:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
@@ -143,6 +148,9 @@ class SlackStandIn(StandIn[Post]):
         self._require(HISTORY_SCOPES[channel[0]])
         if channel in self.not_member:
             raise _RefusedError("not_in_channel")
+
+        if self.hides_history:
+            return {"messages": [], "has_more": False, "is_limited": True}
 
         margin = int(_is_true(arguments.get("inclusive")))
         after = (_moment(arguments.get("oldest"), "invalid_ts_oldest") or 0) - margin

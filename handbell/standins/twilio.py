@@ -25,7 +25,7 @@ HTTP_STATUSES = {
     **dict.fromkeys((10001, 20003, 20005), 401),
     **dict.fromkeys((20006, 20008, 20403), 403),
     20404: 404,
-    20429: 429,
+    **dict.fromkeys((20429, 63038), 429),
     20500: 500,
     20503: 503,
 }
@@ -45,10 +45,14 @@ class Text:
     fields: dict[str, str]
     at: float
     account_sid: str
+    failure_code: int
 
     @property
     def error_code(self) -> int | None:
-        return _error_code(self.status)
+        return self.code_for(self.status)
+
+    def code_for(self, status: str) -> int | None:
+        return self.failure_code if status in ("undelivered", "failed") else None
 
 
 class TwilioStandIn(StandIn[Text]):
@@ -68,6 +72,7 @@ class TwilioStandIn(StandIn[Text]):
         self.auth_token = auth_token
         self.messages: list[Text] = []
         self.receipts: Sequence[str] = ("sent", "delivered")
+        self.failure_code = UNREACHABLE_HANDSET
         self.receipt_delay = 0.05
         self.receipts_first = False
         self.retry_delay = 0.1
@@ -135,6 +140,7 @@ class TwilioStandIn(StandIn[Text]):
             fields=fields,
             at=time.time(),
             account_sid=account,
+            failure_code=self.failure_code,
         )
         response = Response.json(201, _resource(message))
         self._by_sid[message.sid] = message
@@ -194,7 +200,7 @@ class TwilioStandIn(StandIn[Text]):
             "SmsSid": message.sid,
             "SmsStatus": status,
         }
-        if code := _error_code(status):
+        if code := message.code_for(status):
             fields["ErrorCode"] = str(code)
         signature = callbacks.sign(self.auth_token, url, fields)
         if self.callback_via:
@@ -242,10 +248,6 @@ def _objection(fields: dict[str, str]) -> int | None:
     if "StatusCallback" in fields and not CALLBACK_URL.fullmatch(fields["StatusCallback"]):
         return 21609
     return None
-
-
-def _error_code(status: str) -> int | None:
-    return UNREACHABLE_HANDSET if status in ("undelivered", "failed") else None
 
 
 def _resource(message: Text) -> dict[str, Any]:

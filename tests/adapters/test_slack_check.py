@@ -59,3 +59,8 @@ def test_a_rate_limit_ends_the_round_of_rooms(slack):
     [warning] = troubles(slack_adapter(slack.url, rooms={"a": "C1", "b": "C2", "c": "C3"}))
     assert "from 'b' on could not be tried (ratelimited)" in warning.message
     assert methods(slack).count("conversations.history") == 2
+
+
+def test_a_token_that_rotates_is_an_error_though_it_works_today(slack):
+    [finding] = troubles(slack_adapter(slack.url, token=lambda: "xoxe.xoxb-1-rotating"))
+    assert finding.level == "error" and "token rotation" in finding.message

@@ -34,9 +34,7 @@ def test_reading_changes_the_unread_count_and_no_delivery(each_api):
 def test_a_scheduled_notice_shows_when_due_unless_it_was_called_off_by_then(each_api):
     acme = each_api.acme
     far = acme.tell("next year", send_at=timestamp(time.time() + 365 * 86400))
-    shown = acme.tell("withdrawn too late")
-    acme.post(f"/v1/requests/{shown['request']}/withdraw")
-    assert bodies(acme) == ["withdrawn too late"]
+    assert bodies(acme) == []
     problem(acme.post(f"/v1/notices/{far['id']}/read"), 404)
 
     soon = timestamp(time.time() + 3600)
@@ -47,9 +45,44 @@ def test_a_scheduled_notice_shows_when_due_unless_it_was_called_off_by_then(each
     two_hours_pass = "UPDATE notices SET due_at = due_at - 7200, closed_at = closed_at - 7200"
     each_api.site.sql(two_hours_pass)
 
-    assert bodies(acme) == ["the latest word", "withdrawn too late"]
-    assert acme.read(INBOX)["unread"] == 2
+    assert bodies(acme) == ["the latest word"]
+    assert acme.read(INBOX)["unread"] == 1
     problem(acme.post(f"/v1/notices/{withdrawn['id']}/read"), 404)
+
+
+def test_what_is_withdrawn_or_replaced_leaves_the_inbox_and_its_count(each_api):
+    acme = each_api.acme
+    for text in ("queued", "running", "finished"):
+        acme.tell(text, topic="export")
+    mistake = acme.tell("sent by mistake")
+    acme.post(f"/v1/requests/{mistake['request']}/withdraw")
+    assert (bodies(acme), acme.read(INBOX)["unread"]) == (["finished"], 1)
+    assert acme.post(f"/v1/notices/{mistake['id']}/read").json()["status"] == "withdrawn"
+
+
+def test_a_superseded_notice_stays_until_a_replacement_shows(each_api):
+    acme, soon = each_api.acme, timestamp(time.time() + 3600)
+    acme.tell("today's", topic="menu")
+    never_shown = acme.tell("withdrawn before it was due", topic="menu", send_at=soon)
+    acme.post(f"/v1/requests/{never_shown['request']}/withdraw")
+    acme.tell("tomorrow's", topic="menu", send_at=timestamp(time.time() + 86400))
+    time_passes = "UPDATE notices SET due_at = due_at - ?, closed_at = closed_at - ?"
+
+    each_api.site.sql(time_passes, 7200, 7200)
+    assert bodies(acme) == ["today's"]
+    each_api.site.sql(time_passes, 86400, 86400)
+    assert bodies(acme) == ["tomorrow's"]
+
+
+def test_withdrawing_a_notice_brings_back_none_and_also_removes_a_superseded_one(each_api):
+    acme = each_api.acme
+    acme.tell("replaced", topic="a")
+    replacement = acme.tell("shown, then withdrawn", topic="a")
+    waiting = acme.tell("superseded, then withdrawn", topic="b")
+    acme.tell("not yet due", topic="b", send_at=timestamp(time.time() + 3600))
+    for notice in (replacement, waiting):
+        acme.post(f"/v1/requests/{notice['request']}/withdraw")
+    assert bodies(acme) == []
 
 
 def test_a_notice_that_falls_due_comes_in_above_those_submitted_after_it(api):

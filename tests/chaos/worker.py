@@ -158,14 +158,12 @@ def _always_absent(adapter, destination, doubts, now, timeout):
     return {doubt.attempt: Absent() for doubt in doubts}
 
 
-def _no_conditions(change, items, adapters):
+def _no_conditions(pipeline, change, routes):
     """Claims whatever the ticket, and whether or not another worker has."""
-    ids = sorted(item.delivery_id for item in items)
-    routed = (
-        (one, adapters.reach(one.channel, one.tenant, change.notice_of(one).recipient))
-        for one in change.among(ids, Status.QUEUED) + change.among(ids, Status.SENDING)
-    )
-    return [(delivery, route) for delivery, route in routed if isinstance(route, Route)]
+    by_id = {item.delivery_id: route for item, route in routes.items() if isinstance(route, Route)}
+    ids = sorted(by_id)
+    found = change.among(ids, Status.QUEUED) + change.among(ids, Status.SENDING)
+    return [(delivery, by_id[delivery.id]) for delivery in found]
 
 
 def _before_any_claim(peek):

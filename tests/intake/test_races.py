@@ -12,13 +12,12 @@ from actors.pipeline import Pipeline
 from actors.worker import make_broker
 from handbell import actions, intake, tenants
 from handbell.standins import faults
-from notices import lifecycle
 from notices.errors import Conflict
 from notices.outcome import Kind, Outcome, Result
 from notices.request import Request
 from storage import history
-from storage.change import changing_deliveries
 
+from ..recovery import crashes
 from ..support.site import request
 from .support import at_once, deliveries, stored, wait_until_blocked
 
@@ -38,10 +37,7 @@ def held_back(site, lock, *calls):
 
 
 def claim(site, id):
-    site.sql("DELETE FROM work WHERE delivery_id = ?", id)  # As dispatch would have.
-    with changing_deliveries([id]) as change:
-        change.save(lifecycle.claimed(change.deliveries[id], "C0OPS", change.now, 60))
-    return site.delivery(id).attempt
+    return crashes.claim(site, id, lease_ends_in=60).attempt
 
 
 def settling(site, attempt, kind):

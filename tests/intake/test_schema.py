@@ -50,7 +50,8 @@ def test_the_database_refuses_a_payload_over_8192_bytes(store):
 
 def test_the_database_refuses_work_for_the_console_or_e_mail(store):
     ids = deliveries(store.submit(type="personal", to=[ANN]))
-    add = "INSERT INTO work SELECT 'another', ?, tenant, queue, flow, lane, due_at, ready FROM work"
+    others = "tenant, queue, flow, lane, due_at, ready, not_before"
+    add = f"INSERT INTO work SELECT 'another', ?, {others} FROM work"
     for statement in (add, "UPDATE work SET delivery_id = ?"):
         for channel in ("console", "email"):
             with pytest.raises(peewee.IntegrityError, match="a channel that has a queue"):

@@ -4,7 +4,7 @@ import socket
 from contextlib import contextmanager
 from dataclasses import replace
 
-from actors.metrics import MetricsServer
+from actors.metrics_server import MetricsServer
 from handbell import actions
 from handbell.standins.faults import Drop, RateLimit, Refuse
 from notices.channel import Channel
@@ -18,7 +18,7 @@ from .support import PERSON, QUERIES, ROOT, RULES, Scrape, connect, log_lines
 @contextmanager
 def endpoint(service):
     """The metrics alone, with no worker to change what they report."""
-    server = MetricsServer(service)
+    server = MetricsServer(service, stalled=list)
     server.start()
     try:
         yield lambda: Scrape(f"http://{service.settings.metrics.listen}/metrics")

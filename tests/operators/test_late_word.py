@@ -197,3 +197,19 @@ def test_word_of_the_first_delivery_reaches_the_retry_of_its_retry(embedded):
     third = retry(embedded, second)
     report(embedded, first, "delivered")
     assert embedded.delivery(third).status == "delivered"
+
+
+@pytest.mark.parametrize("is_retried", [False, True])
+def test_a_late_acceptance_counts_as_word_that_it_went(embedded, is_retried):
+    late = crashes.claim(embedded, embedded.queue())
+    embedded.slack.not_member.add("C0OPS")
+    embedded.sweep()
+    actions.resolve(late.id, Status.FAILED, "an operator")
+    again = is_retried and retry(embedded, late.id)
+    noted = crashes.settle(embedded, late, Kind.ACCEPTED, reference="1700000000.000100")
+    assert noted.reason == "resolved_by_operator_but_reported_delivered"
+    if again:
+        assert embedded.delivery(again).status == "delivered"
+    else:
+        with pytest.raises(Conflict, match="reported it as delivered"):
+            retry(embedded, late.id)

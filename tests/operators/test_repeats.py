@@ -73,6 +73,7 @@ def test_the_pages_refuse_any_other_parameter_that_is_given_twice(embedded, visi
     [
         ("pause --tenant a --tenant=b", "--tenant"),
         ("send alert --room ops --room dev --data text=x --key a --key b", "--key"),
+        ("restored --lost-at 2027-01-04T09:00Z --lost-at 2027-01-05T09:00Z", "--lost-at"),
         ("key create --tenant a --tenant b", "--tenant"),
         ("resolve --as failed --tenant a --as delivered --yes", "--as"),
     ],

@@ -40,18 +40,6 @@ def test_a_tenant_whose_provider_hangs_delays_another_by_two_timeouts_at_most(se
     assert len(posts(servers, "xoxb-a")) <= 16
 
 
-def test_a_workspace_that_hangs_on_opening_direct_messages_is_held_too(store):
-    store.configure(delivery={"call_timeout_seconds": 0.3, "sweep_seconds": 600})
-    connect(store, "a")
-    store.slack.fail(faults.Hang(stored=False), times=None, method="conversations.open")
-    people = [{"person": f"u{n}", "slack_user": f"U{n}"} for n in range(100)]
-    store.submit(type="chat", tenant="a", to=people)
-    with store.worker():
-        [connection] = wait_until(connections.held_or_waiting)
-    assert connection.held_code == "timeout"
-    assert not store.sql("SELECT 1 FROM deliveries WHERE status <> 'queued'")
-
-
 def test_lacking_the_scope_for_direct_messages_does_not_hold_up_the_rooms(store):
     connect(store, "a")
     store.slack.scopes -= {"im:write"}

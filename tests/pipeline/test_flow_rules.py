@@ -1,5 +1,6 @@
 """The arithmetic of paces and holds."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -25,7 +26,7 @@ def test_no_sixty_seconds_hold_more_starts_than_the_pace(per_minute, gaps):
 def test_a_hold_begins_with_a_block_or_five_unknowns_and_ends_with_a_clear_answer(kinds):
     connection, held, in_a_row = Connection("hq"), False, 0
     for kind in (kind for kind in kinds if kind is not Kind.UNSTARTED):
-        connection = connection.after_call(Outcome(kind, "code"), 1e9, 30)
+        connection = connection.after_call(Outcome(kind, "code"), 1e9, 1e9, 30)
         in_a_row = in_a_row + 1 if kind is Kind.UNKNOWN else 0
         held = held and kind not in (Kind.ACCEPTED, Kind.REFUSED)
         held = held or kind is Kind.BLOCKED or in_a_row >= 5
@@ -36,3 +37,15 @@ def test_a_hold_begins_with_a_block_or_five_unknowns_and_ends_with_a_clear_answe
 def test_a_flows_name_gives_the_flow_back_whatever_the_tenant_is_called(channel, tenant, lane):
     flow = Flow.of(channel, tenant, lane)
     assert Flow.parse(flow.name) == flow
+
+
+@given(st.integers(1, 12), st.integers(1, 4), st.floats(0.5, 100))
+def test_an_unnamed_wait_doubles_each_round_up_to_the_back_off(rounds, at_once, backoff):
+    connection, now, limited = Connection("text"), 1e6, Outcome(Kind.RETRY, rate_limited=True)
+    for round in range(rounds):
+        for _ in range(at_once):
+            connection = connection.after_call(limited, now, now + 0.1, backoff)
+        assert connection.resume_at - (now + 0.1) == pytest.approx(min(2**round, backoff))
+        now = connection.resume_at
+    well = connection.after_call(Outcome(Kind.ACCEPTED), now, now, backoff)
+    assert well.after_call(limited, now, now, backoff).resume_at - now <= 1

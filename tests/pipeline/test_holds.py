@@ -1,7 +1,7 @@
 """Connections that are blocked, or that stop answering."""
 
 from handbell.standins import faults
-from storage import connections
+from storage import connections, marks
 
 from ..support.waiting import wait_until
 from .support import connect, numbered, posts, two_workers
@@ -10,6 +10,7 @@ from .support import connect, numbered, posts, two_workers
 def test_a_bad_token_holds_one_tenant_until_a_new_one_sends_each_message_once(servers):
     servers.configure(delivery={"sweep_seconds": 600})
     two_workers(servers)
+    wait_until(lambda: marks.get(marks.SWEEP))
     connect(servers, "a")
     connect(servers, "b")
     servers.slack.fail(faults.Refuse("token_expired"), times=None, token="xoxb-a")
@@ -21,7 +22,7 @@ def test_a_bad_token_holds_one_tenant_until_a_new_one_sends_each_message_once(se
     assert (shown["connection"], shown["code"]) == ("slack/a", "token_expired")
     assert "token_expired" in servers.cli("show", held[-1]).stdout
     assert {servers.delivery(id).attempts for id in held} == {0}
-    assert len(posts(servers, "xoxb-a")) <= 8
+    assert len(posts(servers, "xoxb-a")) <= 9  # Eight slots, and a probe.
 
     connect(servers, "a", "xoxb-new")
     servers.wait_until_settled()
@@ -43,8 +44,9 @@ def test_a_held_connection_is_probed_with_the_least_recently_tried(store):
 def test_five_unknowns_in_a_row_hold_the_connection_so_few_fall_in_doubt(store):
     store.configure(delivery={"sweep_seconds": 600})
     store.slack.fail(faults.Answer(503), times=None)
-    store.queue_many(numbered(100))
     with store.worker():
+        wait_until(lambda: marks.get(marks.SWEEP))  # So that no probe is among the calls.
+        store.queue_many(numbered(100))
         [connection] = wait_until(connections.held_or_waiting)
     assert connection.held_code == "http_503"
     assert 5 <= len(posts(store)) <= 8
@@ -57,6 +59,7 @@ def test_a_worker_that_starts_with_a_new_token_lifts_the_hold(store):
     with store.worker():
         wait_until(connections.held_or_waiting)
     store.environment["SLACK_BOT_TOKEN"] = "xoxb-new"
+    store.configure()
     with store.worker():
         assert store.wait_for(id, "delivered").attempts == 1
 

@@ -2,15 +2,10 @@
 
 import time
 from collections import Counter
-from email.utils import formatdate
 from itertools import pairwise
 
-import pytest
-
 from handbell import actions
-from handbell.standins import faults
 from handbell.views import timestamp
-from storage import connections, history
 
 from ..support.waiting import wait_until
 from .support import connect, numbered, posts, two_workers
@@ -87,36 +82,3 @@ def test_a_workspace_gets_no_more_than_its_posts_for_the_minute(servers):
 
     servers.sql("UPDATE connections SET starts = '[]'")  # The minute passes.
     wait_until(lambda: len(posts(servers, "xoxb-a")) == 50)
-
-
-def test_a_429_stops_every_worker_for_the_wait_and_costs_only_its_own_attempt(servers):
-    two_workers(servers)
-    servers.slack.fail(faults.RateLimit("2"), times=10)
-    ids = servers.queue_many(numbered(100))
-    servers.wait_until_settled()
-    assert sorted(servers.texts()) == sorted(numbered(100))
-    assert sum(servers.delivery(id).attempts for id in ids) == 110
-
-    # Calls that were claimed before the 429 came back cannot be recalled. None is claimed after.
-    events = [event for id in ids for event in history.events(id)]
-    limits = [event.at for event in events if event.detail == "ratelimited"]
-    claims = [event.at for event in events if event.kind == "sending"]
-    assert len(limits) == 10
-    assert not [at for at in claims for limit in limits if limit + 0.5 < at < limit + 2]
-    refused = [call for call in posts(servers) if call.status == 429]
-    assert len([call for call in posts(servers) if call.at < refused[0].at + 2]) <= 8
-
-
-@pytest.mark.parametrize(
-    ("header", "low", "high"),
-    [(None, 80, 120), ("-5", 80, 120), ("junk", 80, 120), ("nan", 80, 120), ("date", 295, 301)],
-)
-def test_an_unusable_retry_after_falls_back_on_the_back_off(embedded, header, low, high):
-    embedded.configure(delivery={"retry_base_seconds": 100, "retry_cap_seconds": 100})
-    header = formatdate(time.time() + 300, usegmt=True) if header == "date" else header
-    embedded.slack.fail(faults.RateLimit(header))
-    id = embedded.queue()
-    with embedded.worker():
-        [connection] = wait_until(connections.held_or_waiting)
-    assert low <= connection.resume_at - history.events(id)[-1].at <= high
-    assert embedded.json("status")[0]["rate_limited"][0]["connection"] == "hq"

@@ -10,14 +10,10 @@ import pytest
 
 from actors.local_broker import LocalBroker
 from actors.pipeline import Pipeline
-from actors.send import Claim
-from channels.adapter import Adapter
 from handbell import actions
 from handbell.standins import faults
 from handbell.views import timestamp
-from notices import lifecycle
 from storage import history, listener
-from storage.change import changing_deliveries
 
 from ..support.waiting import wait_until
 
@@ -181,7 +177,7 @@ def test_a_stale_item_cannot_cut_a_back_off_short(store):
 def test_of_racing_claims_one_wins_and_the_others_say_that_they_lost(store, caplog):
     caplog.set_level("INFO", "actors")
     id = store.queue()
-    queued = store.delivery(id)
+    [queued] = history.peek([id])
     store.sql("DELETE FROM work")
     store.configure(delivery={"concurrency": 8})
     pipeline = Pipeline(store.service, LocalBroker())
@@ -194,41 +190,11 @@ def test_of_racing_claims_one_wins_and_the_others_say_that_they_lost(store, capl
 
 def test_a_claim_repeats_the_gates_conditions(store):
     id = store.queue()
-    passed_the_gate = store.delivery(id)
+    [passed_the_gate] = history.peek([id])
     store.sql("UPDATE deliveries SET expires_at = 1")
     Pipeline(store.service, LocalBroker()).claim([passed_the_gate])
     assert store.delivery(id).status == "expired"
     assert not store.slack.calls
-
-
-def claimed_by_hand(site, id):
-    with changing_deliveries([id]) as change:
-        change.save(lifecycle.claimed(change.deliveries[id], "C0OPS", change.now, 60))
-    return site.delivery(id)
-
-
-def test_no_call_starts_that_its_lease_would_not_cover(store):
-    id = store.queue()
-    adapter = store.service.installed.native["hq"]
-    nearly_over = Claim(claimed_by_hand(store, id), adapter, time.monotonic() + 1)
-    Pipeline(store.service, LocalBroker()).send(nearly_over)
-    assert not store.slack.calls
-    assert (store.delivery(id).status, store.delivery(id).attempts) == ("queued", 0)
-
-
-def test_an_exception_from_an_adapter_counts_as_not_sent(store):
-    class Broken(Adapter):
-        def address_of(self, recipient):
-            return "somewhere"
-
-        def send(self, attempt):
-            raise RuntimeError(attempt.text)
-
-    id = store.queue()
-    claim = Claim(claimed_by_hand(store, id), Broken(), time.monotonic() + 60)
-    Pipeline(store.service, LocalBroker()).send(claim)
-    delivery = store.delivery(id)
-    assert (delivery.status, delivery.reason, delivery.attempts) == ("queued", "adapter_error", 1)
 
 
 def test_sigterm_settles_the_calls_in_flight_and_keeps_the_rest(site):

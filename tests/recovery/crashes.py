@@ -3,11 +3,14 @@
 import time
 
 from actors.pipeline import Pipeline
+from actors.send import Claim
 from actors.worker import make_broker
 from channels.adapter import Attempt
+from channels.writes import clock_gap
 from notices import lifecycle
+from notices.lease import Lease
 from notices.outcome import Kind, Outcome, Result
-from storage import history
+from storage import history, steady_clock
 from storage.change import changing_deliveries
 
 DAY = 86400
@@ -21,7 +24,9 @@ def claim(site, id, lease_ends_in=-1):
         was = change.deliveries[id]
         adapters = site.service.installed.for_deliveries([was])
         route = adapters.reach(was.channel, was.tenant, change.notice_of(was).recipient)
-        change.save(lifecycle.claimed(was, route.address, change.now + lease_ends_in - 20, 20))
+        account = adapters.get(was.channel, was.tenant).credentials_digest
+        lease = Lease(change.now + lease_ends_in, steady_clock.now() + lease_ends_in)
+        change.save(lifecycle.claimed(was, route, route.address, account, lease, lease.until - 20))
     return site.delivery(id)
 
 
@@ -48,6 +53,15 @@ def idle_pipeline(site):
     return Pipeline(site.service, make_broker(site.service))
 
 
+def send_by_stage(site, adapter=None, seconds_left=60, suspended_for=0):
+    """Runs the send stage on a new alert, and returns its delivery."""
+    claimed = claim(site, site.queue(), seconds_left)
+    adapter = adapter or site.service.installed.native["hq"]
+    lease_ends, gap = time.monotonic() + seconds_left, clock_gap() - suspended_for
+    idle_pipeline(site).send(Claim(claimed, adapter, lease_ends, gap))
+    return site.delivery(claimed.id)
+
+
 def settle(site, claimed, kind, code=None, reference=None):
     idle_pipeline(site).settle([Result(claimed.attempt, Outcome(kind, code, reference))])
     return site.delivery(claimed.id)
@@ -65,6 +79,10 @@ def let_days_pass(site, days):
     site.sql("UPDATE requests SET created_at = created_at - ?", days * DAY)
     moved = "due_at = due_at - ?, updated_at = updated_at - ?"
     site.sql(f"UPDATE deliveries SET {moved}", days * DAY, days * DAY)
+
+
+def let_workers_run(site, seconds):
+    site.sql("UPDATE steady_clock SET seconds = seconds + ?", seconds)
 
 
 def bring_checks_forward(site):

@@ -9,6 +9,7 @@ from handbell.standins import faults
 from notices.outcome import Kind
 from storage import database, history
 
+from ..pipeline.support import connect
 from ..support.site import HQ_TOKEN
 from ..support.waiting import wait_until
 from . import crashes
@@ -78,9 +79,10 @@ def test_absence_counts_only_after_the_lease_and_the_delay(store):
     store.sweep()
     early = store.delivery(id)
     assert (early.status, history_reads(store)) == ("ambiguous", 1)
-    assert early.check_at == pytest.approx(early.lease_until + 500, abs=0.001)
+    assert early.check_at - early.updated_at == pytest.approx(499, abs=1)
 
-    store.sql("UPDATE deliveries SET lease_until = lease_until - 500, check_at = check_at - 500")
+    crashes.let_workers_run(store, 499)
+    crashes.bring_checks_forward(store)
     store.sweep()
     assert store.delivery(id).status == "queued"
 
@@ -198,3 +200,47 @@ def test_unreadable_history_is_warned_of_explained_and_put_right(embedded, code,
     embedded.sql("UPDATE deliveries SET check_at = check_at + 3600")
     assert embedded.cli("reconcile").stdout == "Swept: lookups 1.\n"
     assert (embedded.delivery(id).status, embedded.texts()) == ("delivered", ["hello"])
+
+
+def test_history_that_the_plan_limits_proves_nothing(embedded):
+    id = died_after_sending(embedded)
+    embedded.slack.hides_history = True
+    embedded.sweep()
+    delivery = embedded.delivery(id)
+    assert (delivery.status, delivery.reason) == ("ambiguous", "history_limited")
+
+
+@pytest.mark.parametrize(("hours", "status"), [(11.9, "queued"), (12.1, "ambiguous")])
+def test_absence_proves_nothing_once_history_may_have_been_trimmed(embedded, hours, status):
+    id = crashes.claim(embedded, embedded.queue(), lease_ends_in=-hours * 3600).id
+    embedded.sweep()
+    assert embedded.delivery(id).status == status
+
+
+def test_another_workspaces_history_proves_nothing(store):
+    connect(store, "default", "xoxb-one-workspace")
+    id = died_after_sending(store, type="chat")
+    connect(store, "default", "xoxb-another")
+    store.sweep()
+    delivery = store.delivery(id)
+    assert (delivery.status, delivery.reason) == ("ambiguous", "other_credentials")
+
+    connect(store, "default", "xoxb-one-workspace")
+    crashes.bring_checks_forward(store)
+    store.sweep()
+    assert store.delivery(id).status == "delivered"
+
+
+@pytest.mark.parametrize(("is_the_same", "status"), [(True, "queued"), (False, "ambiguous")])
+def test_a_new_token_proves_absence_only_if_it_opens_the_same_workspace(store, is_the_same, status):
+    store.configure(delivery={"lookup_delay_seconds": 500})
+    connect(store, "default", "xoxb-old")
+    id = died_before_sending(store, type="chat")
+    store.sweep()
+    if is_the_same:
+        store.slack.rotate("xoxb-old", "xoxb-new")
+    connect(store, "default", "xoxb-new")
+    crashes.let_workers_run(store, 500)
+    crashes.bring_checks_forward(store)
+    store.sweep()
+    assert store.delivery(id).status == status

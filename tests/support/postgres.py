@@ -53,6 +53,24 @@ class Postgres:
         self.stop()
         self.start()
 
+    def dump(self, url: str) -> str:
+        """Runs pg_dump, and returns the dump's name on the server."""
+        name = f"{uuid.uuid4().hex}.dump"
+        self._run_tool("pg_dump", url, "--format=custom", f"--file={name}")
+        return name
+
+    def restore(self, url: str, dump: str) -> None:
+        self._run_tool("pg_restore", url, "--clean", "--if-exists", "--single-transaction", dump)
+
+    def _run_tool(self, tool: str, url: str, *options: str) -> None:
+        arguments = [f"--username={USER}", f"--dbname={urlsplit(url).path[1:]}", *options]
+        if isinstance(self._runner, Container):
+            status, output = self._runner.run(tool, *arguments)
+            assert status == 0, output
+        else:
+            command = [_find_binaries() / tool, "--host=127.0.0.1", f"--port={self.port}"]
+            subprocess.run([*command, *arguments], cwd=self._runner.directory, check=True)
+
     def _url(self, database: str) -> str:
         return f"postgresql://{USER}@127.0.0.1:{self.port}/{database}"
 

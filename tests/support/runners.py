@@ -28,7 +28,7 @@ class Process:
         **popen_options: Any,
     ) -> None:
         self._command = command
-        self._directory = directory
+        self.directory = directory
         self._log = directory / f"{Path(command[0]).name}.log"
         self._stop_signal = stop_signal
         self._popen_options = popen_options
@@ -43,7 +43,7 @@ class Process:
         with self._log.open("ab") as log:
             self._process = subprocess.Popen(
                 self._command,
-                cwd=self._directory,
+                cwd=self.directory,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

@@ -24,8 +24,8 @@ _MICROSECONDS_IN_AN_ID = re.compile(r"(?<=\b[a-z]{3}_)[0-9a-f]{14}(?=[0-9a-f]{10
 class Release:
     """Every stored time moves by the same number of seconds, so the set never grows old."""
 
-    def __init__(self, folder):
-        self._folder = folder
+    def __init__(self, folder, more_sql=""):
+        self._folder, self._more_sql = folder, more_sql
         text = (folder / "seen.json").read_text()
         original = json.loads(text)
         self._shift = int(time.time()) - DOWNTIME_SECONDS - original["recorded_at"]
@@ -83,7 +83,7 @@ class Release:
         slack.clock_skew = 0
 
     def _dump(self):
-        return self._shifted((self._folder / "database.sql").read_text())
+        return self._shifted((self._folder / "database.sql").read_text()) + self._more_sql
 
     def _shifted(self, text):
         def timestamp(match):

@@ -32,9 +32,10 @@ def test_what_a_release_left_open_goes_exactly_once(upgraded, release):
         check_the_pause_and_the_hold(site, operator)
         check_new_work(operator, release)
         assert [operator.delivery(key)["status"] for key in NOT_YET_DUE] == ["queued"] * 3
+        # The release did not record which workspace an attempt went to.
+        assert operator.delivery(LOST)["status"] == "ambiguous"
 
     posts = Counter(site.texts()) - sent_before
-    assert posts.pop(LOST, 0) <= 1
     assert posts == Counter([*PACED, *UNPACED, "paused post", "held post", "exhausted post"])
     assert Counter(text.body for text in site.twilio.messages) == Counter(TEXTS)
 

@@ -23,6 +23,7 @@ def check_answers(operator, release):
     for path, was in release.seen["answers"].items():
         now = operator.read(path)
         if "/inbox" in path:
+            assert not LEFT_THE_INBOX & {item["body"] for item in now["items"]}
             assert now["unread"] == sum(item["read_at"] is None for item in now["items"])
             was, now = still_in_the_inbox(was), still_in_the_inbox(now)
         elif "explanation" in was:

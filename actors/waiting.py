@@ -1,0 +1,71 @@
+"""What makes a wanted delivery wait at its claim: restores, pauses, holds, paces and rests.
+
+What must wait is put back, and spends no attempt.
+"""
+
+from collections.abc import Collection
+
+from channels.installed import Installed
+from notices import lifecycle
+from notices.delivery import ANOTHER_TRY, Delivery
+from notices.destination import may_have_failing_destinations
+from notices.flow import Connection, is_paused, lane_of
+from notices.routing import Route
+from notices.settings import DeliverySettings
+from storage import connections, destinations, pauses, restores, work
+from storage.change import Change
+
+Routed = tuple[Delivery, Route]
+
+
+def free_to_go(
+    change: Change, wanted: list[Routed], installed: Installed, settings: DeliverySettings
+) -> list[Routed]:
+    wanted = _not_kept_back(change, wanted)
+    paces = {delivery.connection: installed.pace(delivery.channel) for delivery, _ in wanted}
+    turns = work.tickets_whose_turn_it_is([delivery for delivery, _ in wanted if delivery.lane])
+    paused = pauses.current()
+    free = []
+    with connections.changing([name for name in paces if paces[name].per_minute]) as counted:
+        states = connections.read(paces.keys() - counted.keys()) | counted
+        rests = _rests(wanted, states.values(), settings.sweep_seconds, change.now)
+        for delivery, route in wanted:
+            name, pace = delivery.connection, paces[delivery.connection]
+            # A destination at fault gets a lane, where its backlog stands in no one else's way.
+            rest = rests.get((name, route.address))
+            lane = route.lane if rest is None else lane_of(name, route.address)
+            has_turn = not lane or (lane == delivery.lane and delivery.ticket in turns)
+            if (
+                has_turn
+                and not rest
+                and not is_paused(paused, delivery.tenant, delivery.channel)
+                and counted.get(name, states[name]).admits(delivery.ticket, pace, change.now)
+            ):
+                free.append((delivery, route))
+                if name in counted:
+                    counted[name] = counted[name].after_start(pace, change.now)
+            else:
+                put_back = lifecycle.requeued(delivery, change.now, rest or 0, ANOTHER_TRY)
+                change.save(put_back._replace(lane=lane, address=route.address))
+    return free
+
+
+def _not_kept_back(change: Change, wanted: list[Routed]) -> list[Routed]:
+    restored_at = restores.noticed_at()
+    for delivery, _ in wanted:
+        if delivery.is_kept_back(restored_at):
+            change.save(lifecycle.parked(delivery))
+    return [one for one in wanted if not one[0].is_kept_back(restored_at)]
+
+
+def _rests(
+    wanted: list[Routed], states: Collection[Connection], rest: float, now: float
+) -> dict[destinations.Key, float]:
+    """The seconds that each destination at fault must still wait."""
+    troubled = {one.name: one for one in states if may_have_failing_destinations(one, now)}
+    keys = {(d.connection, route.address) for d, route in wanted if d.connection in troubled}
+    return {
+        key: failing.wait(rest, now)
+        for key, failing in destinations.read(keys).items()
+        if failing.is_at_fault(troubled[failing.connection])
+    }

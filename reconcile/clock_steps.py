@@ -1,0 +1,28 @@
+"""Keeps waits at their length when the database's clock is put back.
+
+A row that was written in the future shows such a step. Its waits begin again, so they end at most
+twice as late as they should, where they would have grown by the whole step.
+"""
+
+from collections.abc import Sequence
+
+from notices import lifecycle
+from notices.delivery import Delivery
+from reconcile.duty import Sweep
+from storage import connections, marks, overdue, work
+from storage.change import Change
+
+
+def run(sweep: Sweep, now: float) -> int:
+    work.restart_rests_from_the_future()
+    marks.bring_back_from_the_future()
+    connections.bring_back_from_the_future()
+    return sweep.repair(overdue.waiting_since_the_future, _bring_back)
+
+
+def _bring_back(change: Change, ids: Sequence[str]) -> list[Delivery]:
+    found = (change.deliveries[id] for id in ids if id in change.deliveries)
+    ahead = [delivery for delivery in found if delivery.updated_at > change.now]
+    for delivery in ahead:
+        change.save(lifecycle.shifted(delivery, change.now - delivery.updated_at))
+    return ahead

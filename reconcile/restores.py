@@ -1,0 +1,27 @@
+"""Takes what a restored backup holds as queued out of the line, so that new requests flow.
+
+A claim would refuse each of them as well, but only when its turn came.
+"""
+
+from collections.abc import Sequence
+
+from notices import lifecycle
+from notices.delivery import Delivery
+from notices.status import Status
+from reconcile.duty import Sweep
+from storage import overdue, restores
+from storage.change import Change
+
+
+def run(sweep: Sweep, now: float) -> int:
+    restored_at = restores.noticed_at()
+    if restored_at is None:
+        return 0
+    return sweep.repair(lambda: overdue.in_line_since(restored_at), _park)
+
+
+def _park(change: Change, ids: Sequence[str]) -> list[Delivery]:
+    queued = change.among(ids, Status.QUEUED)
+    for delivery in queued:
+        change.save(lifecycle.parked(delivery))
+    return queued

@@ -1,0 +1,123 @@
+"""Notices that the database is a restored copy, which holds as open what has since been sent.
+
+The one row of `origin` has a stamp that stays true through a restart, a crash or a failover, and
+that a copy cannot keep true:
+
+- On PostgreSQL it is the id of the transaction that wrote the row, and the id of its table.
+  Loading a dump writes the row again, under other ids.
+- On SQLite it counts claims, and a file beside the database has the same count. An older
+  database has the lower one.
+"""
+
+import fcntl
+import logging
+import os
+from pathlib import Path
+
+from storage import database
+from storage.statement import Prepared
+
+log = logging.getLogger(__name__)
+
+_IS_A_COPY = "stamp <> xmin || '/' || tableoid"
+_READ_POSTGRES = Prepared(f"SELECT {_IS_A_COPY}, restored_at FROM origin WHERE id = 1")
+_FRESH_STAMP = "stamp = (txid_current() & 4294967295) || '/' || tableoid"
+
+
+def noticed_at() -> float | None:
+    """When a restore was noticed, unless an operator has settled it since. Looks for a new one."""
+    restored_at: float | None = _on_postgres() if database.is_postgres() else _on_sqlite()
+    return restored_at
+
+
+def settle() -> None:
+    stamp = f", {_FRESH_STAMP}" if database.is_postgres() else ""
+    with database.transaction():
+        database.execute((f"UPDATE origin SET restored_at = NULL{stamp}", ()))
+
+
+def count_claim() -> int:
+    """Call in a claim's transaction, and give the count to `record_claim` after its commit."""
+    if database.is_postgres():
+        return 0
+    return int(database.rows("UPDATE origin SET stamp = stamp + 1 RETURNING stamp")[0][0])
+
+
+def record_claim(count: int) -> None:
+    """Before the commit, a crash would leave the file ahead, and look like a restore."""
+    if not count:
+        return
+    try:
+        _write_count(count)
+    except OSError:
+        log.exception("a restore of the database might go unnoticed")
+
+
+def _on_postgres() -> float | None:
+    is_a_copy, restored_at = database.rows(_READ_POSTGRES)[0]
+    if not is_a_copy:
+        return restored_at  # type: ignore[no-any-return]
+    notice = f"UPDATE origin SET {_FRESH_STAMP}, restored_at = epoch_now() WHERE {_IS_A_COPY}"
+    with database.transaction():
+        if database.execute((notice, ())).rowcount:
+            _warn()
+    return _on_postgres()
+
+
+def _on_sqlite() -> float | None:
+    if not _counts_agree():
+        with database.transaction():
+            if not _counts_agree():
+                _stamp_sqlite()
+        _write_count(0, durably=True)
+    return database.rows("SELECT restored_at FROM origin")[0][0]  # type: ignore[no-any-return]
+
+
+def _counts_agree() -> bool:
+    beside = _read_count()  # First, since it is written last.
+    return beside is not None and _stored_count() >= max(beside, 1)
+
+
+def _stamp_sqlite() -> None:
+    beside, stored = _read_count(), _stored_count()
+    is_first_use = not beside and not stored
+    if is_first_use:
+        _write_count(0, durably=True)
+    elif database.rows("SELECT 1 FROM requests LIMIT 1"):  # Else someone has started afresh.
+        database.execute(("UPDATE origin SET restored_at = epoch_now()", ()))
+        _warn()
+    database.execute(("UPDATE origin SET stamp = ?", [max(beside or 0, stored, 1)]))
+
+
+def _stored_count() -> int:
+    return int(database.rows("SELECT stamp FROM origin")[0][0])
+
+
+def _count_file() -> Path:
+    return Path(f"{database.proxy.obj.database}.claims")
+
+
+def _read_count() -> int | None:
+    try:
+        with _count_file().open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH)
+            return int(file.read() or 0)
+    except FileNotFoundError:
+        return None
+
+
+def _write_count(count: int, durably: bool = False) -> None:
+    """Never lowers it. In place and at a fixed width, so that a crash leaves a whole number."""
+    with os.fdopen(os.open(_count_file(), os.O_RDWR | os.O_CREAT, 0o600), "r+b", 0) as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        highest = max(int(file.read() or 0), count)
+        os.pwrite(file.fileno(), b"%020d\n" % highest, 0)
+        if durably:
+            os.fsync(file.fileno())
+
+
+def _warn() -> None:
+    log.error(
+        "the database was restored from a backup; what it holds as open is kept back "
+        "until you run `handbell restored`"
+    )
