@@ -86,14 +86,14 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations:
-              summary: A worker cannot read the database.
+              summary: A worker cannot write to the database.
               runbook: docs/runbook.md#handbelldatabasedown
       - alertname: HandbellBrokerDown
         eval_time: 5m
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations:
-              summary: A worker cannot reach the broker.
+              summary: A worker cannot publish to the broker.
               runbook: docs/runbook.md#handbellbrokerdown
 
   - name: a hold that a probe soon lifts is quiet, and a lasting one fires
@@ -171,3 +171,77 @@ tests:
             exp_annotations:
               summary: No sweep has finished for over 5 minutes.
               runbook: docs/runbook.md#handbellsweepstalled
+
+  - name: a stalled loop fires whether a heartbeat or its own endpoint reports it
+    interval: 1m
+    input_series:
+      - {series: 'handbell_stalled_workers{instance="a"}', values: 0 0 1 1 0 0 stale}
+      - {series: 'handbell_stalled_loops{instance="a"}', values: 0 0 0 0 0 0 2 2}
+      - {series: 'handbell_stalled_loops{instance="b"}', values: 0x7}
+    alert_rule_test:
+      - {alertname: HandbellWorkerStalled, eval_time: 1m}
+      - alertname: HandbellWorkerStalled
+        eval_time: 2m
+        exp_alerts: &stalled
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: A loop of a worker has made no progress for a minute.
+              runbook: docs/runbook.md#handbellworkerstalled
+      - {alertname: HandbellWorkerStalled, eval_time: 5m}
+      - {alertname: HandbellWorkerStalled, eval_time: 7m, exp_alerts: *stalled}
+
+  - name: a restore fires at once, until it is settled
+    interval: 1m
+    input_series:
+      - {series: 'handbell_restored{instance="a"}', values: 0 1 1 0}
+      - {series: 'handbell_restored{instance="b"}', values: 0 1 1 0}
+    alert_rule_test:
+      - alertname: HandbellRestored
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: The database was restored, and messages are kept back until `handbell restored`.
+              runbook: docs/runbook.md#handbellrestored
+      - {alertname: HandbellRestored, eval_time: 3m}
+
+  - name: a high share of failures fires, and a small share or a handful does not
+    interval: 1m
+    input_series:
+      # Every text is accepted, and every receipt then fails it.
+      - {series: 'handbell_deliveries_total{instance="a",channel="text",status="failed"}', values: 0x20 2+2x20}
+      - {series: 'handbell_deliveries_total{instance="b",channel="text",status="failed"}', values: 0x20 2+2x20}
+      - {series: 'handbell_attempts_total{instance="a",channel="text",outcome="accepted"}', values: 0+2x41}
+      - {series: 'handbell_attempts_total{instance="b",channel="text",outcome="accepted"}', values: 0+2x41}
+      # One post in ten is refused.
+      - {series: 'handbell_deliveries_total{instance="a",channel="slack",status="failed"}', values: 0+10x41}
+      - {series: 'handbell_attempts_total{instance="a",channel="slack",outcome="refused"}', values: 0+10x41}
+      - {series: 'handbell_attempts_total{instance="a",channel="slack",outcome="accepted"}', values: 0+90x41}
+      # The only post is refused.
+      - {series: 'handbell_deliveries_total{instance="a",channel="hq",status="failed"}', values: 0x25 1x15}
+      - {series: 'handbell_attempts_total{instance="a",channel="hq",outcome="refused"}', values: 0x25 1x15}
+    alert_rule_test:
+      - {alertname: HandbellFailureShareHigh, eval_time: 20m}
+      - alertname: HandbellFailureShareHigh
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {severity: warning, channel: text}
+            exp_annotations:
+              summary: Over a quarter of the messages on text are failing.
+              runbook: docs/runbook.md#handbellfailuresharehigh
+
+  - name: one receipt that blames the sender fires with its code, for an hour
+    interval: 1m
+    input_series:
+      - {series: 'handbell_last_sender_fault_timestamp_seconds{instance="a",channel="text",code="30034"}', values: _x5 290x70}
+      - {series: 'handbell_last_sender_fault_timestamp_seconds{instance="b",channel="text",code="30034"}', values: _x5 290x70}
+    alert_rule_test:
+      - {alertname: HandbellSenderAtFault, eval_time: 4m}
+      - alertname: HandbellSenderAtFault
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: critical, channel: text, code: "30034"}
+            exp_annotations:
+              summary: A receipt on text blames the account or the sender, with code 30034.
+              runbook: docs/runbook.md#handbellsenderatfault
+      - {alertname: HandbellSenderAtFault, eval_time: 66m}

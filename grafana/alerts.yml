@@ -24,13 +24,28 @@ groups:
           summary: No worker is reporting.
           runbook: docs/runbook.md#handbellnoworker
 
+      - alert: HandbellWorkerStalled
+        # The second half is an endpoint's own view, which needs no heartbeat and no database.
+        expr: max(handbell_stalled_workers) > 0 or max(handbell_stalled_loops) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: A loop of a worker has made no progress for a minute.
+          runbook: docs/runbook.md#handbellworkerstalled
+
+      - alert: HandbellRestored
+        expr: max(handbell_restored) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: The database was restored, and messages are kept back until `handbell restored`.
+          runbook: docs/runbook.md#handbellrestored
+
       # These two are each endpoint's own view, and one worker that is cut off is enough.
       - alert: HandbellDatabaseDown
         expr: min(handbell_database_up) == 0
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: A worker cannot read the database.
+          summary: A worker cannot write to the database.
           runbook: docs/runbook.md#handbelldatabasedown
 
       - alert: HandbellBrokerDown
@@ -38,7 +53,7 @@ groups:
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: A worker cannot reach the broker.
+          summary: A worker cannot publish to the broker.
           runbook: docs/runbook.md#handbellbrokerdown
 
       - alert: HandbellConnectionHeld
@@ -50,6 +65,26 @@ groups:
         annotations:
           summary: A connection on {{ $labels.channel }} is held.
           runbook: docs/runbook.md#handbellconnectionheld
+
+      - alert: HandbellFailureShareHigh
+        # A text counts under `sent` and again at its receipt, so attempts give the whole.
+        expr: |
+          max by (channel) (increase(handbell_deliveries_total{status="failed"}[15m])) >= 10
+          and
+          max by (channel) (increase(handbell_deliveries_total{status="failed"}[15m]))
+            > 0.25 * sum by (channel) (max by (channel, outcome) (
+              increase(handbell_attempts_total{outcome=~"accepted|refused"}[15m])))
+        labels: {severity: warning}
+        annotations:
+          summary: Over a quarter of the messages on {{ $labels.channel }} are failing.
+          runbook: docs/runbook.md#handbellfailuresharehigh
+
+      - alert: HandbellSenderAtFault
+        expr: time() - max by (channel, code) (handbell_last_sender_fault_timestamp_seconds > 0) < 60 * 60
+        labels: {severity: critical}
+        annotations:
+          summary: A receipt on {{ $labels.channel }} blames the account or the sender, with code {{ $labels.code }}.
+          runbook: docs/runbook.md#handbellsenderatfault
 
       - alert: HandbellDueWorkOld
         expr: max by (channel) (handbell_oldest_due_seconds) > 10 * 60
