@@ -1,5 +1,6 @@
 """A worker process as `handbell run` starts it, with tripwires between its stages."""
 
+import logging
 import multiprocessing
 import os
 import random
@@ -132,6 +133,7 @@ def main(environment, log, clock_offset, tripwire, sabotage, signs, seed):
             signs.attach_to(pipeline)
             multiprocessing.parent_process().join()
     except Unavailable:
+        logging.exception("the worker could not start")
         sys.exit(COULD_NOT_START)
 
 

@@ -79,11 +79,11 @@ class Relay:
                 self._links.append(link)
                 link.is_silent |= self._silences_new_links
                 for source, sink in ((client, server), (server, client)):
-                    sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                     Thread(target=self._forward, args=(link, source, sink), daemon=True).start()
 
     def _forward(self, link, source, sink):
-        with suppress(OSError):
+        with suppress(OSError):  # The other direction may have closed the link already.
+            sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             while data := source.recv(65536):
                 if link.is_silent:
                     continue
