@@ -70,7 +70,7 @@ def _judge(
         so_far = failing.get(key) or FailingDestination(*key, since=now)
         failing[key] = so_far.after_failure(outcome, now)
         current[name] = current[name]._replace(failed_at=now)
-        if failing[key].is_at_fault(current[name]):
+        if failing[key].is_at_fault(current[name]) and not _is_shared_block(call, failing):
             return _at_its_own_cost(call)
 
     was, backoff = current[name], lifecycle.wait_after(delivery, outcome, settings)
@@ -79,6 +79,15 @@ def _judge(
         what = "connection held" if current[name].held else "hold lifted"
         log.warning(what, extra={"connection": name, "code": outcome.code})
     return call
+
+
+def _is_shared_block(call: Call, failing: Failing) -> bool:
+    """A rolling cap lets one message through now and then, but blocks more than one destination."""
+    if call.outcome.kind is not Kind.BLOCKED:
+        return False
+    name, address = call.destination
+    in_this_batch = {a for (n, a), one in failing.items() if n == name and one.was_blocked}
+    return bool((in_this_batch | destinations.some_blocked(name)) - {address})
 
 
 def _at_its_own_cost(call: Call) -> Call:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from actors.gate import Routes, find_routes, screen
 from actors.send import Claim
-from actors.waiting import free_to_go
+from actors.waiting import free_to_go, not_kept_back
 from channels import writes
 from channels.adapter import Adapter
 from channels.installed import Adapters
@@ -62,11 +62,14 @@ def _claim(pipeline: "Pipeline", wave: Sequence[Glimpse]) -> list[Claim]:
     adapters, routes = find_routes(pipeline, wave)
     openings = _openings([one.delivery for one in wave], adapters, routes)
     opened = conversations.known(openings.values())
+    is_restored = restores.noticed_at() is not None
     # No later than the database will have it.
     lease_ends, clock_gap = time.monotonic() + lease_seconds(pipeline.settings), writes.clock_gap()
     won = []
     with changing_notices([one.delivery.notice_id for one in wave]) as change:
         wanted = screen(pipeline, change, routes)
+        if is_restored:
+            wanted = not_kept_back(change, wanted)
         lease = Lease.starting(change.now, steady_clock.now(), pipeline.settings)
         for delivery, route in free_to_go(change, wanted, pipeline.installed, pipeline.settings):
             adapter, opening = _adapter(adapters, delivery), openings.get(delivery.id)

@@ -107,7 +107,7 @@ def screen(pipeline: "Pipeline", change: Change, routes: Routes) -> list[tuple[D
 def _decline(change: Change, delivery: Delivery, skip: Skip, own_setup: str | None) -> None:
     """Skips it, unless a live worker has another config for its channel and has yet to try."""
     declined = {*(delivery.declined_by or "").split(), own_setup} - {None}
-    others = {worker.setups.get(delivery.channel) for worker in workers.live()} - {None}
+    others = {worker.setups.get(delivery.channel) for worker in workers.every()} - {None}
     if others <= declined:
         change.save(lifecycle.moved(delivery, Status.SKIPPED, skip.reason), skip.explanation)
         return

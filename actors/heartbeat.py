@@ -1,8 +1,9 @@
-"""Tells the other processes that this worker is alive, and keeps an eye on its siblings."""
+"""Tells the other processes that this worker is alive, and keeps an eye on them."""
 
 import logging
 import os
 import socket
+from typing import NamedTuple
 
 from actors.progress import STALL_SECONDS, Progress
 from storage import workers
@@ -10,7 +11,15 @@ from storage.workers import HEARTBEAT_SECONDS, Worker
 
 log = logging.getLogger(__name__)
 
-_SILENT_BEATS = STALL_SECONDS // HEARTBEAT_SECONDS
+_BEATS_UNTIL_DEAD = 3
+_BEATS_UNTIL_STALLED = STALL_SECONDS // HEARTBEAT_SECONDS
+
+
+class _Watched(NamedTuple):
+    worker: Worker
+    # Counted in this worker's own beats, which neither an outage nor a clock step adds to.
+    silent_beats: int = 0
+    was_seen_to_beat: bool = False
 
 
 class Heartbeat:
@@ -21,17 +30,17 @@ class Heartbeat:
         self._progress = progress
         self._name = f"{host}:{os.getpid()}"
         self._command = f"{host}:{os.getppid()}" if has_siblings else self._name
-        self._has_siblings = has_siblings
-        self._siblings: dict[str, Worker] = {}
-        # Counted in this worker's own beats, which neither an outage nor a clock step adds to.
-        self._silent_beats: dict[str, int] = {}
+        self._others: dict[str, _Watched] = {}
 
     def beat(self) -> float:
         if stalled := self._progress.stalled():
             log.error("no progress for a minute", extra={"loops": stalled})
         workers.beat(Worker(self._name, self._command, self.setups, stalled))
-        if self._has_siblings:
-            self._watch({one.name: one for one in workers.of_command(self._command)})
+        others = [one for one in workers.every() if one.name != self._name]
+        self._others = {one.name: self._watch(one) for one in others}
+        for worker, silent_beats, _ in self._others.values():
+            if silent_beats >= _BEATS_UNTIL_DEAD and worker.setups:
+                workers.forget_setups(worker)
         return HEARTBEAT_SECONDS
 
     def leave(self) -> None:
@@ -40,17 +49,17 @@ class Heartbeat:
     def stalled(self) -> list[str]:
         """The stalled loops of this command's processes."""
         loops = set(self._progress.stalled())
-        for name, beats in self._silent_beats.copy().items():
-            if sibling := self._siblings.get(name):
-                loops.update(["heartbeat"] if beats >= _SILENT_BEATS else sibling.stalled)
+        for worker, silent_beats, was_seen_to_beat in self._others.values():
+            # A row that never changes was left by an earlier command that had the same process id.
+            if worker.command == self._command and was_seen_to_beat:
+                is_silent = silent_beats >= _BEATS_UNTIL_STALLED
+                loops.update(["heartbeat"] if is_silent else worker.stalled)
         return sorted(loops)
 
-    def _watch(self, siblings: dict[str, Worker]) -> None:
-        siblings.pop(self._name, None)
-        for name, sibling in siblings.items():
-            # A row that never changes was left by an earlier command that had the same process id.
-            if name in self._siblings and sibling.seen_at != self._siblings[name].seen_at:
-                self._silent_beats[name] = 0
-            elif name in self._silent_beats:
-                self._silent_beats[name] += 1
-        self._siblings = siblings
+    def _watch(self, worker: Worker) -> _Watched:
+        last = self._others.get(worker.name)
+        if last is None:
+            return _Watched(worker)
+        if last.worker.seen_at != worker.seen_at:
+            return _Watched(worker, was_seen_to_beat=True)
+        return last._replace(worker=worker, silent_beats=last.silent_beats + 1)

@@ -17,11 +17,12 @@ from storage.change import Change
 
 Routed = tuple[Delivery, Route]
 
+_REROUTED = "rerouted"
+
 
 def free_to_go(
     change: Change, wanted: list[Routed], installed: Installed, settings: DeliverySettings
 ) -> list[Routed]:
-    wanted = _not_kept_back(change, wanted)
     paces = {delivery.connection: installed.pace(delivery.channel) for delivery, _ in wanted}
     turns = work.tickets_whose_turn_it_is([delivery for delivery, _ in wanted if delivery.lane])
     paused = pauses.current()
@@ -31,9 +32,8 @@ def free_to_go(
         rests = _rests(wanted, states.values(), settings.sweep_seconds, change.now)
         for delivery, route in wanted:
             name, pace = delivery.connection, paces[delivery.connection]
-            # A destination at fault gets a lane, where its backlog stands in no one else's way.
             rest = rests.get((name, route.address))
-            lane = route.lane if rest is None else lane_of(name, route.address)
+            lane = _lane_for(delivery, route, is_at_fault=rest is not None)
             has_turn = not lane or (lane == delivery.lane and delivery.ticket in turns)
             if (
                 has_turn
@@ -46,16 +46,27 @@ def free_to_go(
                     counted[name] = counted[name].after_start(pace, change.now)
             else:
                 put_back = lifecycle.requeued(delivery, change.now, rest or 0, ANOTHER_TRY)
+                if delivery.lane and lane not in ("", delivery.lane):
+                    put_back = put_back._replace(reason=_REROUTED)
                 change.save(put_back._replace(lane=lane, address=route.address))
     return free
 
 
-def _not_kept_back(change: Change, wanted: list[Routed]) -> list[Routed]:
-    restored_at = restores.noticed_at()
+def not_kept_back(change: Change, wanted: list[Routed]) -> list[Routed]:
+    """For a database that was restored."""
+    kept_back = restores.kept_back_among([delivery.id for delivery, _ in wanted])
     for delivery, _ in wanted:
-        if delivery.is_kept_back(restored_at):
+        if delivery.id in kept_back:
             change.save(lifecycle.parked(delivery))
-    return [one for one in wanted if not one[0].is_kept_back(restored_at)]
+    return [(delivery, route) for delivery, route in wanted if delivery.id not in kept_back]
+
+
+def _lane_for(delivery: Delivery, route: Route, is_at_fault: bool) -> str:
+    # While workers map its room differently, each would move it to its own lane for ever.
+    if delivery.lane and delivery.reason == _REROUTED:
+        return delivery.lane
+    # A destination at fault gets a lane, where its backlog stands in no one else's way.
+    return lane_of(delivery.connection, route.address) if is_at_fault else route.lane
 
 
 def _rests(

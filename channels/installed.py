@@ -29,7 +29,7 @@ class Adapters:
     def get(self, channel: Channel, tenant: str) -> Adapter | Skip:
         if channel is Channel.SLACK and self._slack is not None:
             return self._slack.get(tenant, _NO_CREDENTIALS)
-        return self._native.get(channel) or Skip("not_available", NOT_AVAILABLE[channel])
+        return self._native.get(channel) or Skip("not_available", NOT_AVAILABLE.get(channel, ""))
 
     def reach(self, channel: Channel, tenant: str, recipient: Recipient) -> Route | Skip:
         adapter = self.get(channel, tenant)

@@ -4,13 +4,12 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from actors.service import Service
-from channels.installed import Adapters
 from notices import late_word, lifecycle
 from notices.channel import QUEUE_OF, Channel
 from notices.delivery import EXHAUSTED, RESOLVED, RESTORED, Delivery
 from notices.errors import Conflict, NotFound, Refusal
 from notices.flow import is_paused
-from notices.routing import Skip
+from notices.routing import Route, Skip
 from notices.status import CLOSED, SUCCEEDED, NoticeStatus, Status
 from storage import history, marks, pauses, renewal, search
 from storage.change import Change, changing_deliveries, changing_notices
@@ -21,6 +20,9 @@ RETRYABLE = (Status.FAILED, Status.SKIPPED)
 _BATCH = 200
 _MAY_HAVE_GONE = (RESOLVED, RESTORED)  # The reasons that a bulk retry must name.
 _TOO_LATE = SUCCEEDED | {Status.SENDING, Status.AMBIGUOUS}
+
+
+Routes = dict[str, Route | Skip]  # By delivery.
 
 
 class Withdrawal(NamedTuple):
@@ -74,11 +76,11 @@ def retry_many(
 ) -> list[Retry | Refusal]:
     """A delivery whose reason is among `spared` is refused."""
     answers: list[Retry | Refusal] = []
+    routes = _routes(service, ids)
     with changing_deliveries(ids) as change:
-        adapters = service.installed.for_deliveries(change.deliveries.values())
         earlier = {d.retry_of: d for d in change.deliveries.values() if d.retry_of}
         for id in ids:
-            found = earlier.get(id) or _replacement(change, id, adapters, operator, spared)
+            found = earlier.get(id) or _replacement(change, id, routes, operator, spared)
             answers.append(found if isinstance(found, Refusal) else Retry(found, id not in earlier))
             if isinstance(found, Delivery) and id not in earlier and not preview:
                 earlier[id] = found
@@ -95,8 +97,15 @@ def spared_by(wanted: Filter) -> Collection[str]:
     return [reason for reason in _MAY_HAVE_GONE if reason not in wanted.reason]
 
 
+def _routes(service: Service, ids: Sequence[str]) -> Routes:
+    """This runs the adapters' code, which must not happen under a lock."""
+    found = history.peek(ids)
+    adapters = service.installed.for_deliveries(one.delivery for one in found)
+    return {d.id: adapters.reach(d.channel, d.tenant, notice.recipient) for d, notice, _ in found}
+
+
 def _replacement(
-    change: Change, id: str, adapters: Adapters, operator: str, spared: Collection[str]
+    change: Change, id: str, routes: Routes, operator: str, spared: Collection[str]
 ) -> Delivery | Refusal:
     old = change.deliveries.get(id)
     if old is None:
@@ -114,7 +123,7 @@ def _replacement(
         return Conflict(f"its notice was {notice.status}")
     if old.has_expired(change.now):
         return Conflict("its request has expired")
-    route = adapters.reach(old.channel, old.tenant, notice.recipient)
+    route = routes[id]
     if isinstance(route, Skip):
         return Conflict(f"it would be skipped again ({route.reason}): {route.explanation}")
     return lifecycle.retried(old, route, operator, change.now)

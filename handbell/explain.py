@@ -200,7 +200,7 @@ def _in_inbox(notice: NoticeRecord, now: float) -> str:
 
 def _waiting(delivery: Delivery, circumstances: Circumstances) -> str:
     now, connection = circumstances.now, circumstances.connection(delivery.connection)
-    if delivery.is_kept_back(circumstances.restored_at):
+    if circumstances.restored_at and restores.kept_back_among([delivery.id]):
         return (
             "The database was restored from a backup, and it may have been sent since, so it is "
             "kept back. `handbell restored` settles that."

@@ -11,7 +11,7 @@ from handbell import tenant_names
 from notices.errors import Conflict, Refusal, Unavailable
 from notices.plan import Plan, plan
 from notices.request import Request
-from storage import history, intake, marks
+from storage import history, intake, marks, restores
 from storage.records import Story
 
 log = logging.getLogger(__name__)
@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 _SET_UP_FAULTS = {"no_credentials", "no_mapping"}
 _WARNING_INTERVAL_SECONDS = 60
 _warned_at: dict[str, float] = {}
+_LOOK_EVERY_SECONDS = 1
+_next_look_at = 0.0
 
 
 class Receipt(NamedTuple):
@@ -35,6 +37,7 @@ def submit(service: Service, request: Request) -> Receipt:
 
 def submit_many(service: Service, requests: Sequence[Request]) -> list[Receipt | Refusal]:
     """Stores the good ones in one transaction, and answers for each in order."""
+    _look_for_a_restore()
     plans = _plans(service, requests)
     good = [one for one in plans if isinstance(one, Plan)]
     stored = iter(intake.store(good) if good else [])
@@ -60,6 +63,14 @@ def preview(service: Service, request: Request) -> Story:
     if isinstance(one, Refusal):
         raise one
     return intake.preview(one, time.time())
+
+
+def _look_for_a_restore() -> None:
+    """Or a request that came in just after one would be kept back with what the backup holds."""
+    global _next_look_at
+    if time.monotonic() >= _next_look_at:
+        restores.noticed_at()
+        _next_look_at = time.monotonic() + _LOOK_EVERY_SECONDS
 
 
 def _plans(service: Service, requests: Sequence[Request]) -> list[Plan | Refusal]:

@@ -11,9 +11,10 @@ from storage.change import changing_deliveries
 
 def give_up(lost_at: float, operator: str, preview: bool) -> Iterator[list[str]]:
     """Fails what the backup holds as open and the lost database may have sent. Yields the ids."""
-    # What came in after the restore was noticed is this database's own.
-    limit = min(lost_at, restores.noticed_at() or lost_at)
-    for ids in overdue.every_open_since(limit):
+    is_noticed = restores.noticed_at() is not None
+    for ids in overdue.every_open_since(lost_at):
+        if is_noticed:  # What came in since then is this database's own.
+            ids = sorted(restores.kept_back_among(ids))
         if preview:
             yield ids
             continue
@@ -26,17 +27,18 @@ def give_up(lost_at: float, operator: str, preview: bool) -> Iterator[list[str]]
 
 
 def release() -> int:
-    """Ends the restore, and lets go what it still keeps back. Returns how many that is."""
-    restored_at = restores.noticed_at()
-    if restored_at is None:
-        return 0
-    restores.settle()  # First: if this is cut short, the sweep queues the rest.
+    """Ends the restore, and lets go what it still keeps back. Returns how many that is.
+
+    If this is cut short, or races a worker, the sweep queues what is left without a ticket.
+    """
+    kept_back = list(restores.every_kept_back())
+    restores.settle()
     released = 0
-    for ids in overdue.every_open_since(restored_at):
+    for ids in kept_back:
         with changing_deliveries(ids) as change:
+            released += sum(len(change.among(ids, status)) for status in OPEN)
             for delivery in change.among(ids, Status.QUEUED):
                 if not delivery.ticket:
                     wait = max(delivery.due_at - change.now, 0)
                     change.save(lifecycle.requeued(delivery, change.now, wait))
-        released += len(ids)
     return released

@@ -54,7 +54,7 @@ class Delivery(NamedTuple):
     address: str | None = None  # Where routing found the recipient. `destination` may differ.
     waits_for: str | None = None  # RATE_LIMIT or ANOTHER_TRY.
     declined_by: str | None = None  # The digests of the configs that could not route it.
-    account: str | None = None  # Where the attempt went: its credentials' digest, or their account.
+    account: str | None = None  # The attempt's credentials' digest; then also their account's id.
     steady_lease_until: float | None = None  # The lease's end on the steady clock.
 
     @property
@@ -67,10 +67,6 @@ class Delivery(NamedTuple):
 
     def has_expired(self, now: float) -> bool:
         return self.expires_at is not None and self.expires_at <= now
-
-    def is_kept_back(self, restored_at: float | None) -> bool:
-        """Whether the database that a backup has replaced may have sent it."""
-        return restored_at is not None and self.first_due_at <= restored_at
 
     def __repr__(self) -> str:
         # The default would put the text and the phone number in any log line that shows one.

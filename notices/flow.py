@@ -83,7 +83,7 @@ class Connection(NamedTuple):
     probed_tenant: str = ""  # Probes go round the tenants.
     rate_limits: int = 0  # Waits in a row that ended in another 429.
     failed_at: float = 0  # When a call last failed in a way that may be the connection's fault.
-    proved_at: float = 0  # When the first call began that then got a clear answer.
+    proved_at: float = 0  # When the first call began that was then accepted.
     updated_at: float = 0
     starts: tuple[tuple[int, int], ...] = ()  # (second, calls) over the last minute.
 
@@ -121,7 +121,9 @@ class Connection(NamedTuple):
 
     def after_call(self, outcome: Outcome, began_at: float, now: float, backoff: float) -> Self:
         if outcome.is_clear_answer:
-            return self._lifted()._replace(rate_limits=0, proved_at=max(self.proved_at, began_at))
+            # A refusal proves less: a provider may check the number before it checks its quota.
+            proof = began_at if outcome.kind is Kind.ACCEPTED else 0
+            return self._lifted()._replace(rate_limits=0, proved_at=max(self.proved_at, proof))
         if outcome.unanswered or outcome.kind is Kind.UNSTARTED:
             return self  # Nothing was sent, so a hold would keep nothing out of doubt.
         if outcome.kind is Kind.BLOCKED:
@@ -143,15 +145,18 @@ class Connection(NamedTuple):
         """With new credentials."""
         return self._lifted().resumed()
 
-    def shifted(self, seconds: float) -> Self:
-        """With its times moved as the clock was, so that each wait keeps its length."""
+    def as_of(self, now: float) -> Self:
+        """If the clock was put back since it was stored, its times move too."""
+        if self.updated_at <= now:
+            return self
+        seconds = now - self.updated_at
         return self._replace(
             resume_at=self.resume_at and self.resume_at + seconds,
             held_since=self.held_since and self.held_since + seconds,
             probed_at=self.probed_at and self.probed_at + seconds,
             failed_at=self.failed_at and self.failed_at + seconds,
             proved_at=self.proved_at and self.proved_at + seconds,
-            updated_at=self.updated_at + seconds,
+            updated_at=now,
             starts=tuple((second + math.ceil(seconds), calls) for second, calls in self.starts),
         )
 

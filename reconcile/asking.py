@@ -32,7 +32,7 @@ def take(sweep: Sweep, now: float, status: Status, found: overdue.Batches) -> li
         states = connections.read({delivery.connection for delivery in due})
         taken = []
         for delivery in due:
-            if (resume_at := states[delivery.connection].resume_at) > change.now:
+            if (resume_at := states[delivery.connection].as_of(change.now).resume_at) > change.now:
                 change.save(delivery._replace(check_at=resume_at))  # It answered 429.
             else:
                 change.save(delivery._replace(check_at=change.now + sweep.settings.lease_seconds))

@@ -6,7 +6,6 @@ twice as late as they should, where they would have grown by the whole step.
 
 from collections.abc import Sequence
 
-from notices import lifecycle
 from notices.delivery import Delivery
 from reconcile.duty import Sweep
 from storage import connections, marks, overdue, work
@@ -21,8 +20,5 @@ def run(sweep: Sweep, now: float) -> int:
 
 
 def _bring_back(change: Change, ids: Sequence[str]) -> list[Delivery]:
-    found = (change.deliveries[id] for id in ids if id in change.deliveries)
-    ahead = [delivery for delivery in found if delivery.updated_at > change.now]
-    for delivery in ahead:
-        change.save(lifecycle.shifted(delivery, change.now - delivery.updated_at))
-    return ahead
+    """Any change moves the waits of the deliveries that it reads, so there is nothing to add."""
+    return [change.deliveries[id] for id in ids if id in change.deliveries]

@@ -36,13 +36,18 @@ class Reading(NamedTuple):
         """The answer as it is to be taken. None if it is only too early to say."""
         if not isinstance(answer, Absent):
             return answer
-        if not delivery.account or delivery.account not in (self.credentials, self.account):
+        if not {self.credentials, self.account} & _accounts(delivery):
             return CannotTell("other_credentials")
         if self.began_at > (delivery.tried_at or 0) + _LATEST_PROOF_SECONDS:
             return CannotTell("too_long_ago")
         return None if self.seconds_to_proof(delivery) else answer
 
     def account_of(self, delivery: Delivery) -> str | None:
-        """The attempt's account, as well as it is known. Unlike a token, it is never replaced."""
-        is_learnt = self.account and delivery.account == self.credentials
-        return self.account if is_learnt else delivery.account
+        """All that is now known of where the attempt went. An account outlives its token."""
+        if self.account and _accounts(delivery) == {self.credentials}:
+            return f"{self.credentials} {self.account}"
+        return delivery.account
+
+
+def _accounts(delivery: Delivery) -> set[str]:
+    return set((delivery.account or "").split())

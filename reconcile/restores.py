@@ -14,10 +14,9 @@ from storage.change import Change
 
 
 def run(sweep: Sweep, now: float) -> int:
-    restored_at = restores.noticed_at()
-    if restored_at is None:
+    if restores.noticed_at() is None:
         return 0
-    return sweep.repair(lambda: overdue.in_line_since(restored_at), _park)
+    return sweep.repair(overdue.kept_back_but_in_line, _park)
 
 
 def _park(change: Change, ids: Sequence[str]) -> list[Delivery]:

@@ -12,7 +12,7 @@ from notices.delivery import Delivery, Event
 from notices.ids import new_id
 from notices.status import Status
 from reconcile.duty import Repair, Sweep, repaired
-from storage import overdue, restores
+from storage import overdue
 from storage.change import Change
 
 _LONGEST_WAIT_SECONDS = 3600
@@ -29,7 +29,7 @@ def run_for_an_empty_broker(sweep: Sweep) -> int:
 
 
 def _repair(sweep: Sweep, now: float, repair: Repair) -> int:
-    queued = partial(overdue.without_work_row, now, restores.noticed_at())
+    queued = partial(overdue.without_work_row, now)
     # An exhausted delivery's last item can be lost too, and with it the dead letter.
     exhausted = partial(overdue.last_tickets_without_work_row, now)
     return sweep.repair(queued, repair) + sweep.repair(exhausted, repair)

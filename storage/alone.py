@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from notices.errors import Unavailable
+from storage import work
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +21,8 @@ def together_or_alone(
 ) -> list[Done]:
     """`act` is one transaction. If a bug stops it, it is tried on each half, down to one item.
 
-    That item is logged and left as it was, for the sweep to find. An outage is not caught.
+    That item is logged and left as it was, for the sweep to find, and its conversation goes on.
+    An outage is not caught.
     """
     try:
         return act(items)
@@ -30,6 +32,7 @@ def together_or_alone(
         if len(items) == 1:
             fields = {"stage": stage, "delivery": delivery_of(items[0])}
             log.exception("a delivery was left out", extra=fields)
+            work.give_up_turn(fields["delivery"])
         if len(items) <= 1:
             return []
     middle = len(items) // 2

@@ -125,7 +125,10 @@ class Backlog:
 
     def _rest_lanes_behind(self, waiting: list[WorkRow]) -> None:
         """A head that must wait takes its lane's turn, which ends early if its ticket is voided."""
-        turns = [(row.lane, self.queue, row.ticket, 0, row.not_before) for row in waiting]
+        turns = [
+            (row.lane, self.queue, row.ticket, row.not_before - self.now, row.not_before)
+            for row in waiting
+        ]
         if turns:
             database.execute(*_INSERT_TURNS(turns))
             self.changes_at.append(self.now)  # They may have hidden lanes that can go.

@@ -12,7 +12,7 @@ from typing import Any
 
 from notices import lifecycle
 from notices.delivery import MAX_EVENTS, Delivery, Event
-from notices.status import CLOSED, MOVES, NoticeStatus, Status, notice_status
+from notices.status import CLOSED, MOVES, OPEN, NoticeStatus, Status, notice_status
 from storage import database, work
 from storage.counters import Tally
 from storage.models import Deliveries, Events, Notices
@@ -67,6 +67,10 @@ class Change:
         self._notices_read = dict(self.notices)
         self._read = dict(self.deliveries)
         self._events: defaultdict[str, list[Event]] = defaultdict(list)
+        for id, delivery in self._read.items():
+            # The clock has been put back. Any write would hide that, so its waits move first.
+            if delivery.updated_at > self.now and delivery.status in OPEN:
+                self.deliveries[id] = lifecycle.shifted(delivery, self.now - delivery.updated_at)
 
     def notice_of(self, delivery: Delivery) -> Addressee:
         return self.notices[delivery.notice_id]

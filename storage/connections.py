@@ -55,11 +55,9 @@ def changing(names: Collection[str]) -> Iterator[dict[str, Connection]]:
 
 
 def _as_of(now: float, connection: Connection) -> Connection:
-    if connection.updated_at <= now:
-        return connection
-    step = now - connection.updated_at  # The clock has been put back.
-    destinations.shift(connection.name, step)
-    return connection.shifted(step)
+    if connection.updated_at > now:
+        destinations.shift(connection.name, now - connection.updated_at)
+    return connection.as_of(now)
 
 
 def _lets_more_through(was: Connection, connection: Connection) -> bool:

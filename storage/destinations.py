@@ -24,6 +24,12 @@ def read(keys: Collection[Key]) -> dict[Key, FailingDestination]:
     return {key: one for one in found if (key := (one.connection, one.address)) in keys}
 
 
+def some_blocked(connection: str) -> set[str]:
+    """Two addresses, or as many as there are."""
+    sql = "SELECT address FROM failing_destinations WHERE connection = ? AND was_blocked LIMIT 2"
+    return {address for (address,) in database.rows(sql, connection)}
+
+
 def replace(were: dict[Key, FailingDestination], are: dict[Key, FailingDestination]) -> None:
     stale = [(_DELETE, key) for key in were if are.get(key) != were[key]]
     fresh = [one for key, one in are.items() if one != were.get(key)]

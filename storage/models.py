@@ -227,6 +227,12 @@ class Origin(Table):
     restored_at = DoubleField(null=True)  # When a restore was noticed, until it is settled.
 
 
+class KeptBack(Table):
+    """What was open and due in a restored copy, until an operator settles the restore."""
+
+    delivery_id = TextField(primary_key=True)
+
+
 class DeadLetters(Table):
     """The in-process broker's dead-letter queue."""
 

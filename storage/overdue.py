@@ -17,6 +17,7 @@ _MOST_FOUND = 50_000
 MOST_QUESTIONS = 1000
 _PER_BATCH = 200
 _HANDED_OUT = "(SELECT work.id FROM work WHERE work.id = ticket) IS NULL"
+_KEPT_BACK = "(SELECT 1 FROM kept_back WHERE delivery_id = deliveries.id) IS NOT NULL"
 
 Batches = list[Sequence[str]]  # Of delivery ids.
 
@@ -42,8 +43,8 @@ def waiting_since_the_future() -> Batches:
     """)
 
 
-def in_line_since(moment: float) -> Batches:
-    return _find("status = 'queued' AND ticket IS NOT NULL AND first_due_at <= ?", moment)
+def kept_back_but_in_line() -> Batches:
+    return _find(f"status = 'queued' AND ticket IS NOT NULL AND {_KEPT_BACK}")
 
 
 def every_open_since(moment: float) -> Iterator[list[str]]:
@@ -59,10 +60,10 @@ def every_open_since(moment: float) -> Iterator[list[str]]:
             last = ids[-1]
 
 
-def without_work_row(now: float, restored_at: float | None) -> Batches:
+def without_work_row(now: float) -> Batches:
     """Queued deliveries that were handed out, but for those given until after `now`."""
-    due = "COALESCE(check_at, 0) <= ? AND first_due_at > ?"
-    return _find(f"status = 'queued' AND {due} AND {_HANDED_OUT}", now, restored_at or 0)
+    due = "COALESCE(check_at, 0) <= ?"
+    return _find(f"status = 'queued' AND {due} AND {_HANDED_OUT} AND NOT {_KEPT_BACK}", now)
 
 
 def last_tickets_without_work_row(now: float) -> Batches:

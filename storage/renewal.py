@@ -10,6 +10,7 @@ from storage.sql import batches
 _RATE_LIMITED = f"""
     SELECT id FROM deliveries WHERE waits_for = '{RATE_LIMIT}' AND due_at > epoch_now()
     AND channel || '' = COALESCE(?, channel) AND tenant || '' = COALESCE(?, tenant)
+    ORDER BY notice_id || ''
 """
 
 

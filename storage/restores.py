@@ -12,6 +12,7 @@ that a copy cannot keep true:
 import fcntl
 import logging
 import os
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from storage import database
@@ -22,10 +23,21 @@ log = logging.getLogger(__name__)
 _IS_A_COPY = "stamp <> xmin || '/' || tableoid"
 _READ_POSTGRES = Prepared(f"SELECT {_IS_A_COPY}, restored_at FROM origin WHERE id = 1")
 _FRESH_STAMP = "stamp = (txid_current() & 4294967295) || '/' || tableoid"
+# The clock may be behind, so what was due when it was last written counts too.
+_KEEP_BACK = """
+    INSERT INTO kept_back (delivery_id) SELECT id FROM deliveries
+    WHERE status IN ('queued', 'sending', 'ambiguous')
+    AND (first_due_at <= epoch_now() OR first_due_at <= updated_at OR attempt IS NOT NULL)
+    ON CONFLICT DO NOTHING
+"""
+_PER_BATCH = 200
 
 
 def noticed_at() -> float | None:
-    """When a restore was noticed, unless an operator has settled it since. Looks for a new one."""
+    """When a restore was noticed, unless an operator has settled it since.
+
+    It looks for a new one, so call it outside any transaction: a rollback must not undo that.
+    """
     restored_at: float | None = _on_postgres() if database.is_postgres() else _on_sqlite()
     return restored_at
 
@@ -34,6 +46,21 @@ def settle() -> None:
     stamp = f", {_FRESH_STAMP}" if database.is_postgres() else ""
     with database.transaction():
         database.execute((f"UPDATE origin SET restored_at = NULL{stamp}", ()))
+        database.execute(("DELETE FROM kept_back", ()))
+
+
+def kept_back_among(ids: Collection[str]) -> set[str]:
+    sql = "SELECT delivery_id FROM kept_back WHERE delivery_id = ANY(?)"
+    return {id for (id,) in database.rows(sql, list(ids))}
+
+
+def every_kept_back() -> Iterator[list[str]]:
+    """A batch at a time."""
+    sql = f"SELECT delivery_id FROM kept_back WHERE delivery_id > ? ORDER BY 1 LIMIT {_PER_BATCH}"
+    last = ""
+    while ids := [id for (id,) in database.rows(sql, last)]:
+        yield ids
+        last = ids[-1]
 
 
 def count_claim() -> int:
@@ -60,7 +87,7 @@ def _on_postgres() -> float | None:
     notice = f"UPDATE origin SET {_FRESH_STAMP}, restored_at = epoch_now() WHERE {_IS_A_COPY}"
     with database.transaction():
         if database.execute((notice, ())).rowcount:
-            _warn()
+            _keep_back()
     return _on_postgres()
 
 
@@ -85,7 +112,7 @@ def _stamp_sqlite() -> None:
         _write_count(0, durably=True)
     elif database.rows("SELECT 1 FROM requests LIMIT 1"):  # Else someone has started afresh.
         database.execute(("UPDATE origin SET restored_at = epoch_now()", ()))
-        _warn()
+        _keep_back()
     database.execute(("UPDATE origin SET stamp = ?", [max(beside or 0, stored, 1)]))
 
 
@@ -116,7 +143,8 @@ def _write_count(count: int, durably: bool = False) -> None:
             os.fsync(file.fileno())
 
 
-def _warn() -> None:
+def _keep_back() -> None:
+    database.execute((_KEEP_BACK, ()))
     log.error(
         "the database was restored from a backup; what it holds as open is kept back "
         "until you run `handbell restored`"

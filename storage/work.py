@@ -76,6 +76,16 @@ def tickets_whose_turn_it_is(deliveries: Sequence[Delivery]) -> set[str]:
     return {ticket for (ticket,) in cursor.fetchall()}
 
 
+def give_up_turn(delivery_id: str) -> None:
+    """For a queued delivery that cannot be changed. Its lane goes on without it."""
+    sql = """
+        UPDATE turns SET free_at = epoch_now() WHERE free_at IS NULL AND (lane, ticket) IN (
+            SELECT lane, ticket FROM deliveries WHERE id = ? AND status = 'queued')
+    """
+    with database.transaction():
+        database.execute((sql, [delivery_id]))
+
+
 def restart_rests_from_the_future() -> None:
     sql = """
         UPDATE turns SET free_at = epoch_now() + gap WHERE lane = ANY(ARRAY(

@@ -41,13 +41,21 @@ def live() -> list[Worker]:
     return _select("abs(epoch_now() - seen_at) < ?", _LIVE_SECONDS)
 
 
-def of_command(command: str) -> list[Worker]:
-    return _select("command = ?", command)
+def every() -> list[Worker]:
+    """With those that seem dead, as all do after an outage or a step of the clock."""
+    return _select("TRUE")
 
 
-def _select(condition: str, value: object) -> list[Worker]:
+def forget_setups(silent: Worker) -> None:
+    """Nothing is left to it from now on, unless it beats again."""
+    with database.transaction():
+        sql = "UPDATE workers SET setups = '{}' WHERE name = ? AND seen_at = ?"
+        database.execute((sql, [silent.name, silent.seen_at]))
+
+
+def _select(condition: str, *values: object) -> list[Worker]:
     sql = f"SELECT name, command, setups, stalled, seen_at FROM workers WHERE {condition}"
     return [
         Worker(name, command, json.loads(setups), json.loads(stalled), seen_at)
-        for name, command, setups, stalled, seen_at in sorted(database.rows(sql, value))
+        for name, command, setups, stalled, seen_at in sorted(database.rows(sql, *values))
     ]

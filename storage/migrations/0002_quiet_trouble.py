@@ -15,7 +15,11 @@ CREATE INDEX deliveries_rate_limited ON deliveries (waits_for, id) WHERE waits_f
 UPDATE deliveries SET waits_for = 'rate_limit'
     WHERE status = 'queued' AND reason IN ('ratelimited', '20429');
 UPDATE deliveries SET address = (
-        SELECT CASE WHEN kind = 'room' THEN name WHEN channel = 'text' THEN phone
+        SELECT CASE WHEN lane <> '' AND channel = 'slack'
+                        THEN substr(lane, length('slack//' || deliveries.tenant) + 1)
+                    WHEN lane <> '' THEN substr(lane, length(channel || '/') + 1)
+                    WHEN kind = 'room' THEN COALESCE(destination, name)
+                    WHEN channel = 'text' THEN phone
                     ELSE slack_user END
         FROM notices WHERE notices.id = notice_id)
     WHERE status = 'queued';
@@ -42,6 +46,7 @@ CREATE TABLE failing_destinations (
     was_blocked BOOLEAN NOT NULL,
     PRIMARY KEY (address, connection)
 );
+CREATE INDEX failing_destinations_blocked ON failing_destinations (connection) WHERE was_blocked;
 
 CREATE TABLE opened_conversations (
     connection NAME NOT NULL,
@@ -71,7 +76,8 @@ CREATE TABLE origin (
     stamp TEXT NOT NULL,
     restored_at TIME
 );
-INSERT INTO origin VALUES (1, '0', NULL)
+INSERT INTO origin VALUES (1, '0', NULL);
+CREATE TABLE kept_back (delivery_id NAME NOT NULL PRIMARY KEY)
 """
 
 # A provider's word that contradicts how a delivery ended used to be kept in its events alone.

@@ -124,8 +124,12 @@ def test_an_adapter_that_is_slow_to_give_an_address_holds_no_lock(embedded):
         embedded.wait_for(text, "delivered")
 
 
-@pytest.mark.parametrize(("status", "left"), [("sending", "queued"), ("delivered", "sending")])
-def test_a_row_that_cannot_be_claimed_or_settled_fails_alone(store, caplog, status, left):
+@pytest.mark.parametrize(
+    ("status", "left", "interval"),
+    [("sending", "queued", 0), ("sending", "queued", 0.01), ("delivered", "sending", 0)],
+)
+def test_a_row_that_cannot_be_claimed_or_settled_fails_alone(store, caplog, status, left, interval):
+    store.configure(channels={"hq": {"room_interval_seconds": interval}})
     bad, *others = store.queue_many(numbered(12))
     refuse_to_store(store, bad, status)
     with store.worker():

@@ -154,3 +154,21 @@ def test_a_remembered_conversation_that_is_refused_is_opened_afresh(embedded):
         for text, status in (("first", "delivered"), ("gone", "failed"), ("third", "delivered")):
             embedded.wait_for(embedded.queue(text, type="chat", to=people(1)), status)
     assert sum(call.method == "conversations.open" for call in embedded.slack.calls) == 2
+
+
+@pytest.mark.parametrize("exception", [faults.Refuse(21211), None], ids=["refused", "accepted"])
+def test_one_text_that_gets_past_a_daily_cap_does_not_cost_the_rest_their_attempts(
+    embedded, exception
+):
+    embedded.configure(delivery={"sweep_seconds": 0.05})
+    embedded.twilio.fail(faults.Refuse(63038), times=None, containing="capped")
+    if exception:
+        embedded.twilio.fail(exception)
+    capped = deliveries(embedded.submit("capped", type="sms", to=people(3, 100)))
+    with embedded.worker():
+        wait_until(connections.held_or_waiting)
+        other = embedded.queue(type="sms", to=people(1, 900))
+        embedded.wait_for(other, "failed" if exception else "delivered")
+        already = len(embedded.twilio.calls)
+        wait_until(lambda: len(embedded.twilio.calls) >= already + 8)
+    assert {(d.status, d.attempts) for d in map(embedded.delivery, capped)} == {("queued", 0)}

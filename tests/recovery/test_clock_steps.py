@@ -6,6 +6,7 @@ import pytest
 
 from handbell.standins import faults
 from handbell.views import timestamp
+from notices.outcome import Kind
 from storage import connections, steady_clock
 
 from ..pipeline.support import numbered, posts
@@ -99,3 +100,14 @@ def test_workers_that_tick_together_never_put_the_steady_clock_ahead_of_real_tim
         for ticker in tickers:
             ticker.tick()
     assert steady_clock.now() <= time.monotonic() - began
+
+
+def test_a_write_after_a_step_back_does_not_leave_a_look_up_in_the_future(store):
+    clock = DatabaseClock(store)
+    claimed = crashes.claim(store, store.queue())
+    crashes.send(store, claimed)
+    store.slack.fail(faults.Answer(500), method="auth.test")
+    store.sweep()
+    clock.set_fast_by(-3600)
+    late = crashes.settle(store, claimed, Kind.UNKNOWN, "timeout")
+    assert late.check_at < late.updated_at + 60

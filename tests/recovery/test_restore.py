@@ -8,10 +8,11 @@ from contextlib import closing
 import pytest
 
 from handbell.views import timestamp
-from storage import database
+from storage import database, restores
 
 from ..monitoring.support import Scrape
 from ..pipeline.support import numbered
+from ..support.clock import DatabaseClock
 from ..support.servers import start_postgres
 from ..support.site import Site
 from ..support.waiting import wait_until
@@ -207,3 +208,18 @@ def test_a_restore_that_cannot_be_noticed_is_settled_by_the_command_alone(embedd
 )
 def test_the_command_needs_one_clear_account_of_the_loss(embedded, options, complaint):
     assert complaint in embedded.cli("restored", *options, exit=2).stderr
+
+
+def test_what_is_kept_back_does_not_depend_on_the_clock(store, backups):
+    clock = DatabaseClock(store)
+    store.queue("once")
+    backups.take()
+    deliver_everything(store)
+    clock.set_fast_by(-600)
+    backups.restore()
+    clock.set_fast_by(-600)
+    with store.worker():
+        wait_until(restores.noticed_at)
+        clock.set_fast_by(-1200)
+        store.wait_for(store.queue("new"), "delivered")
+    assert store.texts() == ["once", "new"]
