@@ -78,9 +78,15 @@ class _Handler(MetricsHandler):
     stalled: Callable[[], list[str]]
 
     def do_GET(self) -> None:
-        if urlsplit(self.path).path != "/healthz":
-            super().do_GET()
-            return
+        match urlsplit(self.path).path:
+            case "/metrics":
+                super().do_GET()
+            case "/healthz":
+                self._answer_health()
+            case _:  # Or a probe of a misspelt path would always be green.
+                self.send_error(404, "This port serves /metrics and /healthz")
+
+    def _answer_health(self) -> None:
         stalled = self.stalled()
         body = json.dumps({"status": "stalled" if stalled else "ok", "stalled": stalled}).encode()
         self.send_response(503 if stalled else 200)

@@ -53,8 +53,10 @@ _DOUBTS = {
     "no_public_url": "Only Twilio's callback could tell, and that needs public_url in [http].",
     "no_credentials": "Slack cannot be asked until the tenant is connected again.",
     "history_limited": "The workspace's plan hides part of the history.",
-    "other_credentials": "The credentials may have changed since, so the record that can be read "
+    "other_credentials": "The credentials have changed since, so the record that can be read "
     "may be another account's.",
+    "account_not_recorded": "It is not in the provider's record, but nothing says which account "
+    "it went to.",
     "too_long_ago": "It is not in the provider's record, but that may have been trimmed by now.",
     "no_look_up": "Its adapter cannot ask the provider.",
 }
@@ -224,7 +226,10 @@ def _waiting(delivery: Delivery, circumstances: Circumstances) -> str:
     if delivery.due_at > now:
         return f"It is scheduled for {when(delivery.due_at)}."
     if connection.resume_at > now:
-        return f"The provider has asked for a wait until {when(connection.resume_at)}."
+        return (
+            f"The provider has asked for a wait until {when(connection.resume_at)}. "
+            "`handbell resume` ends it sooner."
+        )
     if not circumstances.has_worker:
         return "It is due, but no worker is running. Start one with `handbell run`."
     return "It is due, and waits for its turn."

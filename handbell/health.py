@@ -59,6 +59,7 @@ def check(service: Service) -> Iterator[tuple[str, Finding]]:
     try:
         schema.require_current()
         database.require_writable()
+        database.require_undamaged()
         engine = "PostgreSQL" if database.is_postgres() else "SQLite"
         yield "database", Finding("ok", f"{engine} can be written, and its schema is current")
         if restores.noticed_at() is not None:

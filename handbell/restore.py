@@ -2,15 +2,24 @@
 
 from collections.abc import Iterator
 
+from handbell.views import timestamp
 from notices import lifecycle
 from notices.delivery import RESTORED
+from notices.errors import Conflict
 from notices.status import OPEN, Status
 from storage import overdue, restores
 from storage.change import changing_deliveries
 
+_END_OF_TIME = 1e18
+
 
 def give_up(lost_at: float, operator: str, preview: bool) -> Iterator[list[str]]:
     """Fails what the backup holds as open and the lost database may have sent. Yields the ids."""
+    if lost_at < (copied_at := restores.copied_at() or 0):
+        raise Conflict(
+            f"--lost-at: the backup itself was still in use at {timestamp(copied_at)}, "
+            "so the loss came later; check the time and its offset"
+        )
     is_noticed = restores.noticed_at() is not None
     for ids in overdue.every_open_since(lost_at):
         if is_noticed:  # What came in since then is this database's own.
@@ -26,19 +35,20 @@ def give_up(lost_at: float, operator: str, preview: bool) -> Iterator[list[str]]
         yield sorted(delivery.id for delivery in still_open)
 
 
-def release() -> int:
-    """Ends the restore, and lets go what it still keeps back. Returns how many that is.
+def count_kept_back() -> int:
+    return sum(len(restores.kept_back_among(ids)) for ids in overdue.every_open_since(_END_OF_TIME))
+
+
+def release() -> None:
+    """Ends the restore, and lets go what it still keeps back.
 
     If this is cut short, or races a worker, the sweep queues what is left without a ticket.
     """
     kept_back = list(restores.every_kept_back())
     restores.settle()
-    released = 0
     for ids in kept_back:
         with changing_deliveries(ids) as change:
-            released += sum(len(change.among(ids, status)) for status in OPEN)
             for delivery in change.among(ids, Status.QUEUED):
                 if not delivery.ticket:
                     wait = max(delivery.due_at - change.now, 0)
                     change.save(lifecycle.requeued(delivery, change.now, wait))
-    return released

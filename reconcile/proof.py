@@ -36,6 +36,8 @@ class Reading(NamedTuple):
         """The answer as it is to be taken. None if it is only too early to say."""
         if not isinstance(answer, Absent):
             return answer
+        if not delivery.account:
+            return CannotTell("account_not_recorded")
         if not {self.credentials, self.account} & _accounts(delivery):
             return CannotTell("other_credentials")
         if self.began_at > (delivery.tried_at or 0) + _LATEST_PROOF_SECONDS:

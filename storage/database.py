@@ -119,6 +119,12 @@ def require_writable() -> None:
             _last_seen.writable = time.monotonic()
 
 
+def require_undamaged() -> None:
+    """Reads a whole SQLite file. One that was put beside an old -wal file opens, but is wrong."""
+    if not is_postgres() and rows("PRAGMA integrity_check(1)") != [("ok",)]:
+        raise Unavailable("the database's file is damaged; restore a backup")
+
+
 def execute(*statements: Statement) -> Any:
     """Runs them in order, in one round trip, and returns the last one's cursor."""
     return proxy.obj.run(statements)

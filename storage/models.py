@@ -225,6 +225,7 @@ class Origin(Table):
     id = IntegerField(primary_key=True)
     stamp = TextField()
     restored_at = DoubleField(null=True)  # When a restore was noticed, until it is settled.
+    copied_at = DoubleField(null=True)  # The latest time at which the copy was known to be in use.
 
 
 class KeptBack(Table):

@@ -23,11 +23,18 @@ log = logging.getLogger(__name__)
 _IS_A_COPY = "stamp <> xmin || '/' || tableoid"
 _READ_POSTGRES = Prepared(f"SELECT {_IS_A_COPY}, restored_at FROM origin WHERE id = 1")
 _FRESH_STAMP = "stamp = (txid_current() & 4294967295) || '/' || tableoid"
-# The clock may be behind, so what was due when it was last written counts too.
+_LAST_IN_USE = """(
+    SELECT max(at) FROM (
+        SELECT max(created_at) AS at FROM requests
+        UNION ALL SELECT at FROM marks WHERE name = 'sweep') AS signs)
+"""
+_NOTICE = f"restored_at = epoch_now(), copied_at = {_LAST_IN_USE}"
+# The clock may be behind, so what was due by the copy's own times counts too.
 _KEEP_BACK = """
     INSERT INTO kept_back (delivery_id) SELECT id FROM deliveries
     WHERE status IN ('queued', 'sending', 'ambiguous')
-    AND (first_due_at <= epoch_now() OR first_due_at <= updated_at OR attempt IS NOT NULL)
+    AND (first_due_at <= epoch_now() OR first_due_at <= (SELECT copied_at FROM origin)
+         OR first_due_at <= updated_at OR attempt IS NOT NULL)
     ON CONFLICT DO NOTHING
 """
 _PER_BATCH = 200
@@ -45,8 +52,14 @@ def noticed_at() -> float | None:
 def settle() -> None:
     stamp = f", {_FRESH_STAMP}" if database.is_postgres() else ""
     with database.transaction():
-        database.execute((f"UPDATE origin SET restored_at = NULL{stamp}", ()))
+        database.execute((f"UPDATE origin SET restored_at = NULL, copied_at = NULL{stamp}", ()))
         database.execute(("DELETE FROM kept_back", ()))
+
+
+def copied_at() -> float | None:
+    """The backup that was restored was taken at this time or later."""
+    moment: float | None = database.rows("SELECT copied_at FROM origin")[0][0]
+    return moment
 
 
 def kept_back_among(ids: Collection[str]) -> set[str]:
@@ -84,7 +97,7 @@ def _on_postgres() -> float | None:
     is_a_copy, restored_at = database.rows(_READ_POSTGRES)[0]
     if not is_a_copy:
         return restored_at  # type: ignore[no-any-return]
-    notice = f"UPDATE origin SET {_FRESH_STAMP}, restored_at = epoch_now() WHERE {_IS_A_COPY}"
+    notice = f"UPDATE origin SET {_FRESH_STAMP}, {_NOTICE} WHERE {_IS_A_COPY}"
     with database.transaction():
         if database.execute((notice, ())).rowcount:
             _keep_back()
@@ -111,7 +124,7 @@ def _stamp_sqlite() -> None:
     if is_first_use:
         _write_count(0, durably=True)
     elif database.rows("SELECT 1 FROM requests LIMIT 1"):  # Else someone has started afresh.
-        database.execute(("UPDATE origin SET restored_at = epoch_now()", ()))
+        database.execute((f"UPDATE origin SET {_NOTICE}", ()))
         _keep_back()
     database.execute(("UPDATE origin SET stamp = ?", [max(beside or 0, stored, 1)]))
 

@@ -1,6 +1,7 @@
 """Brings the schema up to date, and refuses to start on any other."""
 
 import fcntl
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import peewee
 
 from notices.errors import SetupError
-from storage import database, restores
+from storage import database, restores, workers
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 _MIGRATION_LOCK = 0
@@ -21,6 +22,7 @@ def migrate() -> list[str]:
     with _one_at_a_time():
         _refuse_a_newer_schema(_applied())
         _require_utf8()
+        _refuse_running_workers(_applied())
         try:
             applied = list(Runner(database.proxy.obj, str(MIGRATIONS)).up())
         except peewee.ProgrammingError as error:
@@ -58,6 +60,25 @@ def _refuse_a_newer_schema(applied: set[str]) -> None:
         raise SetupError(
             f"the database's schema ({max(unknown)}) is newer than this Handbell; upgrade Handbell"
         )
+
+
+def _refuse_running_workers(applied: set[str]) -> None:
+    """They check the schema only as they start, and would go on by the old one's rules."""
+    if not applied or applied == _packaged():
+        return
+    heartbeats = "SELECT at FROM marks WHERE substr(name, 1, 7) = 'worker:'"
+    if applied != {"0001_initial"}:
+        heartbeats = "SELECT seen_at AS at FROM workers"
+    age = f"SELECT epoch_now() - max(at), max(at) FROM ({heartbeats}) AS heartbeats"
+    [(seconds, last_beat)] = database.rows(age)
+    if last_beat is None or seconds > workers.LIVE_SECONDS:
+        return
+    # One that was killed a moment ago has left a heartbeat too. A live one will leave another.
+    ends = time.monotonic() + workers.LIVE_SECONDS - max(seconds, 0)
+    while time.monotonic() < ends:
+        time.sleep(0.2)
+        if (database.rows(age)[0][1] or 0) > last_beat:
+            raise SetupError("a worker of an earlier version is running; stop it, then migrate")
 
 
 def _require_utf8() -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from storage import database
 
 HEARTBEAT_SECONDS = 5
-_LIVE_SECONDS = 3 * HEARTBEAT_SECONDS
+LIVE_SECONDS = 3 * HEARTBEAT_SECONDS
 
 _BEAT = """
     INSERT INTO workers (name, command, seen_at, setups, stalled) VALUES (?, ?, epoch_now(), ?, ?)
@@ -38,7 +38,7 @@ def leave(name: str) -> None:
 
 def live() -> list[Worker]:
     # One that died before the clock was put back was last seen in the future.
-    return _select("abs(epoch_now() - seen_at) < ?", _LIVE_SECONDS)
+    return _select("abs(epoch_now() - seen_at) < ?", LIVE_SECONDS)
 
 
 def every() -> list[Worker]:

@@ -6,6 +6,7 @@ import typer
 
 from handbell.cli.bulk import Report
 from handbell.cli.common import Json, operator, start
+from handbell.cli.output import complain
 from handbell.cli.repeats import Commands
 
 commands = Commands()
@@ -24,17 +25,26 @@ def restored(
 ) -> None:
     """After a restore, stop messages that may already have been sent from going again."""
     from handbell import restore
+    from storage import restores
 
     if (lost_at is not None) == nothing_lost:
         raise typer.BadParameter("give either --lost-at, or --nothing-lost for a planned move")
-    moment = 0.0 if lost_at is None else _moment(lost_at)
+    moment = None if lost_at is None else _moment(lost_at)
     start()
+    if restores.noticed_at() is None:
+        complain("no restore was noticed, so nothing is kept back; go on only after a snapshot")
+    to_release = restore.count_kept_back()
     report = Report("failed as restored", is_bulk=True, is_preview=not yes, as_json=as_json)
-    for ids in restore.give_up(moment, operator(), preview=not yes):
+    for ids in () if moment is None else restore.give_up(moment, operator(), preview=not yes):
+        to_release -= len(ids)
         for id in ids:
             report.done(id)
-    if yes and (released := restore.release()):
-        typer.echo(f"{released:,} that were kept back may now go.", err=as_json)
+    report.flush()
+    if yes:
+        restore.release()
+    if to_release > 0:
+        verb = "may now go" if yes else "would go"
+        typer.echo(f"{to_release:,} that were kept back {verb}.", err=as_json)
     report.finish()
 
 

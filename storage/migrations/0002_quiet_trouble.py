@@ -74,9 +74,10 @@ INSERT INTO steady_clock VALUES (1, 0);
 CREATE TABLE origin (
     id INTEGER NOT NULL PRIMARY KEY CHECK (id = 1),
     stamp TEXT NOT NULL,
-    restored_at TIME
+    restored_at TIME,
+    copied_at TIME
 );
-INSERT INTO origin VALUES (1, '0', NULL);
+INSERT INTO origin VALUES (1, '0', NULL, NULL);
 CREATE TABLE kept_back (delivery_id NAME NOT NULL PRIMARY KEY)
 """
 

@@ -85,6 +85,8 @@ def test_one_healthz_answers_for_all_the_processes_of_a_command(servers):
     first, second = wait_until(lambda: len(live := workers.live()) == 2 and live)
     assert first.command == second.command != first.name
     assert wait_until(lambda: health(servers)).json() == {"status": "ok", "stalled": []}
+    other_path = servers.metrics_url.replace("/metrics", "/readyz")
+    assert httpx.get(other_path, trust_env=False).status_code == 404
 
 
 @pytest.mark.parametrize("trouble", ["a stalled loop", "silence"])

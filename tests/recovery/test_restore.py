@@ -120,6 +120,29 @@ def test_settling_it_fails_what_may_have_gone_and_lets_the_rest_go(store, backup
     assert len(store.twilio.messages) == 1
 
 
+def test_a_time_of_loss_from_before_the_backup_is_refused(store, backups):
+    store.queue("sent since")
+    backups.take()
+    deliver_everything(store)
+    backups.restore()
+    too_early = store.cli("restored", "--lost-at", timestamp(time.time() - 3600), "--yes", exit=1)
+    assert "check the time and its offset" in too_early.stderr
+    assert "1 that were kept back would go" in store.cli("restored", "--nothing-lost").stdout
+    assert is_restored(store)
+
+
+def test_check_finds_a_damaged_sqlite_file(embedded):
+    embedded.queue()
+    database.close_database()
+    with closing(sqlite3.connect(_file_of(embedded))) as file:
+        file.executescript("""
+            PRAGMA writable_schema = on;
+            UPDATE sqlite_master SET sql = replace(sql, 'tenant, id', 'channel, id')
+            WHERE name = 'deliveries_tenant'
+        """)
+    assert "damaged" in embedded.cli("check", exit=1).stdout
+
+
 def test_a_late_time_of_loss_does_not_fail_what_came_in_after_the_restore(store, backups):
     store.queue("sent since")
     backups.take()
