@@ -43,8 +43,8 @@ class Lifecycle(dramatiq.Middleware):
 
         for channel, adapter in service.installed.native.items():
             renewal.note_credentials(channel, adapter.credentials_digest or "")
-        if not service.broker_url:
-            stranded.run_for_an_empty_broker(sweep)
+        self._sweep, self._has_own_broker = sweep, not service.broker_url
+        self._recover_own_broker()
 
     def before_worker_boot(self, broker: dramatiq.Broker, worker: dramatiq.Worker) -> None:
         # A queue holds one message at a time, so with a thread each none can starve another.
@@ -73,9 +73,15 @@ class Lifecycle(dramatiq.Middleware):
         self.pipeline.acceptances.drain()
         with suppress(Unavailable):
             self._loops.finish()
+            self._recover_own_broker()
         if self._metrics:
             self._metrics.stop()
         log.info("worker stopped")
+
+    def _recover_own_broker(self) -> None:
+        """What the in-process broker holds goes with its process, so it is queued again."""
+        if self._has_own_broker:
+            stranded.run_for_an_empty_broker(self._sweep)
 
 
 def make_broker(service: Service) -> "LocalBroker | RabbitBroker":
