@@ -9,7 +9,7 @@ from notices.destination import FailingDestination, may_have_failing_destination
 from notices.flow import Connection
 from notices.outcome import Kind, Outcome
 from notices.settings import DeliverySettings
-from storage import connections, destinations
+from storage.queue import connections, destinations
 
 log = logging.getLogger(__name__)
 

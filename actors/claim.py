@@ -22,7 +22,7 @@ from storage import conversations, restores, steady_clock
 from storage.alone import together_or_alone
 from storage.change import changing_deliveries, changing_notices
 from storage.conversations import Opening
-from storage.history import Glimpse
+from storage.reads.history import DeliverySnapshot
 
 if TYPE_CHECKING:
     from actors.pipeline import Pipeline
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-def claim(pipeline: "Pipeline", waiting: list[Glimpse]) -> None:
+def claim(pipeline: "Pipeline", waiting: list[DeliverySnapshot]) -> None:
     slots = pipeline.slots[QUEUE_OF[waiting[0].delivery.channel]]
     while waiting:
         # Slots first: a crash puts every claimed delivery in doubt, sent or not.
@@ -42,7 +42,7 @@ def claim(pipeline: "Pipeline", waiting: list[Glimpse]) -> None:
         wave, waiting = waiting[:taken], waiting[taken:]
         started = 0
 
-        def claim_and_start(some: Sequence[Glimpse]) -> list[Claim]:
+        def claim_and_start(some: Sequence[DeliverySnapshot]) -> list[Claim]:
             nonlocal started
             won = _claim(pipeline, some)
             for one in won:
@@ -58,7 +58,7 @@ def claim(pipeline: "Pipeline", waiting: list[Glimpse]) -> None:
     return None
 
 
-def _claim(pipeline: "Pipeline", wave: Sequence[Glimpse]) -> list[Claim]:
+def _claim(pipeline: "Pipeline", wave: Sequence[DeliverySnapshot]) -> list[Claim]:
     adapters, routes = find_routes(pipeline, wave)
     openings = _openings([one.delivery for one in wave], adapters, routes)
     opened = conversations.known(openings.values())

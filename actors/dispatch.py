@@ -6,11 +6,11 @@ The backlog stays in the database, where it can still be reordered, paused and w
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from actors import messages
-from actors.rotation import Choice
+from actors.fairness import Choice
+from actors.runtime import messages
 from notices.delivery import Item
 from notices.errors import Unavailable
-from storage.backlog import open_backlog
+from storage.queue.backlog import open_backlog
 
 if TYPE_CHECKING:
     from actors.pipeline import Pipeline
@@ -28,7 +28,7 @@ def dispatch(pipeline: "Pipeline", queue: str) -> float:
     size = pipeline.settings.concurrency
     outage = None
     with open_backlog(queue) as backlog:
-        chosen = pipeline.rotations[queue].choose(backlog, WINDOW_WAVES * size, size)
+        chosen = pipeline.fairness[queue].choose(backlog, WINDOW_WAVES * size, size)
         confirmed: list[Choice] = []
         try:
             for wave in _waves(chosen, size):

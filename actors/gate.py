@@ -14,10 +14,11 @@ from notices.delivery import ANOTHER_TRY, Delivery, Item
 from notices.errors import Unavailable
 from notices.routing import Route, Skip
 from notices.status import Status
-from storage import history, workers
+from storage import workers
 from storage.alone import together_or_alone
 from storage.change import Change, changing_deliveries
-from storage.history import Glimpse
+from storage.reads import history
+from storage.reads.history import DeliverySnapshot
 
 if TYPE_CHECKING:
     from actors.pipeline import Pipeline
@@ -55,7 +56,7 @@ def _has_passed_on(pipeline: "Pipeline", items: list[Item]) -> bool:
     return True
 
 
-def _admit(pipeline: "Pipeline", items: Sequence[Item], is_alone: bool) -> list[Glimpse]:
+def _admit(pipeline: "Pipeline", items: Sequence[Item], is_alone: bool) -> list[DeliverySnapshot]:
     seen = history.peek({item.delivery_id for item in items})
     current = sorted(one for one in seen if one.delivery.item in items)
     if is_alone and [one.delivery.status for one in current] == [Status.FAILED]:
@@ -76,7 +77,7 @@ def _admit(pipeline: "Pipeline", items: Sequence[Item], is_alone: bool) -> list[
     return [one for one in queued if one.delivery.id in passed]
 
 
-def find_routes(pipeline: "Pipeline", wave: Sequence[Glimpse]) -> tuple[Adapters, Routes]:
+def find_routes(pipeline: "Pipeline", wave: Sequence[DeliverySnapshot]) -> tuple[Adapters, Routes]:
     """This runs the adapters' code, so never call it under a lock."""
     adapters = pipeline.installed.for_deliveries(one.delivery for one in wave)
     routes = {}

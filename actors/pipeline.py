@@ -8,21 +8,21 @@ from typing import TYPE_CHECKING, Any
 import dramatiq
 from dramatiq.middleware import CurrentMessage
 
-from actors import messages
 from actors.claim import claim
-from actors.collector import Collector
 from actors.dispatch import dispatch
+from actors.fairness import Fairness
 from actors.gate import gate
-from actors.rotation import Rotation
+from actors.runtime import messages
+from actors.runtime.batcher import Batcher
+from actors.runtime.slots import Slots
 from actors.send import send
 from actors.service import Service
 from actors.settle import settle
-from actors.slots import Slots
 from notices.channel import QUEUES
 
 if TYPE_CHECKING:
-    from actors.local_broker import LocalBroker
-    from actors.rabbit_broker import RabbitBroker
+    from actors.runtime.local_broker import LocalBroker
+    from actors.runtime.rabbit_broker import RabbitBroker
 
 
 class Pipeline:
@@ -33,7 +33,7 @@ class Pipeline:
         self.stopping = Event()
         self.progress = broker.progress
         self.slots = {queue: Slots(queue, self.settings.concurrency) for queue in QUEUES}
-        self.rotations = {queue: Rotation(self.installed) for queue in QUEUES}
+        self.fairness = {queue: Fairness(self.installed) for queue in QUEUES}
         self.wakers = {queue: Event() for queue in QUEUES}
 
         # No retries and no time limit: the database keeps attempts and the transport deadlines.
@@ -52,7 +52,7 @@ class Pipeline:
         self.claim = actor(claim)
         self.send = actor(send)
         self.settle = actor(settle, messages.SETTLE_QUEUE)
-        self.acceptances = Collector(self.settle)
+        self.acceptances = Batcher(self.settle)
 
     def wake_dispatch(self, queues: Iterable[str] = QUEUES) -> None:
         for queue in queues:

@@ -5,19 +5,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from channels.installed import Installed
+from channels.installed import InstalledChannels
 from notices.errors import SetupError
 from notices.secret import Secret, variable
 from notices.settings import Settings, TenantSlackSettings, parse_settings
-from storage import database, restores, schema
-from storage.dead_letters import DeadLetterBox, StoredDeadLetters
+from storage import restores
+from storage.engine import database, schema
+from storage.queue.dead_letters import DeadLetterBox, StoredDeadLetters
 from storage.workspaces import StoredWorkspaces
 
 
 @dataclass(frozen=True)
 class Service:
     settings: Settings
-    installed: Installed
+    installed: InstalledChannels
     workspaces: StoredWorkspaces | None  # None without [channels.slack].
     broker_url: str | None = field(repr=False)
     environment: Mapping[str, str] = field(repr=False)
@@ -46,14 +47,14 @@ class Service:
     def require_publishable(self) -> None:
         """Raises Unavailable, with the cause, unless the broker would take a message now."""
         if self.broker_url:
-            from actors import topology
+            from actors.runtime import topology
 
             topology.require_publishable(self.broker_url)
 
     def dead_letters(self) -> DeadLetterBox:
         if not self.broker_url:
             return StoredDeadLetters()
-        from actors.topology import RabbitDeadLetters
+        from actors.runtime.topology import RabbitDeadLetters
 
         return RabbitDeadLetters(self.broker_url)
 
@@ -77,7 +78,7 @@ def load_service(environment: Mapping[str, str] = os.environ) -> Service:
 
     slack = settings.channels.slack
     workspaces = _workspaces(slack, environment) if slack else None
-    installed = Installed(settings, environment, workspaces)
+    installed = InstalledChannels(settings, environment, workspaces)
 
     embedded = f"sqlite:///{path.absolute().parent / '.handbell' / 'handbell.db'}"
     database.open_database(_server_url("HANDBELL_DATABASE_URL", environment) or embedded)

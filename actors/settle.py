@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from dramatiq.middleware import CurrentMessage
 
-from actors import blame, messages
+from actors import blame
 from actors.blame import Call
+from actors.runtime import messages
 from notices import lifecycle
 from notices.channel import QUEUE_OF
 from notices.delivery import Delivery, Event
@@ -19,9 +20,10 @@ from notices.outcome import Kind, Outcome, Result
 from notices.settings import DeliverySettings
 from notices.status import FINAL, Status
 from reconcile.reports import take_late_acceptance
-from storage import conversations, history
+from storage import conversations
 from storage.alone import together_or_alone
 from storage.change import Change, changing_deliveries
+from storage.reads import history
 
 if TYPE_CHECKING:
     from actors.pipeline import Pipeline

@@ -5,15 +5,16 @@ What must wait is put back, and spends no attempt.
 
 from collections.abc import Collection
 
-from channels.installed import Installed
+from channels.installed import InstalledChannels
 from notices import lifecycle
 from notices.delivery import ANOTHER_TRY, Delivery
 from notices.destination import may_have_failing_destinations
 from notices.flow import Connection, is_paused, lane_of
 from notices.routing import Route
 from notices.settings import DeliverySettings
-from storage import connections, destinations, pauses, restores, work
+from storage import restores
 from storage.change import Change
+from storage.queue import connections, destinations, pauses, work
 
 Routed = tuple[Delivery, Route]
 
@@ -21,7 +22,7 @@ _REROUTED = "rerouted"
 
 
 def free_to_go(
-    change: Change, wanted: list[Routed], installed: Installed, settings: DeliverySettings
+    change: Change, wanted: list[Routed], installed: InstalledChannels, settings: DeliverySettings
 ) -> list[Routed]:
     paces = {delivery.connection: installed.pace(delivery.channel) for delivery, _ in wanted}
     turns = work.tickets_whose_turn_it_is([delivery for delivery, _ in wanted if delivery.lane])

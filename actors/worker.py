@@ -9,21 +9,21 @@ from typing import TYPE_CHECKING
 
 import dramatiq
 
-from actors import logs, messages
-from actors.heartbeat import Heartbeat
-from actors.loops import Loops
-from actors.metrics_server import MetricsServer
 from actors.pipeline import Pipeline
+from actors.runtime import logs, messages
+from actors.runtime.heartbeat import Heartbeat
+from actors.runtime.loops import Loops
+from actors.runtime.metrics_server import MetricsServer
 from actors.service import Service, open_service
 from notices.channel import QUEUE_OF, QUEUES, Channel
 from notices.errors import HandbellError, SetupError, Unavailable
 from reconcile import stranded
 from reconcile.duty import Sweep
-from storage import renewal
+from storage.queue import renewal
 
 if TYPE_CHECKING:
-    from actors.local_broker import LocalBroker
-    from actors.rabbit_broker import RabbitBroker
+    from actors.runtime.local_broker import LocalBroker
+    from actors.runtime.rabbit_broker import RabbitBroker
 
 log = logging.getLogger(__name__)
 
@@ -86,11 +86,11 @@ class Lifecycle(dramatiq.Middleware):
 
 def make_broker(service: Service) -> "LocalBroker | RabbitBroker":
     if not service.broker_url:
-        from actors.local_broker import LocalBroker
+        from actors.runtime.local_broker import LocalBroker
 
         return LocalBroker()
-    from actors import topology
-    from actors.rabbit_broker import RabbitBroker
+    from actors.runtime import topology
+    from actors.runtime.rabbit_broker import RabbitBroker
 
     with topology.declared(service.broker_url):
         return RabbitBroker(service.broker_url)

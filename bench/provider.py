@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from handbell.standins import SlackStandIn
+from handbell.standins.http import Request
 from handbell.standins.server import Exchange
-from handbell.standins.wire import Request
 
 _STALLED_SECONDS = 90
 

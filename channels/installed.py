@@ -41,7 +41,7 @@ class Adapters:
         return Route(address, adapter.pace.lane(connection_name(channel, tenant), address))
 
 
-class Installed:
+class InstalledChannels:
     def __init__(
         self, settings: Settings, environment: Mapping[str, str], integrations: Integrations | None
     ) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from importlib.metadata import entry_points
 
 from channels.adapter import Adapter
-from channels.guard import Guard
+from channels.untrusted_adapter import UntrustedAdapter
 from notices.errors import SetupError
 from notices.flow import Pace
 from notices.secret import Secret
@@ -35,7 +35,7 @@ def load(where: str, table: PluginSettings, environment: Mapping[str, str]) -> A
         raise SetupError(f"{where}: the adapter cannot start: {cause}") from None
     if not isinstance(adapter, Adapter) or not isinstance(adapter.pace, Pace):
         raise SetupError(f"{where}.adapter: {quoted(table.adapter)} gave no Adapter with a Pace")
-    return Guard(adapter, list(secrets.values()))
+    return UntrustedAdapter(adapter, list(secrets.values()))
 
 
 def _secret(setting: str, variable: object, environment: Mapping[str, str]) -> Secret:

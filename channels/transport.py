@@ -19,8 +19,8 @@ from urllib.parse import urlsplit
 
 from channels.adapter import MAX_DELAY_SECONDS, CallFailed, NothingWritten
 from channels.dialer import Address, Dialer, seconds_left
+from channels.http_connection import HttpConnection
 from channels.proxy import Proxy, proxy_for
-from channels.wire import Wire
 from notices.errors import SetupError
 from notices.outcome import Kind, Outcome
 
@@ -52,7 +52,7 @@ class Response(NamedTuple):
 class _Link(NamedTuple):
     """An open connection, and where it leads."""
 
-    wire: Wire
+    connection: HttpConnection
     dialer: Dialer
     address: Address
 
@@ -81,22 +81,22 @@ class Transport:
         """
         request = self._head(method, path, headers, body) + (body or b"")
         link = self._idle_link() or self._connect(deadline)
-        wire = link.wire
+        connection = link.connection
         try:
-            answer = wire.exchange(request, deadline)
+            answer = connection.exchange(request, deadline)
         except Exception as error:
-            wire.close()
+            connection.close()
             link.dialer.avoid(link.address)
             code = "timeout" if isinstance(error, TimeoutError) else "connection_lost"
-            if wire.has_written:
+            if connection.has_written:
                 raise CallFailed(Outcome(Kind.UNKNOWN, code)) from None
             raise NothingWritten(Outcome(Kind.RETRY, code)) from None
         if answer.keeps_alive:
             with self._lock:
-                wire.idle_since = time.monotonic()
+                connection.idle_since = time.monotonic()
                 self._idle.append(link)
         else:
-            wire.close()
+            connection.close()
         return Response(answer.status, answer.headers, answer.body)
 
     def _head(
@@ -118,27 +118,27 @@ class Transport:
         while True:
             with self._lock:
                 too_old = time.monotonic() - _IDLE_SECONDS
-                while self._idle and self._idle[0].wire.idle_since < too_old:
-                    self._idle.pop(0).wire.close()
+                while self._idle and self._idle[0].connection.idle_since < too_old:
+                    self._idle.pop(0).connection.close()
                 if not self._idle:
                     return None
                 link = self._idle.pop()
-            if not link.wire.has_hung_up():
+            if not link.connection.has_hung_up():
                 return link
-            link.wire.close()
+            link.connection.close()
 
     def _connect(self, deadline: float) -> _Link:
         try:
             proxy = proxy_for(self._url.geturl(), os.environ)
             first_hop = (proxy.host, proxy.port) if proxy else self._provider
             dialer = self._dialers.setdefault(first_hop, Dialer(*first_hop))
-            connection, address = dialer.connect(deadline, partial(self._handshake, proxy))
+            connected, address = dialer.connect(deadline, partial(self._handshake, proxy))
         except SetupError:
             raise NothingWritten(Outcome(Kind.BLOCKED, "unusable_proxy")) from None
         except (OSError, ValueError) as error:
             code = next((code for kind, code in _CONNECT_CODES if isinstance(error, kind)), None)
             raise NothingWritten(Outcome(Kind.RETRY, code or "connection_failed")) from None
-        return _Link(Wire(connection), dialer, address)
+        return _Link(HttpConnection(connected), dialer, address)
 
     def _handshake(
         self, proxy: Proxy | None, connection: socket.socket, deadline: float

@@ -11,10 +11,12 @@ from notices.errors import Conflict, NotFound, Refusal
 from notices.flow import is_paused
 from notices.routing import Route, Skip
 from notices.status import CLOSED, SUCCEEDED, NoticeStatus, Status
-from storage import history, marks, pauses, renewal, search
+from storage import last_times
 from storage.change import Change, changing_deliveries, changing_notices
-from storage.history import Filter
-from storage.paging import pages
+from storage.engine.paging import pages
+from storage.queue import pauses, renewal
+from storage.reads import history, search
+from storage.reads.history import Filter
 
 RETRYABLE = (Status.FAILED, Status.SKIPPED)
 _BATCH = 200
@@ -42,10 +44,10 @@ class Resumption(NamedTuple):
 
 
 def withdraw(request_id: str, tenant: str | None = None) -> Withdrawal:
-    story = history.request_story(request_id, tenant)
-    if story is None:
+    stored = history.request_by_id(request_id, tenant)
+    if stored is None:
         raise NotFound("no request has that id")
-    closed_at = {notice.id: notice.closed_at for notice, _ in story.notices}
+    closed_at = {notice.id: notice.closed_at for notice, _ in stored.notices}
     answer = Withdrawal([], [], [])
     with changing_notices(closed_at) as change:
         change.call_off(NoticeStatus.WITHDRAWN)
@@ -88,7 +90,7 @@ def retry_many(
                 # Its last ticket, if still unused, would make a dead letter.
                 change.save(change.deliveries[id]._replace(ticket=None, check_at=None))
         if not preview and EXHAUSTED in map(late_word.first_reason, change.deliveries.values()):
-            marks.set_now(marks.STALE_DEAD_LETTERS)
+            last_times.set_now(last_times.STALE_DEAD_LETTERS)
     return answers
 
 

@@ -12,8 +12,11 @@ from notices.delivery import ANOTHER_TRY, EXHAUSTED, RESOLVED, RESTORED, Deliver
 from notices.destination import may_have_failing_destinations
 from notices.flow import Connection, Pause, is_paused
 from notices.status import Status
-from storage import connections, database, destinations, history, pauses, restores, workers
-from storage.history import Entry
+from storage import restores, workers
+from storage.engine import database
+from storage.queue import connections, destinations, pauses
+from storage.reads import history
+from storage.reads.history import Entry
 from storage.records import NoticeRecord
 
 _REFUSALS = {

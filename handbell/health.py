@@ -7,7 +7,10 @@ from channels.adapter import Adapter, Finding
 from handbell.views import Json, timestamp
 from notices.channel import Channel, connection_name
 from notices.errors import HandbellError, Unavailable
-from storage import connections, database, gauges, marks, pauses, restores, schema, workers
+from storage import last_times, restores, workers
+from storage.engine import database, schema
+from storage.queue import connections, pauses
+from storage.reads import gauges
 
 RESTORE_REMEDY = "what the backup holds as open is kept back until you run `handbell restored`"
 
@@ -47,7 +50,7 @@ def status(service: Service) -> Json:
             for one in workers.live()
         ],
         "restored_at": timestamp(restores.noticed_at()),
-        "last_sweep_at": timestamp(marks.get(marks.SWEEP)),
+        "last_sweep_at": timestamp(last_times.get(last_times.SWEEP)),
     }
 
 

@@ -11,8 +11,9 @@ from handbell import tenant_names
 from notices.errors import Conflict, Refusal, Unavailable
 from notices.plan import Plan, plan
 from notices.request import Request
-from storage import history, intake, marks, restores
-from storage.records import Story
+from storage import intake, last_times, restores
+from storage.reads import history
+from storage.records import StoredRequest
 
 log = logging.getLogger(__name__)
 
@@ -23,41 +24,41 @@ _LOOK_EVERY_SECONDS = 1
 _next_look_at = 0.0
 
 
-class Receipt(NamedTuple):
-    story: Story
+class Submission(NamedTuple):
+    stored: StoredRequest
     is_new: bool
 
 
-def submit(service: Service, request: Request) -> Receipt:
+def submit(service: Service, request: Request) -> Submission:
     [answer] = submit_many(service, [request])
     if isinstance(answer, Refusal):
         raise answer
     return answer
 
 
-def submit_many(service: Service, requests: Sequence[Request]) -> list[Receipt | Refusal]:
+def submit_many(service: Service, requests: Sequence[Request]) -> list[Submission | Refusal]:
     """Stores the good ones in one transaction, and answers for each in order."""
     _look_for_a_restore()
     plans = _plans(service, requests)
     good = [one for one in plans if isinstance(one, Plan)]
-    stored = iter(intake.store(good) if good else [])
+    each_stored = iter(intake.store(good) if good else [])
     last_of_topic = {one.request.topic: one for one in good}
-    answers: list[Receipt | Refusal] = []
+    answers: list[Submission | Refusal] = []
     accepted = []
     for request, one in zip(requests, plans, strict=True):
-        if not isinstance(one, Plan) or not (story := next(stored)):
+        if not isinstance(one, Plan) or not (stored := next(each_stored)):
             answers.append(_repeat_or_refusal(request, one))
             continue
         if request.topic and last_of_topic[request.topic] is not one:
-            story = history.request_story(story.request.id) or story  # It may be superseded.
-        answers.append(Receipt(story, True))
+            stored = history.request_by_id(stored.request.id) or stored  # It may be superseded.
+        answers.append(Submission(stored, True))
         accepted.append(one)
     with suppress(Unavailable):  # They are stored, and the caller must hear so.
         _warn_of_skips(accepted)
     return answers
 
 
-def preview(service: Service, request: Request) -> Story:
+def preview(service: Service, request: Request) -> StoredRequest:
     """What would be stored and sent."""
     [one] = _plans(service, [request])
     if isinstance(one, Refusal):
@@ -85,11 +86,11 @@ def _plans(service: Service, requests: Sequence[Request]) -> list[Plan | Refusal
     return plans
 
 
-def _repeat_or_refusal(request: Request, planned: Plan | Refusal) -> Receipt | Refusal:
+def _repeat_or_refusal(request: Request, planned: Plan | Refusal) -> Submission | Refusal:
     # A repeat gets its first answer even if the config has changed so that it would be refused.
-    first = history.story_by_key(request.tenant, request.key) if request.key else None
+    first = history.request_by_key(request.tenant, request.key) if request.key else None
     if first and first.request.fingerprint == request.fingerprint():
-        return Receipt(first, False)
+        return Submission(first, False)
     if isinstance(planned, Refusal):
         return planned
     return Conflict("key: conflict: it was already used for a request with other content")
@@ -108,6 +109,6 @@ def _warn_of_skips(plans: list[Plan]) -> None:
         if cause in _warned_at and now - _warned_at[cause] < _WARNING_INTERVAL_SECONDS:
             continue
         _warned_at[cause] = now
-        if marks.set_if_older(cause, _WARNING_INTERVAL_SECONDS):
+        if last_times.set_if_older(cause, _WARNING_INTERVAL_SECONDS):
             fields = {"stage": "intake", "channel": channel, "reason": reason, "tenant": tenant}
             log.warning("deliveries are being skipped", extra=fields)

@@ -7,8 +7,9 @@ from notices import lifecycle
 from notices.delivery import RESTORED
 from notices.errors import Conflict
 from notices.status import OPEN, Status
-from storage import overdue, restores
+from storage import restores
 from storage.change import changing_deliveries
+from storage.queue import overdue
 
 _END_OF_TIME = 1e18
 

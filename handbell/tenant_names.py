@@ -7,8 +7,9 @@ import difflib
 
 from notices.errors import Refusal
 from notices.validation import quoted
-from storage import pauses, tenants
-from storage.search import Filter
+from storage.queue import pauses
+from storage.reads import tenants
+from storage.reads.search import Filter
 
 
 def meant(typed: str) -> str:

@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import Any
 
 from notices.delivery import Delivery, Event
-from storage.history import Entry
-from storage.records import NoticeRecord, RequestRecord, Story
+from storage.reads.history import Entry
+from storage.records import NoticeRecord, RequestRecord, StoredRequest
 
 Json = dict[str, Any]
 
@@ -20,12 +20,12 @@ def timestamp(moment: float | None) -> str | None:
     return text.removesuffix("+00:00") + "Z"
 
 
-def request_view(story: Story) -> Json:
-    request = story.request
+def request_view(stored: StoredRequest) -> Json:
+    request = stored.request
     return {
         "id": request.id,
         "key": request.key,
-        "notices": [notice_view(request, *notice) for notice in story.notices],
+        "notices": [notice_view(request, *notice) for notice in stored.notices],
         "tenant": request.tenant,
         "type": request.type,
         "topic": request.topic,

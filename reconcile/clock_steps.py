@@ -8,13 +8,14 @@ from collections.abc import Sequence
 
 from notices.delivery import Delivery
 from reconcile.duty import Sweep
-from storage import connections, marks, overdue, work
+from storage import last_times
 from storage.change import Change
+from storage.queue import connections, overdue, work
 
 
 def run(sweep: Sweep, now: float) -> int:
     work.restart_rests_from_the_future()
-    marks.bring_back_from_the_future()
+    last_times.bring_back_from_the_future()
     connections.bring_back_from_the_future()
     return sweep.repair(overdue.waiting_since_the_future, _bring_back)
 

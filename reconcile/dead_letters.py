@@ -3,17 +3,18 @@
 from collections.abc import Collection
 
 from reconcile.duty import Sweep
-from storage import history, marks
-from storage.dead_letters import DeadLetter
+from storage import last_times
+from storage.queue.dead_letters import DeadLetter
+from storage.reads import history
 
 
 def run(sweep: Sweep, now: float) -> int:
     # Reading a broker's queue means taking its messages out, so do it only with cause.
-    if marks.get(marks.STALE_DEAD_LETTERS) is None:
+    if last_times.get(last_times.STALE_DEAD_LETTERS) is None:
         return 0
     removed = sweep.dead_letters.sift(_stale)
     # The mark stays a while: a letter may still be on its way, or in another sweep's hands.
-    marks.clear_if_older(marks.STALE_DEAD_LETTERS, sweep.settings.lease_seconds)
+    last_times.clear_if_older(last_times.STALE_DEAD_LETTERS, sweep.settings.lease_seconds)
     return removed
 
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from threading import Event
 
 from channels.adapter import TIMEOUTS_PER_ERRAND
-from channels.installed import Installed
+from channels.installed import InstalledChannels
 from notices.delivery import Delivery
 from notices.settings import DeliverySettings
-from storage import overdue
 from storage.alone import together_or_alone
 from storage.change import Change, changing_deliveries
-from storage.dead_letters import DeadLetterBox
+from storage.queue import overdue
+from storage.queue.dead_letters import DeadLetterBox
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +27,7 @@ Repair = Callable[[Change, Sequence[str]], list[Delivery]]
 @dataclass(frozen=True)
 class Sweep:
     settings: DeliverySettings
-    installed: Installed
+    installed: InstalledChannels
     dead_letters: DeadLetterBox
     stopping: Event = field(default_factory=Event)
 

@@ -8,8 +8,8 @@ from notices.destination import FORGOTTEN_AFTER_SECONDS
 from notices.flow import HOLD_LIMIT_SECONDS, Connection
 from notices.status import Status
 from reconcile.duty import Sweep, repaired
-from storage import connections, destinations, overdue
 from storage.change import Change
+from storage.queue import connections, destinations, overdue
 
 # A sweep that comes a moment early must not have to wait for the next.
 _SHARE_OF_A_SWEEP_BETWEEN_PROBES = 0.9

@@ -6,8 +6,8 @@ from notices import lifecycle
 from notices.delivery import Delivery
 from notices.status import Status
 from reconcile.duty import Sweep, repaired
-from storage import overdue
 from storage.change import Change
+from storage.queue import overdue
 
 
 def run(sweep: Sweep, now: float) -> int:

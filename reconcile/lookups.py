@@ -13,13 +13,15 @@ from notices.delivery import Delivery, Event
 from notices.outcome import Absent, Answer, CannotTell, Found, Kind, Outcome
 from notices.routing import Skip
 from notices.status import Status
-from reconcile import asking
+from reconcile import questions
 from reconcile.duty import Sweep, in_one_change, repaired
 from reconcile.proof import Reading
 from reconcile.reports import take_late_acceptance
-from storage import database, overdue, steady_clock
+from storage import steady_clock
 from storage.change import Change
-from storage.sql import batches
+from storage.engine import database
+from storage.engine.sql import batches
+from storage.queue import overdue
 
 _LONGEST_WAIT_IN_SWEEPS = 120
 _LONGEST_WAIT_SECONDS = 3600
@@ -37,8 +39,8 @@ def run(sweep: Sweep, now: float) -> int:
     done, has_time = 0, sweep.time_allowed()
     while has_time():
         found = overdue.to_look_up(now)
-        due = asking.take(sweep, now, Status.AMBIGUOUS, found)
-        done += asking.ask(sweep, due, partial(_look_up, sweep))
+        due = questions.take(sweep, now, Status.AMBIGUOUS, found)
+        done += questions.ask(sweep, due, partial(_look_up, sweep))
         if not overdue.is_full(found, overdue.MOST_QUESTIONS):
             break
     return done

@@ -10,18 +10,19 @@ from notices.delivery import Delivery
 from notices.outcome import Kind
 from notices.routing import Skip
 from notices.status import Status
-from reconcile import asking, reports
+from reconcile import questions, reports
 from reconcile.duty import Sweep
-from storage import counters, overdue
+from storage import counters
 from storage.change import changing_deliveries
+from storage.queue import overdue
 
 _POLL_FOR_SECONDS = 72 * 3600
 _LONGEST_INTERVAL_SECONDS = 6 * 3600
 
 
 def run(sweep: Sweep, now: float) -> int:
-    due = asking.take(sweep, now, Status.SENT, overdue.to_poll(now))
-    return asking.ask(sweep, due, partial(_poll, sweep))
+    due = questions.take(sweep, now, Status.SENT, overdue.to_poll(now))
+    return questions.ask(sweep, due, partial(_poll, sweep))
 
 
 def _poll(sweep: Sweep, adapter: Adapter | Skip, deliveries: list[Delivery]) -> Iterator[int]:

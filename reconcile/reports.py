@@ -7,8 +7,9 @@ from notices.late_word import RETRY_NOT_NEEDED
 from notices.outcome import Outcome, Report
 from notices.settings import DeliverySettings
 from notices.status import FINAL, OPEN, Status
-from storage import history, marks
+from storage import last_times
 from storage.change import Change, changing_deliveries
+from storage.reads import history
 
 
 def record(delivery_id: str, report: Report, settings: DeliverySettings) -> bool:
@@ -31,7 +32,7 @@ def record(delivery_id: str, report: Report, settings: DeliverySettings) -> bool
         if was.reason == RETRY_NOT_NEEDED and report.status:
             _pass_back(change, was, report)
     if report.blames_sender:
-        marks.set_now(f"{marks.SENDER_FAULT}{was.channel}:{report.code}")
+        last_times.set_now(f"{last_times.SENDER_FAULT}{was.channel}:{report.code}")
     return delivery.status is not was.status
 
 

@@ -9,8 +9,9 @@ from notices import lifecycle
 from notices.delivery import Delivery
 from notices.status import Status
 from reconcile.duty import Sweep
-from storage import overdue, restores
+from storage import restores
 from storage.change import Change
+from storage.queue import overdue
 
 
 def run(sweep: Sweep, now: float) -> int:

@@ -12,8 +12,8 @@ from notices.delivery import Delivery, Event
 from notices.ids import new_id
 from notices.status import Status
 from reconcile.duty import Repair, Sweep, repaired
-from storage import overdue
 from storage.change import Change
+from storage.queue import overdue
 
 _LONGEST_WAIT_SECONDS = 3600
 _NO_WAIT = 1e18

@@ -15,7 +15,8 @@ from reconcile import (
     stranded,
 )
 from reconcile.duty import Sweep
-from storage import database, marks
+from storage import last_times
+from storage.engine import database
 
 # In one pass, each sees what those before it did.
 DUTIES = {
@@ -47,7 +48,7 @@ class Rounds:
             if self._left:
                 return done
             self._left = set(DUTIES)
-        marks.set_now(marks.SWEEP)
+        last_times.set_now(last_times.SWEEP)
         return done
 
 

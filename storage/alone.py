@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from notices.errors import Unavailable
-from storage import work
+from storage.queue import work
 
 log = logging.getLogger(__name__)
 

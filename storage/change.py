@@ -13,18 +13,19 @@ from typing import Any
 from notices import lifecycle
 from notices.delivery import MAX_EVENTS, Delivery, Event
 from notices.status import CLOSED, MOVES, OPEN, NoticeStatus, Status, notice_status
-from storage import database, work
 from storage.counters import Tally
+from storage.engine import database
+from storage.engine.sql import OverRows, batches, inserting
+from storage.engine.statement import Prepared, Statement
 from storage.models import Deliveries, Events, Notices
+from storage.queue import work
 from storage.records import (
     NOTICES_OF_DELIVERIES,
-    Addressee,
-    addressee_from,
+    NoticeState,
     delivery_from,
+    notice_state_from,
     notices_with_deliveries,
 )
-from storage.sql import OverRows, batches, inserting
-from storage.statement import Prepared, Statement
 
 INSERT_DELIVERIES = inserting(Deliveries, Delivery._fields)
 INSERT_EVENTS = inserting(Events, ("delivery_id", "number", *Event._fields))
@@ -61,7 +62,7 @@ _IDS_PER_READ = 250
 class Change:
     def __init__(self, rows: list[tuple[Any, ...]]) -> None:
         self.now: float = rows[-1][0] if rows else database.now()
-        self.notices = {row[1]: addressee_from(row[2:7]) for row in rows}
+        self.notices = {row[1]: notice_state_from(row[2:7]) for row in rows}
         self.deliveries = {row[7]: delivery_from(row[7:]) for row in rows if row[7]}  # All theirs.
         self.tally = Tally()
         self._notices_read = dict(self.notices)
@@ -72,7 +73,7 @@ class Change:
             if delivery.updated_at > self.now and delivery.status in OPEN:
                 self.deliveries[id] = lifecycle.shifted(delivery, self.now - delivery.updated_at)
 
-    def notice_of(self, delivery: Delivery) -> Addressee:
+    def notice_of(self, delivery: Delivery) -> NoticeState:
         return self.notices[delivery.notice_id]
 
     def among(self, ids: Collection[str], status: Status) -> list[Delivery]:

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from storage import database
-from storage.statement import Prepared
+from storage.engine import database
+from storage.engine.statement import Prepared
 
 _READ = Prepared("""
     SELECT connection, address, credentials, destination FROM opened_conversations

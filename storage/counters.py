@@ -10,10 +10,11 @@ from collections import defaultdict
 from notices.channel import Channel
 from notices.delivery import RESOLVED, Delivery
 from notices.status import OPEN, SUCCEEDED, Status
-from storage import database, marks
+from storage import last_times
+from storage.engine import database
+from storage.engine.sql import inserting
+from storage.engine.statement import Statement
 from storage.models import Counters
-from storage.sql import inserting
-from storage.statement import Statement
 
 LATENCY_BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 900, 3600, 21600)
 _HQ_FAILURES = {Status.FAILED, Status.EXPIRED, Status.SKIPPED}
@@ -52,7 +53,7 @@ class Tally:
         shard = random.randrange(_SHARDS)
         rows = [(*key, shard, amount) for key, amount in sorted(self._amounts.items())]
         hq_failed = ("hq_failures", "") in self._amounts
-        return _ADD(rows) + ([marks.setting(marks.HQ_FAILURE)] if hq_failed else [])
+        return _ADD(rows) + ([last_times.setting(last_times.HQ_FAILURE)] if hq_failed else [])
 
 
 def count(name: str, *labels: str, amount: float = 1) -> None:

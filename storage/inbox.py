@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from storage import database
+from storage.engine import database
 
 Place = tuple[float, str]  # An item's due time and id. Neither ever changes.
 
 
-class Item(NamedTuple):
+class InboxItem(NamedTuple):
     id: str
     request: str
     type: str
@@ -19,7 +19,7 @@ class Item(NamedTuple):
 
 
 class Page(NamedTuple):
-    items: list[Item]
+    items: list[InboxItem]
     has_more: bool
     unread: int
 
@@ -65,11 +65,11 @@ def page(tenant: str, person: str, limit: int, after: Place | None, only_unread:
     now = database.now()
     whose = (tenant, person, now, now)
     found = database.rows(sql, *whose, *whose, *(after or ()), limit + 1)
-    items = [Item._make(row[1:]) for row in found if row[1]]
+    items = [InboxItem._make(row[1:]) for row in found if row[1]]
     return Page(items[:limit], len(items) > limit, found[0][0])
 
 
-def mark_read(id: str, tenant: str | None) -> Item | None:
+def mark_read(id: str, tenant: str | None) -> InboxItem | None:
     """None unless an inbox of that tenant, or for None of any, has shown it.
 
     It may have left since: the person can still have it on their screen.
@@ -81,4 +81,4 @@ def mark_read(id: str, tenant: str | None) -> Item | None:
         now = database.now()
         database.execute((update, (now, id, tenant, now)))
         found = database.rows(f"{_ITEMS} WHERE {shown}", id, tenant, now)
-    return Item._make(found[0]) if found else None
+    return InboxItem._make(found[0]) if found else None

@@ -15,12 +15,13 @@ from notices.plan import Plan
 from notices.request import Recipient, Request
 from notices.routing import Resolution, Verdict
 from notices.status import NoticeStatus, Status, notice_status
-from storage import database, work
 from storage.change import INSERT_DELIVERIES, INSERT_EVENTS, changing_notices
 from storage.counters import Tally
+from storage.engine import database
+from storage.engine.sql import inserting
 from storage.models import Notices, Requests
-from storage.records import NoticeRecord, RequestRecord, Story
-from storage.sql import inserting
+from storage.queue import work
+from storage.records import NoticeRecord, RequestRecord, StoredRequest
 
 _TOPIC_LOCK = 2
 _TOPIC_LOCKS = 64  # Topics share locks: PostgreSQL's table of them is small.
@@ -36,7 +37,7 @@ _STANDING_NOTICES = """
 """
 
 
-def store(plans: Sequence[Plan]) -> list[Story | None]:
+def store(plans: Sequence[Plan]) -> list[StoredRequest | None]:
     """In one transaction. None stands for a request whose key is taken."""
     topics = [f"{p.request.tenant}/{p.request.topic}" for p in plans if p.request.topic]
     locks = [zlib.crc32(topic.encode()) % _TOPIC_LOCKS for topic in topics]
@@ -46,15 +47,15 @@ def store(plans: Sequence[Plan]) -> list[Story | None]:
         records = [_request_record(plan.request, now) for plan in plans]
         inserted = _insert_requests(records)
         batch = _Batch(now)
-        stories = [
+        stored = [
             batch.add(record, plan) if record.id in inserted else None
             for record, plan in zip(records, plans, strict=True)
         ]
         batch.write()
-    return stories
+    return stored
 
 
-def preview(plan: Plan, now: float) -> Story:
+def preview(plan: Plan, now: float) -> StoredRequest:
     """What `store` would store."""
     return _Batch(now).add(_request_record(plan.request, now), plan)
 
@@ -81,8 +82,8 @@ class _Batch:
         self.events: list[tuple[object, ...]] = []
         self.tally = Tally()
 
-    def add(self, request: RequestRecord, plan: Plan) -> Story:
-        return Story(request, [self._notice(request, plan, to) for to in plan.routes])
+    def add(self, request: RequestRecord, plan: Plan) -> StoredRequest:
+        return StoredRequest(request, [self._notice(request, plan, to) for to in plan.routes])
 
     def write(self) -> None:
         if not self.notices:

@@ -5,7 +5,7 @@ import secrets
 from typing import Any, NamedTuple
 
 from notices.ids import new_id
-from storage import database
+from storage.engine import database
 from storage.models import ApiKeys
 
 

@@ -2,7 +2,7 @@
 
 from peewee import BooleanField, CompositeKey, DoubleField, IntegerField, Model, TextField
 
-from storage.database import proxy
+from storage.engine.database import proxy
 
 
 class Table(Model):

@@ -7,12 +7,12 @@ from notices.channel import Channel
 from notices.delivery import Delivery
 from notices.request import Recipient
 from notices.status import NoticeStatus, Status
-from storage.statement import Prepared
+from storage.engine.statement import Prepared
 
 NOTICES_OF_DELIVERIES = "ARRAY(SELECT notice_id FROM deliveries WHERE id = ANY(?))"
 
 _DELIVERY_COLUMNS = ", ".join(f"deliveries.{field}" for field in Delivery._fields)
-_ADDRESSEE_COLUMNS = "notices.status, kind, name, phone, slack_user"
+_NOTICE_STATE_COLUMNS = "notices.status, kind, name, phone, slack_user"
 _CHANNEL, _STATUS = Delivery._fields.index("channel"), Delivery._fields.index("status")
 _CHANNELS = {channel.value: channel for channel in Channel}
 _STATUSES = {status.value: status for status in Status}
@@ -49,14 +49,14 @@ class NoticeRecord(NamedTuple):
         return f"<Notice {self.id} {self.status}>"
 
 
-class Story(NamedTuple):
+class StoredRequest(NamedTuple):
     """A request with its notices, or some of them, and their deliveries."""
 
     request: RequestRecord
     notices: list[tuple[NoticeRecord, list[Delivery]]]
 
 
-class Addressee(NamedTuple):
+class NoticeState(NamedTuple):
     """What the pipeline needs of a notice."""
 
     status: NoticeStatus
@@ -66,7 +66,7 @@ class Addressee(NamedTuple):
 def notices_with_deliveries(ids: str) -> Prepared:
     """The time, a notice's id, its addressee and a delivery. `ids` takes one list, given twice."""
     return Prepared(f"""
-        SELECT epoch_now(), notices.id, {_ADDRESSEE_COLUMNS}, {_DELIVERY_COLUMNS}
+        SELECT epoch_now(), notices.id, {_NOTICE_STATE_COLUMNS}, {_DELIVERY_COLUMNS}
         FROM notices LEFT JOIN deliveries ON notice_id = notices.id AND notice_id = ANY({ids})
         WHERE notices.id = ANY({ids})
     """)
@@ -79,5 +79,5 @@ def delivery_from(row: Sequence[Any]) -> Delivery:
     return Delivery._make(values)
 
 
-def addressee_from(row: Sequence[Any]) -> Addressee:
-    return Addressee(NoticeStatus(row[0]), Recipient._make(row[1:]))
+def notice_state_from(row: Sequence[Any]) -> NoticeState:
+    return NoticeState(NoticeStatus(row[0]), Recipient._make(row[1:]))

@@ -15,8 +15,8 @@ import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from storage import database
-from storage.statement import Prepared
+from storage.engine import database
+from storage.engine.statement import Prepared
 
 log = logging.getLogger(__name__)
 

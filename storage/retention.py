@@ -2,8 +2,9 @@
 
 from notices.delivery import EXHAUSTED
 from notices.late_word import first_reason
-from storage import database, marks
+from storage import last_times
 from storage.change import changing_notices
+from storage.engine import database
 
 _REQUESTS_A_BATCH = 100
 _NOTICES_A_BATCH = 1000
@@ -33,7 +34,7 @@ def purge_batch(cutoff: float) -> int:
         deleted = int(database.execute((delete, [ids, cutoff, cutoff, cutoff])).rowcount)
         change.tally.add("repairs", "purged", amount=deleted)
         if EXHAUSTED in map(first_reason, change.deliveries.values()):
-            marks.set_now(marks.STALE_DEAD_LETTERS)
+            last_times.set_now(last_times.STALE_DEAD_LETTERS)
     return deleted
 
 

@@ -2,7 +2,7 @@
 
 import secrets
 
-from storage import database
+from storage.engine import database
 from storage.keys import Key, digest
 
 LIFETIME_SECONDS = 12 * 3600

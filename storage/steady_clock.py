@@ -2,8 +2,8 @@
 
 import time
 
-from storage import database
-from storage.statement import Prepared
+from storage.engine import database
+from storage.engine.statement import Prepared
 
 _NOW = Prepared("SELECT seconds FROM steady_clock WHERE id = 1")
 # It stands still while no attempt is open, so that an idle installation writes nothing.

@@ -3,7 +3,7 @@
 import json
 from typing import NamedTuple
 
-from storage import database
+from storage.engine import database
 
 HEARTBEAT_SECONDS = 5
 LIVE_SECONDS = 3 * HEARTBEAT_SECONDS

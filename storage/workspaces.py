@@ -9,10 +9,11 @@ from notices.channel import Channel, connection_name
 from notices.errors import SetupError
 from notices.integrations import Workspace
 from notices.secret import Secret
-from storage import database, renewal
+from storage.engine import database
+from storage.engine.statement import Prepared
 from storage.models import SlackWorkspaces
+from storage.queue import renewal
 from storage.sealing import Keyring
-from storage.statement import Prepared
 
 _OF_TENANTS = Prepared(
     "SELECT tenant, sealed_token, rooms FROM slack_workspaces WHERE tenant = ANY(?)"

@@ -221,7 +221,7 @@ def test_a_rate_limit_carries_its_header_verbatim(slack, retry_after):
 
 @pytest.mark.parametrize("stored", [True, False])
 def test_raw_answers_and_drops_store_the_post_only_if_told_to(slack, stored):
-    slack.fail(faults.Answer(500, b"<html>", stored, (("X-Why", "test"),)))
+    slack.fail(faults.RawAnswer(500, b"<html>", stored, (("X-Why", "test"),)))
     slack.fail(faults.Drop(stored))
     answer = post(slack)
     assert (answer.status_code, answer.text, answer.headers["X-Why"]) == (500, "<html>", "test")

@@ -9,7 +9,7 @@ from handbell.cli.output import complain, inert, print_json
 _MOST_UNPRINTED = 500
 
 
-class Report:
+class BulkOutput:
     """Prints each delivery that an action took, and why it left the others."""
 
     def __init__(self, verb: str, is_bulk: bool, is_preview: bool, as_json: bool) -> None:
@@ -33,7 +33,7 @@ class Report:
     def flush(self) -> None:
         """Prints those done so far. They are read together: one by one takes many times longer."""
         from handbell.explain import deliveries_in_full
-        from storage import history
+        from storage.reads import history
 
         entries, self._unprinted = history.entries_of(self._unprinted), []
         if self._as_json:

@@ -40,7 +40,7 @@ Id = Annotated[str, typer.Argument(metavar="ID", callback=checked_text)]
 
 
 def start(warn_of_wrong_folder: bool = True) -> "Service":
-    from actors import logs
+    from actors.runtime import logs
     from actors.service import config_path, open_service
 
     logs.configure()

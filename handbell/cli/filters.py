@@ -38,7 +38,7 @@ def with_filters(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def filtered(**given: Any) -> None:
-        from storage.search import Filter
+        from storage.reads.search import Filter
 
         values: dict[str, Any] = {name: tuple(given.pop(name) or ()) for name in _OPTIONS}
         command(wanted=Filter(**values), **given)

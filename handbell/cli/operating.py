@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from handbell.cli import common
-from handbell.cli.bulk import Report
+from handbell.cli.bulk import BulkOutput
 from handbell.cli.common import Json, Yes, operator, start
 from handbell.cli.filters import with_filters
 from handbell.cli.output import complain, print_json, print_one, print_table
@@ -16,14 +16,14 @@ from notices.errors import Refusal
 from notices.status import Status
 
 if TYPE_CHECKING:
-    from storage.history import Filter
+    from storage.reads.history import Filter
 
 commands = Commands()
 
 Ids = Annotated[list[str] | None, typer.Argument(metavar="ID", show_default=False)]
 
 
-class Verdict(StrEnum):
+class ResolvedAs(StrEnum):
     DELIVERED = "delivered"
     FAILED = "failed"
 
@@ -40,26 +40,28 @@ def retry(
     from handbell import actions
 
     service = start()
-    report = Report("retried", is_bulk=not ids, is_preview=not ids and not yes, as_json=as_json)
+    output = BulkOutput("retried", is_bulk=not ids, is_preview=not ids and not yes, as_json=as_json)
     spared = () if ids else actions.spared_by(wanted)
     for batch in _batches(ids, wanted, actions.RETRYABLE):
-        answers = actions.retry_many(service, batch, operator(), report.is_preview, spared)
+        answers = actions.retry_many(service, batch, operator(), output.is_preview, spared)
         for id, answer in zip(batch, answers, strict=True):
             if isinstance(answer, Refusal):
-                report.left_out(id, str(answer))
+                output.left_out(id, str(answer))
             elif answer.is_new or ids:
-                report.done(id if report.is_preview else answer.delivery.id)
+                output.done(id if output.is_preview else answer.delivery.id)
             else:
-                report.left_out(id, "it was retried before")
-        report.flush()
-    report.finish()
+                output.left_out(id, "it was retried before")
+        output.flush()
+    output.finish()
 
 
 @commands.command()
 @with_filters
 def resolve(
     wanted: "Filter",
-    verdict: Annotated[Verdict, typer.Option("--as", help="What you found at the provider.")],
+    resolved_as: Annotated[
+        ResolvedAs, typer.Option("--as", help="What you found at the provider.")
+    ],
     ids: Ids = None,
     yes: Yes = False,
     as_json: Json = False,
@@ -68,18 +70,22 @@ def resolve(
     from handbell import actions
 
     start()
-    report = Report("resolved", is_bulk=not ids, is_preview=not ids and not yes, as_json=as_json)
+    output = BulkOutput(
+        "resolved", is_bulk=not ids, is_preview=not ids and not yes, as_json=as_json
+    )
     for batch in _batches(ids, wanted, [Status.AMBIGUOUS]):
         answers = (
-            batch if report.is_preview else actions.resolve_many(batch, Status(verdict), operator())
+            batch
+            if output.is_preview
+            else actions.resolve_many(batch, Status(resolved_as), operator())
         )
         for id, answer in zip(batch, answers, strict=True):
             if isinstance(answer, Refusal):
-                report.left_out(id, str(answer))
+                output.left_out(id, str(answer))
             else:
-                report.done(id)
-        report.flush()
-    report.finish()
+                output.done(id)
+        output.flush()
+    output.finish()
 
 
 @commands.command()
@@ -135,7 +141,7 @@ def dead_letters(
     as_json: Json = False,
 ) -> None:
     """List exhausted deliveries and malformed messages."""
-    from storage.dead_letters import DeadLetter
+    from storage.queue.dead_letters import DeadLetter
 
     seen: list[DeadLetter] = []
 

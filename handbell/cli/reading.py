@@ -13,7 +13,7 @@ from handbell.cli.repeats import Commands
 from notices.errors import NotFound
 
 if TYPE_CHECKING:
-    from storage.history import Filter
+    from storage.reads.history import Filter
 
 commands = Commands()
 
@@ -30,7 +30,7 @@ def list_deliveries(
     """List deliveries, newest first."""
     from handbell import tenant_names, views
     from handbell.explain import when
-    from storage import history
+    from storage.reads import history
 
     start()
     wanted = tenant_names.meant_in(wanted)
@@ -57,23 +57,25 @@ def list_deliveries(
 def show(id: Id, as_json: Json = False) -> None:
     """Show a request, a notice or a delivery, with its history."""
     from handbell import views
-    from handbell.cli.timeline import print_story
+    from handbell.cli.timeline import print_request
     from handbell.explain import delivery_in_full
-    from storage import history
+    from storage.reads import history
 
     start()
     entry = history.entry(id)
-    story = history.request_story(id) or history.notice_story(entry.notice.id if entry else id)
-    if story is None:
+    stored = history.request_by_id(id) or history.request_with_notice(
+        entry.notice.id if entry else id
+    )
+    if stored is None:
         raise NotFound("no request, notice or delivery has that id")
     if not as_json:
-        print_story(story, with_events=True, only=id if entry else None)
+        print_request(stored, with_events=True, only=id if entry else None)
     elif entry:
         print_json([delivery_in_full(entry)])
-    elif story.request.id == id:
-        print_json([views.request_view(story)])
+    elif stored.request.id == id:
+        print_json([views.request_view(stored)])
     else:
-        print_json([views.notice_view(story.request, *story.notices[0])])
+        print_json([views.notice_view(stored.request, *stored.notices[0])])
 
 
 @commands.command()

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from handbell.cli.bulk import Report
+from handbell.cli.bulk import BulkOutput
 from handbell.cli.common import Json, operator, start
 from handbell.cli.output import complain
 from handbell.cli.repeats import Commands
@@ -34,18 +34,18 @@ def restored(
     if restores.noticed_at() is None:
         complain("no restore was noticed, so nothing is kept back; go on only after a snapshot")
     to_release = restore.count_kept_back()
-    report = Report("failed as restored", is_bulk=True, is_preview=not yes, as_json=as_json)
+    output = BulkOutput("failed as restored", is_bulk=True, is_preview=not yes, as_json=as_json)
     for ids in () if moment is None else restore.give_up(moment, operator(), preview=not yes):
         to_release -= len(ids)
         for id in ids:
-            report.done(id)
-    report.flush()
+            output.done(id)
+    output.flush()
     if yes:
         restore.release()
     if to_release > 0:
         verb = "may now go" if yes else "would go"
         typer.echo(f"{to_release:,} that were kept back {verb}.", err=as_json)
-    report.finish()
+    output.finish()
 
 
 def _moment(given: str) -> float:

@@ -13,7 +13,7 @@ from notices.errors import Refusal
 from notices.status import OPEN, SUCCEEDED, Status
 
 if TYPE_CHECKING:
-    from storage.records import Story
+    from storage.records import StoredRequest
 
 commands = Commands()
 
@@ -42,7 +42,7 @@ def send(
 ) -> None:
     """Send one notification."""
     from handbell import intake, views
-    from handbell.cli.timeline import print_story
+    from handbell.cli.timeline import print_request
     from notices.request import parse_request
 
     if (phone or slack_user) and len(person or ()) != 1:
@@ -58,19 +58,19 @@ def send(
     if dry_run:
         return _print_preview(intake.preview(service, request), as_json)
 
-    story, is_new = intake.submit(service, request)
+    stored, is_new = intake.submit(service, request)
     if not is_new:
         complain("that key was already used for this request, so nothing new was stored")
-    if _statuses(story) & OPEN:
+    if _statuses(stored) & OPEN:
         mention_if_no_worker()
     if wait:
-        story = _outcome(story, timeout)
+        stored = _outcome(stored, timeout)
     if as_json:
-        print_json([views.request_view(story)])
+        print_json([views.request_view(stored)])
     else:
-        print_story(story, with_events=False)
+        print_request(stored, with_events=False)
     if wait:
-        _require_success(story, timeout)
+        _require_success(stored, timeout)
     return None
 
 
@@ -95,12 +95,12 @@ def withdraw(request_id: Id, as_json: Json = False) -> None:
     print_table((labels[name], id) for name, ids in answer._asdict().items() for id in ids)
 
 
-def _print_preview(story: "Story", as_json: bool) -> None:
+def _print_preview(stored: "StoredRequest", as_json: bool) -> None:
     from handbell import views
 
-    view = views.request_view(story)
+    view = views.request_view(stored)
     rows: list[tuple[str, ...]] = []
-    for shown, (notice, deliveries) in zip(view["notices"], story.notices, strict=True):
+    for shown, (notice, deliveries) in zip(view["notices"], stored.notices, strict=True):
         for one, delivery in zip(shown["deliveries"], deliveries, strict=True):
             one |= {"title": delivery.title, "body": delivery.body}
             routed = shown["channels"][delivery.channel]
@@ -118,26 +118,26 @@ def _print_preview(story: "Story", as_json: bool) -> None:
         typer.echo("A dry run: nothing was stored.")
 
 
-def _outcome(story: "Story", timeout: float) -> "Story":
-    from storage import history
+def _outcome(stored: "StoredRequest", timeout: float) -> "StoredRequest":
+    from storage.reads import history
 
     ends = time.monotonic() + timeout
-    while _statuses(story) & OPEN and time.monotonic() < ends:
+    while _statuses(stored) & OPEN and time.monotonic() < ends:
         time.sleep(0.1)
-        story = history.request_story(story.request.id) or story
-    return story
+        stored = history.request_by_id(stored.request.id) or stored
+    return stored
 
 
-def _require_success(story: "Story", timeout: float) -> None:
-    remedy = f"see `handbell show {story.request.id}`"
-    if _statuses(story) & OPEN:
+def _require_success(stored: "StoredRequest", timeout: float) -> None:
+    remedy = f"see `handbell show {stored.request.id}`"
+    if _statuses(stored) & OPEN:
         raise Refusal(f"no outcome after {timeout:g} s; {remedy}")
-    for _, deliveries in story.notices:
+    for _, deliveries in stored.notices:
         replaced = {delivery.retry_of for delivery in deliveries}
         statuses = {delivery.status for delivery in deliveries if delivery.id not in replaced}
         if statuses & {Status.FAILED, Status.EXPIRED} or not statuses & SUCCEEDED:
             raise Refusal(f"it was not delivered to everyone; {remedy}")
 
 
-def _statuses(story: "Story") -> set[Status]:
-    return {delivery.status for _, deliveries in story.notices for delivery in deliveries}
+def _statuses(stored: "StoredRequest") -> set[Status]:
+    return {delivery.status for _, deliveries in stored.notices for delivery in deliveries}

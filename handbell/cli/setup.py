@@ -46,7 +46,7 @@ def init(as_json: Json = False) -> None:
 def migrate(as_json: Json = False) -> None:
     """Bring the database's schema up to date."""
     from actors.service import load_service
-    from storage import schema
+    from storage.engine import schema
 
     load_service()
     applied = schema.migrate()
@@ -78,7 +78,7 @@ def rekey(as_json: Json = False) -> None:
 @commands.command()
 def check(as_json: Json = False) -> None:
     """Try the config, servers and connections. Sends nothing."""
-    from actors import logs
+    from actors.runtime import logs
     from actors.service import load_service
     from handbell import health
 

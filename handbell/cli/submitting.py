@@ -16,7 +16,7 @@ from notices.errors import Refusal, Unavailable
 if TYPE_CHECKING:
     from actors.service import Service
     from notices.request_file import Piece
-    from storage.records import Story
+    from storage.records import StoredRequest
 
 commands = Commands()
 
@@ -77,7 +77,7 @@ def _submit_pieces(service: "Service", pieces: list["Piece"], as_json: bool) -> 
             receipts.append(answer)
     try:
         if as_json:
-            print_json(views.request_view(receipt.story) for receipt in receipts)
+            print_json(views.request_view(receipt.stored) for receipt in receipts)
         elif receipts:
             print("\n".join(_summary(*receipt) for receipt in receipts), flush=True)
     finally:
@@ -86,11 +86,11 @@ def _submit_pieces(service: "Service", pieces: list["Piece"], as_json: bool) -> 
     return len(refusals)
 
 
-def _summary(story: "Story", is_new: bool) -> str:
-    notices = [f"{notice.name}: {notice.status}" for notice, _ in story.notices]
+def _summary(stored: "StoredRequest", is_new: bool) -> str:
+    notices = [f"{notice.name}: {notice.status}" for notice, _ in stored.notices]
     more = f", and {len(notices) - 3} more" if len(notices) > 3 else ""
     verb = "accepted" if is_new else "repeated"
-    return inert(f"{story.request.id}  {verb}  {', '.join(notices[:3])}{more}")
+    return inert(f"{stored.request.id}  {verb}  {', '.join(notices[:3])}{more}")
 
 
 @contextmanager

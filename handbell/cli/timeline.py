@@ -1,4 +1,4 @@
-"""A request's story, told for someone who asks "why did this person not get it?"."""
+"""A request's stored, told for someone who asks "why did this person not get it?"."""
 
 import textwrap
 
@@ -9,19 +9,19 @@ from handbell.explain import Circumstances, explain, when
 from handbell.views import channels_view
 from notices.delivery import Delivery, Event
 from notices.late_word import contradiction
-from storage import history
-from storage.records import NoticeRecord, Story
+from storage.reads import history
+from storage.records import NoticeRecord, StoredRequest
 
 
-def print_story(story: Story, with_events: bool, only: str | None = None) -> None:
+def print_request(stored: StoredRequest, with_events: bool, only: str | None = None) -> None:
     """`only` names the one delivery to show."""
-    request = story.request
+    request = stored.request
     labels = {"tenant": request.tenant, "key": request.key, "topic": request.topic}
     details = "".join(f"  {name} {value}" for name, value in labels.items() if value)
     typer.echo(inert(f"{request.id}  {request.type}{details}  {when(request.created_at)}"))
-    ids = [delivery.id for _, deliveries in story.notices for delivery in deliveries]
+    ids = [delivery.id for _, deliveries in stored.notices for delivery in deliveries]
     events, circumstances = history.events_of(ids) if with_events else {}, Circumstances()
-    for notice, deliveries in story.notices:
+    for notice, deliveries in stored.notices:
         who = typer.style(inert(f"{notice.kind} {notice.name}"), bold=True)
         typer.echo(f"\n{who}  {coloured(notice.status)}  {notice.id}")
         replaced = {delivery.retry_of: delivery.id for delivery in deliveries}

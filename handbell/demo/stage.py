@@ -18,7 +18,8 @@ from actors.service import open_service
 from handbell import tenants
 from handbell.standins import SlackStandIn, TwilioStandIn
 from notices.errors import HandbellError
-from storage import database, keys
+from storage import keys
+from storage.engine import database
 
 _PATIENCE_SECONDS = 60
 _CONFIG = """

@@ -17,7 +17,7 @@ from notices.outcome import Report
 from notices.status import Status
 from notices.validation import Name
 from reconcile import reports
-from storage import history
+from storage.reads import history
 
 routes = APIRouter(prefix="/v1/deliveries", tags=["deliveries"], responses=errors(401, 422, 503))
 

@@ -56,5 +56,5 @@ def _place(cursor: str) -> inbox.Place:
     return float(due_at), id
 
 
-def _item_view(item: inbox.Item) -> Json:
+def _item_view(item: inbox.InboxItem) -> Json:
     return {**item._asdict(), "due_at": timestamp(item.due_at), "read_at": timestamp(item.read_at)}

@@ -13,7 +13,7 @@ from handbell.http import shapes
 from handbell.http.document import errors
 from handbell.http.problems import problem
 from notices.errors import HandbellError
-from storage import database, schema
+from storage.engine import database, schema
 
 routes = APIRouter(tags=["probes"])
 
@@ -70,7 +70,7 @@ def _try_the_database() -> None:
 
 
 def _try_the_broker(service: Service) -> None:
-    from actors import topology
+    from actors.runtime import topology
 
     if service.broker_url:
         topology.require_publishable(service.broker_url)

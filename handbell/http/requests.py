@@ -12,7 +12,7 @@ from handbell.http.document import errors, takes
 from handbell.http.inputs import Body, Caller, TheService, found, tenant_for
 from notices.request import Request, parse_request
 from notices.validation import Name
-from storage import history
+from storage.reads import history
 
 routes = APIRouter(prefix="/v1", tags=["requests"], responses=errors(401, 422, 503))
 
@@ -37,14 +37,14 @@ def submit_request(
 ) -> JSONResponse:
     """With a `key`, it is safe to send again."""
     request = parse_request(body, tenant_for(caller, tenant), idempotency.key_in_header(call))
-    story, is_new = intake.submit(service, request)
-    return JSONResponse(views.request_view(story), 202 if is_new else 200)
+    stored, is_new = intake.submit(service, request)
+    return JSONResponse(views.request_view(stored), 202 if is_new else 200)
 
 
 @routes.get("/requests/{id}", response_model=shapes.Result, responses=errors(404))
 def show_request(caller: Caller, id: Name) -> JSONResponse:
-    story = found(history.request_story(id, caller.tenant), "request")
-    return JSONResponse(views.request_view(story))
+    stored = found(history.request_by_id(id, caller.tenant), "request")
+    return JSONResponse(views.request_view(stored))
 
 
 @routes.post("/requests/{id}/withdraw", response_model=shapes.Withdrawal, responses=errors(404))
@@ -55,5 +55,5 @@ def withdraw_request(caller: Caller, id: Name) -> JSONResponse:
 
 @routes.get("/notices/{id}", response_model=shapes.Notice, responses=errors(404))
 def show_notice(caller: Caller, id: Name) -> JSONResponse:
-    story = found(history.notice_story(id, caller.tenant), "notice")
-    return JSONResponse(views.notice_view(story.request, *story.notices[0]))
+    stored = found(history.request_with_notice(id, caller.tenant), "notice")
+    return JSONResponse(views.notice_view(stored.request, *stored.notices[0]))

@@ -13,8 +13,8 @@ from handbell.pages import (
     inputs,
     overview,
     repeats,
+    requests,
     responses,
-    stories,
 )
 
 _NOT_PAGES = {"v1", "hooks", "healthz", "readyz", "openapi.json"}
@@ -33,7 +33,7 @@ def add_pages(app: FastAPI, service: Service) -> None:
         ],
     )
     pages.state.service = service
-    for module in (access, overview, deliveries, stories, confirmations, responses):
+    for module in (access, overview, deliveries, requests, confirmations, responses):
         pages.include_router(module.routes)
     errors.answer_in_html(pages)
     app.router.routes.append(_EverythingElse("", pages))

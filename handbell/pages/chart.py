@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from notices.status import OPEN, SUCCEEDED, Status
-from storage import summary
+from storage.reads import summary
 
 _HOUR = 3600
 _HOURS = 24

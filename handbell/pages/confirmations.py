@@ -10,13 +10,14 @@ from handbell.http.inputs import TheService
 from handbell.pages import inputs
 from handbell.pages.access import OWN_FORM, Anyone, Operator
 from handbell.pages.inputs import Form
+from handbell.pages.requests import find_delivery, find_request
 from handbell.pages.responses import page, redirect
-from handbell.pages.stories import find_delivery, find_request
 from notices.channel import Channel
 from notices.delivery import Delivery
 from notices.errors import Conflict, Refusal
 from notices.status import Status
-from storage import pauses, summary
+from storage.queue import pauses
+from storage.reads import summary
 
 routes = APIRouter()
 
@@ -76,9 +77,9 @@ def resolve(id: str, viewer: Operator, form: Form) -> Response:
 
 @routes.get("/requests/{id}/withdraw")
 def confirm_withdraw(request: Request, id: str, viewer: Anyone) -> Response:
-    story = find_request(id, viewer)
-    counts = Counter(delivery.status for _, deliveries in story.notices for delivery in deliveries)
-    return page(request, "withdraw", story=story, counts=counts)
+    stored = find_request(id, viewer)
+    counts = Counter(delivery.status for _, deliveries in stored.notices for delivery in deliveries)
+    return page(request, "withdraw", stored=stored, counts=counts)
 
 
 @routes.post("/requests/{id}/withdraw", dependencies=OWN_FORM)

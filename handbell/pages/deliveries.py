@@ -9,8 +9,8 @@ from handbell.pages.responses import page, redirect
 from notices.channel import Channel
 from notices.errors import Refusal
 from notices.status import Status
-from storage import history, search
-from storage.history import Filter
+from storage.reads import history, search
+from storage.reads.history import Filter
 
 routes = APIRouter()
 
@@ -97,6 +97,6 @@ def _matches(term: str, tenants: tuple[str, ...]) -> dict[str, list[str]]:
 def _address_of(id: str, tenant: str | None) -> str | None:
     if history.entry(id, tenant):
         return f"/deliveries/{id}"
-    if history.notice_story(id, tenant):
+    if history.request_with_notice(id, tenant):
         return f"/notices/{id}"
-    return f"/requests/{id}" if history.request_story(id, tenant) else None
+    return f"/requests/{id}" if history.request_by_id(id, tenant) else None

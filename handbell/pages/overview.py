@@ -7,7 +7,10 @@ from handbell.pages.access import Anyone
 from handbell.pages.responses import page
 from notices.channel import QUEUE_OF, TENANTS_OWN, connection_name
 from notices.flow import Connection, Pause
-from storage import connections, database, pauses, restores, summary, workers
+from storage import restores, workers
+from storage.engine import database
+from storage.queue import connections, pauses
+from storage.reads import summary
 
 routes = APIRouter()
 

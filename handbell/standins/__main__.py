@@ -8,14 +8,14 @@ from typing import Annotated
 import typer
 
 from handbell.standins import Call, SlackStandIn, TwilioStandIn
-from handbell.standins.faults import Answer, Drop, Fault, RateLimit, Refuse
+from handbell.standins.faults import Drop, Fault, RateLimit, RawAnswer, Refuse
 
 _STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
 # The share of sends that meets each fault.
 _SLACK_FAULTS: dict[Fault, float] = {
     RateLimit("5"): 0.02,
     Drop(stored=True): 0.03,
-    Answer(503): 0.02,
+    RawAnswer(503): 0.02,
 }
 _TWILIO_FAULTS: dict[Fault, float] = {
     RateLimit("5"): 0.02,

@@ -22,7 +22,7 @@ class RateLimit:
 
 
 @dataclass(frozen=True)
-class Answer:
+class RawAnswer:
     """Give this raw answer. A Content-Length above the body's own cuts the answer short."""
 
     status: int
@@ -58,4 +58,4 @@ class Unmarked:
     """Slack only: keep the post, drop its metadata and warn about it."""
 
 
-Fault = Refuse | RateLimit | Answer | Drop | Hang | Drip | Unmarked
+Fault = Refuse | RateLimit | RawAnswer | Drop | Hang | Drip | Unmarked

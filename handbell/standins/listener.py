@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from .wire import Connection, Request
+from .http import Request, ServerConnection
 
 BACKLOG = 4096
 
@@ -19,13 +19,15 @@ Job = Coroutine[Any, Any, None]
 class Listener:
     """Holds its port from construction, and serves from `start()` until `close()`."""
 
-    def __init__(self, host: str, port: int, handle: Callable[[Connection, Request], Job]) -> None:
+    def __init__(
+        self, host: str, port: int, handle: Callable[[ServerConnection, Request], Job]
+    ) -> None:
         self._socket = socket.create_server((host, port), backlog=BACKLOG)
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # clients inherit it
         self.port: int = self._socket.getsockname()[1]
         self.loop = asyncio.new_event_loop()
         self._handle = handle
-        self._connections: set[Connection] = set()
+        self._connections: set[ServerConnection] = set()
         self._jobs: set[asyncio.Task[None]] = set()
         self._closing = asyncio.Event()
         self._thread = threading.Thread(target=self._run, name="stand-in", daemon=True)
@@ -52,7 +54,7 @@ class Listener:
 
     async def _serve(self) -> None:
         server = await self.loop.create_server(
-            lambda: Connection(self._on_request, self._connections),
+            lambda: ServerConnection(self._on_request, self._connections),
             sock=self._socket,
             backlog=BACKLOG,
         )
@@ -67,10 +69,10 @@ class Listener:
             await asyncio.sleep(0)
         server.close()
 
-    def _on_request(self, connection: Connection, request: Request) -> None:
+    def _on_request(self, connection: ServerConnection, request: Request) -> None:
         self.spawn(self._answer(connection, request))
 
-    async def _answer(self, connection: Connection, request: Request) -> None:
+    async def _answer(self, connection: ServerConnection, request: Request) -> None:
         try:
             await self._handle(connection, request)
         except Exception:

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
-from .faults import Answer, Drip, Drop, Fault, Hang, RateLimit, Refuse
+from .faults import Drip, Drop, Fault, Hang, RateLimit, RawAnswer, Refuse
+from .http import Request, Response, ServerConnection
 from .listener import Listener
-from .wire import Connection, Request, Response
 
 Record = TypeVar("Record")
 
@@ -147,7 +147,7 @@ class StandIn(ABC, Generic[Record]):
     def _usual_headers(self) -> dict[str, str]:
         return {}
 
-    async def _handle(self, connection: Connection, request: Request) -> None:
+    async def _handle(self, connection: ServerConnection, request: Request) -> None:
         exchange = self._read(request)
         call = exchange.call
         sends = int(call.method == self.send_method)
@@ -183,7 +183,7 @@ class StandIn(ABC, Generic[Record]):
                     return rule.fault
         return self.fault_picker(call) if self.fault_picker else None
 
-    async def _respond(self, exchange: Exchange, connection: Connection) -> Response | None:
+    async def _respond(self, exchange: Exchange, connection: ServerConnection) -> Response | None:
         """The answer to give, or None to close the connection without one."""
         match exchange.fault:
             case Refuse(code, echo):
@@ -193,7 +193,7 @@ class StandIn(ABC, Generic[Record]):
                 if retry_after is not None:
                     response.headers["Retry-After"] = retry_after
                 return response
-            case Answer(status, body, stored, headers):
+            case RawAnswer(status, body, stored, headers):
                 if stored:
                     await self._perform(exchange)
                 return Response(status, body, dict(headers))
@@ -209,7 +209,7 @@ class StandIn(ABC, Generic[Record]):
                 return await self._perform(exchange)
 
     async def _hang(
-        self, exchange: Exchange, connection: Connection, stored: bool
+        self, exchange: Exchange, connection: ServerConnection, stored: bool
     ) -> Response | None:
         released: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._hanging.add(released)

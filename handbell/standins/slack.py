@@ -9,8 +9,8 @@ from functools import lru_cache
 from typing import Any
 
 from .faults import Unmarked
+from .http import Request, Response
 from .server import Exchange, StandIn, arrival, utf16_length
-from .wire import Request, Response
 from .workspace import Message, Workspace, format_ts, parse_ts
 
 MOST_UNITS_A_MESSAGE = 4000

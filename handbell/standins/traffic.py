@@ -8,12 +8,12 @@ from urllib.parse import urlsplit
 
 import typer
 
-from actors import logs
+from actors.runtime import logs
 from actors.service import Service, load_service
 from handbell import intake, tenants
 from notices.errors import HandbellError, SetupError
 from notices.request import Request
-from storage import schema
+from storage.engine import schema
 
 _STAND_IN_HOSTS = {"stand-ins", "127.0.0.1", "localhost"}
 _TOKENS = {"acme": "xoxb-acme", "globex": "xoxb-globex", "initech": "xoxb-revoked"}

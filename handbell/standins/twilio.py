@@ -12,8 +12,8 @@ from email.utils import formatdate
 from typing import Any, Self
 
 from . import callbacks
+from .http import Request, Response
 from .server import Exchange, StandIn, arrival, utf16_length
-from .wire import Request, Response
 
 MOST_UNITS_A_BODY = 1600
 LONGEST_VALIDITY = 36_000

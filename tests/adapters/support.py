@@ -25,7 +25,7 @@ def attempt(text="hello", to="C0OPS", seconds=10):
 
 
 def answer(content, status=200, **options):
-    return faults.Answer(status, json.dumps(content).encode(), **options)
+    return faults.RawAnswer(status, json.dumps(content).encode(), **options)
 
 
 def methods(slack):

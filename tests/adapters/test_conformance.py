@@ -13,8 +13,8 @@ from dataclasses import replace
 import pytest
 
 from channels.conformance import CHECKS, Breach, Reply, Subject, breaches, checks
-from channels.guard import Guard
 from channels.twilio import TwilioAdapter
+from channels.untrusted_adapter import UntrustedAdapter
 from notices.outcome import Absent, Kind, Outcome
 from notices.request import Recipient
 from notices.settings import TwilioSettings
@@ -51,7 +51,9 @@ def test_a_built_in_adapter_keeps_the_contract(subject, check):
 
 
 def test_the_guard_keeps_a_good_adapter_good():
-    guarded = replace(GATEWAY, build=lambda url, token: Guard(GatewayAdapter(url, token), [token]))
+    guarded = replace(
+        GATEWAY, build=lambda url, token: UntrustedAdapter(GatewayAdapter(url, token), [token])
+    )
     assert breaches(guarded) == {}
 
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from channels.adapter import Adapter, CallFailed, Doubt, Finding
-from channels.guard import Guard
+from channels.untrusted_adapter import UntrustedAdapter
 from notices.documents import is_storable
 from notices.outcome import Absent, CannotTell, Found, Kind, Outcome, Report
 from notices.request import Recipient
@@ -35,7 +35,7 @@ class Scripted(Adapter):
 
 
 def running(script):
-    return Guard(Scripted(script), [Secret("token_env", "TOKEN", {"TOKEN": "hunter2"})])
+    return UntrustedAdapter(Scripted(script), [Secret("token_env", "TOKEN", {"TOKEN": "hunter2"})])
 
 
 def answering(value):

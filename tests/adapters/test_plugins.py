@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from channels.conformance.provider import Provider, Reply
-from channels.installed import Installed
+from channels.installed import InstalledChannels
 from notices.errors import SetupError
 from notices.settings import Settings
 
@@ -35,7 +35,7 @@ def example_is_installed(packages, monkeypatch):
 def install(environment=(), channel="text", **changes):
     table = {key: value for key, value in (TABLE | changes).items() if value is not None}
     settings = Settings.model_validate({"channels": {channel: table}})
-    return Installed(settings, dict(environment), None).native[channel]
+    return InstalledChannels(settings, dict(environment), None).native[channel]
 
 
 def test_the_example_passes_its_own_tests(packages, tmp_path):

@@ -96,7 +96,7 @@ def test_a_server_error_is_unknown_whatever_code_comes_with_it(slack, adapter, c
     [
         (faults.RateLimit("30"), 30),
         (faults.RateLimit(None), None),
-        (faults.Answer(429, b"<html>", headers=(("retry-after", "2"),)), 2),
+        (faults.RawAnswer(429, b"<html>", headers=(("retry-after", "2"),)), 2),
         (faults.Refuse("ratelimited"), None),
         (faults.Refuse("rate_limited"), None),
     ],
@@ -161,7 +161,7 @@ def test_a_person_needs_a_conversation_opened_and_a_room_does_not(slack, adapter
     ("fault", "kind", "code"),
     [
         (faults.Drop(stored=True), Kind.RETRY, "connection_lost"),
-        (faults.Answer(500), Kind.RETRY, "http_500"),
+        (faults.RawAnswer(500), Kind.RETRY, "http_500"),
         (answer({"ok": True}), Kind.RETRY, "unrecognised_answer"),
         (answer({"ok": True, "channel": {"id": None}}), Kind.RETRY, "unrecognised_answer"),
         (faults.Refuse("user_disabled"), Kind.REFUSED, "user_disabled"),

@@ -6,7 +6,8 @@ import pytest
 
 from channels import twilio_reports
 from handbell.standins import callbacks, faults
-from storage import counters, history
+from storage import counters
+from storage.reads import history
 
 from ..support.waiting import wait_until
 from .support import ANA, problem, served

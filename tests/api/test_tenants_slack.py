@@ -3,7 +3,7 @@
 import base64
 
 from handbell.standins import faults
-from storage import connections
+from storage.queue import connections
 
 from ..support.site import HQ_TOKEN
 from ..support.waiting import wait_until

@@ -8,7 +8,7 @@ from handbell.standins import faults
 from handbell.views import timestamp
 from notices.channel import Channel
 from notices.request import Recipient
-from storage import connections
+from storage.queue import connections
 
 from ..support.waiting import wait_until
 from .support import ANA, PHONE
@@ -76,8 +76,8 @@ def test_each_of_twilios_answers_has_its_outcome(embedded):
         "queue full": (faults.Refuse(21611), ("delivered", None, 2)),
         "too fast": (faults.RateLimit(None), ("delivered", None, 2)),
         "broken": (faults.Refuse(20500), ("ambiguous", "no_public_url", 1)),
-        "not json": (faults.Answer(201, b"<html>"), ("ambiguous", "no_public_url", 1)),
-        "no sid": (faults.Answer(201, b"{}"), ("ambiguous", "no_public_url", 1)),
+        "not json": (faults.RawAnswer(201, b"<html>"), ("ambiguous", "no_public_url", 1)),
+        "no sid": (faults.RawAnswer(201, b"{}"), ("ambiguous", "no_public_url", 1)),
     }
     for words, (fault, _) in cases.items():
         site.twilio.fail(fault, containing=words)

@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 from notices.errors import Unavailable
-from storage import database
+from storage.engine import database
 
 _EPOCH_NOW = """
     CREATE OR REPLACE FUNCTION epoch_now() RETURNS double precision LANGUAGE sql

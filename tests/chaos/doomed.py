@@ -1,6 +1,6 @@
 """Recipients and rooms that always fail. Nothing ever reaches them, and no other may suffer."""
 
-from handbell.standins.faults import Answer, Refuse
+from handbell.standins.faults import RawAnswer, Refuse
 
 PREFIX = "doomed"
 BACKLOG = 35  # For each, at the start.
@@ -15,7 +15,7 @@ TYPE_FOR = {
     UNREACHABLE_PERSON: "direct",
     **dict.fromkeys(ROOMS, "hq_room"),
 }
-_GARBLED = Answer(200, b"<html>")
+_GARBLED = RawAnswer(200, b"<html>")
 
 
 def phone_of(person):

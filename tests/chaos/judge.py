@@ -6,7 +6,7 @@ Handbell's database has no say in what was sent. It is read only to see that it 
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from storage import history
+from storage.reads import history
 
 from .doomed import GARBLED_NUMBER, phone_of
 from .traffic import Message, message_for

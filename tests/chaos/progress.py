@@ -4,7 +4,7 @@ import time
 from collections import defaultdict
 from contextlib import contextmanager
 
-from storage import database
+from storage.engine import database
 
 from .traffic import Message, message_for
 

@@ -3,14 +3,14 @@
 from collections import Counter
 
 from handbell.standins import SlackStandIn
-from handbell.standins.faults import Answer, Drip, Drop, Hang, RateLimit
+from handbell.standins.faults import Drip, Drop, Hang, RateLimit, RawAnswer
 
 SHARE = 0.04
 SENDS = {
     "drops the connection before storing": Drop(stored=False),
     "drops the connection after storing": Drop(stored=True),
-    "answers 500 without storing": Answer(500),
-    "answers 500 after storing": Answer(500, stored=True),
+    "answers 500 without storing": RawAnswer(500),
+    "answers 500 after storing": RawAnswer(500, stored=True),
     "drips its answer, in time": Drip(0.3),
     "drips its answer past the deadline": Drip(30),
     "stores, then never answers": Hang(stored=True),
@@ -18,7 +18,7 @@ SENDS = {
 }
 OTHER_CALLS = {
     "drops a look-up, a poll or an opening": Drop(stored=False),
-    "answers 500 to one of those": Answer(500),
+    "answers 500 to one of those": RawAnswer(500),
     "answers 429 to one of those": RateLimit("0.1"),
 }
 

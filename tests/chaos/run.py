@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from random import Random
 from urllib.parse import urlsplit
 
-from storage import database
+from storage.engine import database
 
 from ..support.relay import Relay
 from ..support.servers import start_postgres, start_rabbitmq

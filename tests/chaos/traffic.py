@@ -130,7 +130,7 @@ class Traffic:
             except Unavailable:
                 time.sleep(0.1)
             else:
-                assert all(isinstance(answer, intake.Receipt) for answer in answers), answers
+                assert all(isinstance(answer, intake.Submission) for answer in answers), answers
                 self.newly_accepted.extend(one for _, messages in batch for one in messages)
                 return
 

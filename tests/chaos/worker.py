@@ -10,7 +10,8 @@ import time
 
 import dramatiq
 
-from actors import claim, logs
+from actors import claim
+from actors.runtime import logs
 from actors.service import open_service
 from actors.worker import running
 from channels.slack import SlackAdapter
@@ -20,8 +21,8 @@ from notices.errors import Unavailable
 from notices.outcome import Absent
 from notices.routing import Route
 from notices.status import Status
-from storage import history
-from storage.watchdog import Watchdog
+from storage.engine.watchdog import Watchdog
+from storage.reads import history
 
 from . import clocks
 

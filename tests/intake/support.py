@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
 from notices.errors import Refusal
-from storage import database
+from storage.engine import database
 
 from ..support.waiting import wait_until
 

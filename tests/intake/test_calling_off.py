@@ -7,7 +7,7 @@ from handbell.explain import explain
 from handbell.standins import faults
 from notices.errors import NotFound
 from notices.request import Request
-from storage import history
+from storage.reads import history
 
 from ..support.site import request
 from ..support.waiting import wait_until
@@ -40,7 +40,7 @@ def test_a_topic_spares_what_is_due_later(store):
 def test_within_a_batch_the_last_of_a_topic_stands_and_each_answer_says_so(store):
     requests = [Request(**request(topic="t", key=key)) for key in "cba"]
     receipts = intake.submit_many(store.service, requests)
-    statuses = [receipt.story.notices[0][0].status for receipt in receipts]
+    statuses = [receipt.stored.notices[0][0].status for receipt in receipts]
     assert statuses == ["superseded", "superseded", "routed"]
     assert stored(store)["work"] == 1
 
@@ -51,7 +51,7 @@ def test_a_withdrawal_lists_what_it_cancelled_and_what_it_came_too_late_for(stor
     fates = {
         "delivered": None,
         "failed": faults.Refuse("is_archived"),
-        "ambiguous": faults.Answer(500),
+        "ambiguous": faults.RawAnswer(500),
         "queued": faults.Refuse("request_timeout"),
         "sending": faults.Hang(stored=False),
     }

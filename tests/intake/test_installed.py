@@ -13,7 +13,7 @@ import psutil
 import psycopg2
 import pytest
 
-from storage import database, schema
+from storage.engine import database, schema
 
 from ..support.site import request
 from ..support.waiting import wait_until

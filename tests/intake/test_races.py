@@ -15,7 +15,7 @@ from handbell.standins import faults
 from notices.errors import Conflict
 from notices.outcome import Kind, Outcome, Result
 from notices.request import Request
-from storage import history
+from storage.reads import history
 
 from ..recovery import crashes
 from ..support.site import request
@@ -78,7 +78,7 @@ def test_of_racing_requests_on_a_topic_only_the_last_accepted_stands(store):
         calls = [partial(store.submit, topic=topic, to=to) for to in (ROOMS, ROOMS[::-1]) * 3]
         *earlier, last = sorted(at_once(*calls), key=lambda result: result["created_at"])
         for result in (*earlier, last):
-            statuses = {notice.status for notice, _ in history.request_story(result["id"]).notices}
+            statuses = {notice.status for notice, _ in history.request_by_id(result["id"]).notices}
             assert statuses == {"routed" if result is last else "superseded"}
 
 

@@ -9,8 +9,9 @@ import pytest
 from notices import lifecycle
 from notices.errors import SetupError
 from notices.status import FINAL, Status
-from storage import database, models, schema
+from storage import models
 from storage.change import changing_deliveries
+from storage.engine import database, schema
 
 from .support import ANN, deliveries, stored
 

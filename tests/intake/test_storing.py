@@ -65,7 +65,7 @@ def test_a_batch_is_answered_in_order_as_if_sent_one_by_one(store):
     )
     assert (type(bad), type(conflict)) == (Refusal, Conflict)
     assert [one.is_new for one in (first, repeat, last)] == [True, False, True]
-    assert repeat.story == first.story
+    assert repeat.stored == first.stored
     assert stored(store)["requests"] == 2
 
 

@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from notices.settings import parse_settings
-from storage import database
+from storage.engine import database
 
 from ..support.site import BIN
 from ..support.waiting import free_port, wait_until

@@ -6,10 +6,10 @@ import sys
 
 import pytest
 
-from actors import logs, messages, topology
-from handbell.standins.faults import Answer, Refuse
+from actors.runtime import logs, messages, topology
+from handbell.standins.faults import RawAnswer, Refuse
 from notices.errors import SetupError
-from storage import database
+from storage.engine import database
 
 from ..support.waiting import wait_until
 from .support import Scrape, connect, log_lines
@@ -75,7 +75,7 @@ def _meet_every_kind_of_answer(site):
         (tenant, Refuse("is_archived", echo=True), "failed"),
         (text, None, "delivered"),
         (text, Refuse(21610, echo=True), "failed"),
-        (text, Answer(502, f"<p>MARKER {PHONE}</p>".encode()), "ambiguous"),
+        (text, RawAnswer(502, f"<p>MARKER {PHONE}</p>".encode()), "ambiguous"),
     ]
     site.slack.fail(Refuse("missing_scope", echo=True), times=None, method="conversations.history")
     expected = {}

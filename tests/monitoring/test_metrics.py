@@ -4,11 +4,11 @@ import socket
 from contextlib import contextmanager
 from dataclasses import replace
 
-from actors.metrics_server import MetricsServer
+from actors.runtime.metrics_server import MetricsServer
 from handbell import actions
 from handbell.standins.faults import Drop, RateLimit, Refuse
 from notices.channel import Channel
-from storage import database
+from storage.engine import database
 
 from ..support.site import request
 from ..support.waiting import free_port, wait_until

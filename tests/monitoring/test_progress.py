@@ -6,11 +6,11 @@ from threading import Event
 import httpx
 import pytest
 
-from actors.heartbeat import Heartbeat
-from actors.progress import Progress
-from channels.guard import Guard
+from actors.runtime.heartbeat import Heartbeat
+from actors.runtime.progress import Progress
+from channels.untrusted_adapter import UntrustedAdapter
 from handbell.views import timestamp
-from storage import marks, workers
+from storage import last_times, workers
 
 from ..pipeline.support import numbered, two_workers
 from ..support.waiting import wait_until
@@ -61,10 +61,10 @@ def test_a_loop_that_only_fails_is_logged_with_its_traceback_and_fails_healthz(s
         wait_until(lambda: "sweep: retention" in health(store).json()["stalled"])
         assert health(store).status_code == 503
         assert Scrape(store.metrics_url)("stalled_loops")
-        assert marks.get(marks.SWEEP) is None
+        assert last_times.get(last_times.SWEEP) is None
 
         store.sql("ALTER TABLE requests RENAME COLUMN made_at TO created_at")
-        wait_until(lambda: health(store).status_code == 200 and marks.get(marks.SWEEP))
+        wait_until(lambda: health(store).status_code == 200 and last_times.get(last_times.SWEEP))
     [failure] = [one for one in caplog.records if vars(one).get("stage") == "sweep: retention"]
     assert "unavailable" not in str(failure.exc_info[1])
 
@@ -118,7 +118,7 @@ def test_an_adapter_that_is_slow_to_give_an_address_holds_no_lock(embedded):
 
     text = embedded.queue(type="sms", to=PERSON)
     twilio.__class__ = Slow
-    adapters["text"] = Guard(twilio)
+    adapters["text"] = UntrustedAdapter(twilio)
     with embedded.worker():
         wait_until(lambda: len(asked) == 2)
         embedded.wait_for(embedded.queue(), "delivered")

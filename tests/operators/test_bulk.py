@@ -1,7 +1,7 @@
 """Bulk actions read their deliveries a batch at a time, as they go."""
 
 from handbell import actions
-from storage.history import Filter
+from storage.reads.history import Filter
 
 
 def test_bulk_actions_take_each_delivery_once_and_oldest_first_across_batches(store):

@@ -12,7 +12,8 @@ from notices.errors import Conflict
 from notices.outcome import Kind
 from notices.status import Status
 from reconcile import reports
-from storage import connections, history
+from storage.queue import connections
+from storage.reads import history
 
 from ..api.support import problem
 from ..pages.visitor import Visitor

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from storage import pauses
+from storage.queue import pauses
 
 from ..api.support import problem
 from ..recovery.crashes import ambiguous, failed

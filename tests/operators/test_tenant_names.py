@@ -6,7 +6,8 @@ import pytest
 
 from handbell import actions, tenant_names, tenants
 from notices.errors import Refusal
-from storage import keys, pauses
+from storage import keys
+from storage.queue import pauses
 
 from ..api.support import problem
 from ..pages.visitor import Visitor, words

@@ -3,7 +3,8 @@
 from handbell import actions
 from notices.channel import Channel
 from notices.status import Status
-from storage import history, pauses
+from storage.queue import pauses
+from storage.reads import history
 
 from .visitor import PERSON, ambiguous, failed, words
 

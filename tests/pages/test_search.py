@@ -3,8 +3,8 @@
 import random
 from itertools import islice, product
 
-from storage import history, search
-from storage.history import Filter
+from storage.reads import history, search
+from storage.reads.history import Filter
 
 from .visitor import PERSON
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from storage import database, keys
+from storage import keys
+from storage.engine import database
 
 from .visitor import words
 

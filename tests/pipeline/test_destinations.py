@@ -3,7 +3,8 @@
 import pytest
 
 from handbell.standins import faults
-from storage import connections, history
+from storage.queue import connections
+from storage.reads import history
 
 from ..support.waiting import wait_until
 from .support import connect, numbered, posts
@@ -101,7 +102,7 @@ def test_a_token_that_is_revoked_is_not_blamed_on_a_room_that_once_timed_out(sto
 
 def test_probes_go_round_the_tenants(store):
     store.configure(delivery={"concurrency": 1})
-    store.twilio.fail(faults.Answer(500), times=None, containing="bad")
+    store.twilio.fail(faults.RawAnswer(500), times=None, containing="bad")
     store.submit("bad", type="sms", tenant="a", to=people(60, 100))
     with store.worker():
         wait_until(connections.held_or_waiting)
@@ -124,7 +125,7 @@ def test_a_person_who_takes_no_direct_message_fails_alone_with_the_code(embedded
 def test_calls_that_only_open_a_conversation_hold_nothing_unless_the_token_is_bad(store, caplog):
     store.configure(delivery={"retry_base_seconds": 600, "retry_cap_seconds": 600})
     connect(store, "default")
-    store.slack.fail(faults.Answer(500), times=12, method="conversations.open")
+    store.slack.fail(faults.RawAnswer(500), times=12, method="conversations.open")
     with store.worker():
         for id in deliveries(store.submit(type="chat", to=people(12))):
             wait_until(lambda id=id: history.events(id)[-1].detail == "http_500")

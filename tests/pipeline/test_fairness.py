@@ -4,12 +4,12 @@ import time
 
 import pytest
 
-from actors.rotation import Rotation
+from actors.fairness import Fairness
 from handbell import actions
 from handbell.standins import faults
 from handbell.views import timestamp
-from storage import connections
-from storage.backlog import open_backlog
+from storage.queue import connections
+from storage.queue.backlog import open_backlog
 
 from ..support.waiting import wait_until
 from .support import connect, numbered, posts, two_workers
@@ -56,7 +56,7 @@ def test_a_flood_that_falls_due_at_once_does_not_hide_another_tenants_message(st
     other = store.queue(tenant="b", send_at=later)
     store.sql("UPDATE work SET due_at = 1")
     with open_backlog("chat") as backlog:
-        chosen = Rotation(store.service.installed).choose(backlog, room=16, wave=4)
+        chosen = Fairness(store.service.installed).choose(backlog, room=16, wave=4)
     assert other in [choice.row.delivery_id for choice in chosen]
 
 

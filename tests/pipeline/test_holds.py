@@ -1,7 +1,8 @@
 """Connections that are blocked, or that stop answering."""
 
 from handbell.standins import faults
-from storage import connections, marks
+from storage import last_times
+from storage.queue import connections
 
 from ..support.waiting import wait_until
 from .support import connect, numbered, posts, two_workers
@@ -10,7 +11,7 @@ from .support import connect, numbered, posts, two_workers
 def test_a_bad_token_holds_one_tenant_until_a_new_one_sends_each_message_once(servers):
     servers.configure(delivery={"sweep_seconds": 600})
     two_workers(servers)
-    wait_until(lambda: marks.get(marks.SWEEP))
+    wait_until(lambda: last_times.get(last_times.SWEEP))
     connect(servers, "a")
     connect(servers, "b")
     servers.slack.fail(faults.Refuse("token_expired"), times=None, token="xoxb-a")
@@ -43,9 +44,9 @@ def test_a_held_connection_is_probed_with_the_least_recently_tried(store):
 
 def test_five_unknowns_in_a_row_hold_the_connection_so_few_fall_in_doubt(store):
     store.configure(delivery={"sweep_seconds": 600})
-    store.slack.fail(faults.Answer(503), times=None)
+    store.slack.fail(faults.RawAnswer(503), times=None)
     with store.worker():
-        wait_until(lambda: marks.get(marks.SWEEP))  # So that no probe is among the calls.
+        wait_until(lambda: last_times.get(last_times.SWEEP))  # So that no probe is among the calls.
         store.queue_many(numbered(100))
         [connection] = wait_until(connections.held_or_waiting)
     assert connection.held_code == "http_503"

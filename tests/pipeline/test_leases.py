@@ -5,8 +5,8 @@ import time
 import pytest
 
 from channels.adapter import Adapter
-from channels.guard import Guard
 from channels.transport import Transport
+from channels.untrusted_adapter import UntrustedAdapter
 from handbell.standins import faults
 
 from ..recovery import crashes
@@ -52,7 +52,7 @@ def test_nothing_is_written_after_a_suspension_in_mid_call(embedded, monkeypatch
             monkeypatch.setattr(time, "time", lambda: awake() + 3600)
             return super().send(attempt)
 
-    crashes.send_by_stage(embedded, Guard(Suspended(embedded.slack.url)))
+    crashes.send_by_stage(embedded, UntrustedAdapter(Suspended(embedded.slack.url)))
     assert not embedded.slack.calls
 
 
@@ -71,7 +71,9 @@ class Clumsy(Adapter):
         raise RuntimeError(attempt.text)
 
 
-@pytest.mark.parametrize("wrap", [Guard, lambda built_in: built_in], ids=["plugin", "built in"])
+@pytest.mark.parametrize(
+    "wrap", [UntrustedAdapter, lambda built_in: built_in], ids=["plugin", "built in"]
+)
 @pytest.mark.parametrize(("requests", "status"), [(0, "queued"), (1, "ambiguous")])
 def test_an_adapters_exception_counts_as_not_sent_only_if_nothing_was_written(
     embedded, wrap, requests, status
@@ -85,5 +87,5 @@ def test_a_refused_connection_that_escapes_after_an_earlier_request_is_unknown(
     embedded, earlier, status
 ):
     urls = [*[embedded.slack.url] * earlier, f"http://127.0.0.1:{free_port()}"]
-    delivery = crashes.send_by_stage(embedded, Guard(Clumsy(*urls)))
+    delivery = crashes.send_by_stage(embedded, UntrustedAdapter(Clumsy(*urls)))
     assert (delivery.status, delivery.reason) == (status, "connection_refused")

@@ -6,8 +6,8 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 
-from actors import messages, topology
 from actors.pipeline import Pipeline
+from actors.runtime import messages, topology
 from actors.worker import make_broker
 from handbell.standins import faults
 from notices.errors import Unavailable

@@ -7,7 +7,8 @@ import pytest
 
 from handbell import actions
 from handbell.standins import faults
-from storage import connections, history
+from storage.queue import connections
+from storage.reads import history
 
 from ..support.waiting import wait_until
 from .support import connect, numbered, posts, two_workers

@@ -2,8 +2,8 @@
 
 import pytest
 
-from actors.heartbeat import Heartbeat
-from actors.progress import Progress
+from actors.runtime.heartbeat import Heartbeat
+from actors.runtime.progress import Progress
 from storage import workers
 
 from ..support.waiting import wait_until

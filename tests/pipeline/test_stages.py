@@ -8,12 +8,13 @@ from threading import Event, Timer
 
 import pytest
 
-from actors.local_broker import LocalBroker
 from actors.pipeline import Pipeline
+from actors.runtime.local_broker import LocalBroker
 from handbell import actions
 from handbell.standins import faults
 from handbell.views import timestamp
-from storage import history, listener
+from storage.engine import listener
+from storage.reads import history
 
 from ..support.waiting import wait_until
 
@@ -40,8 +41,8 @@ def test_a_passing_fault_is_retried_with_the_same_words(site):
 def test_only_a_clear_yes_from_slack_counts_as_delivered(site):
     site.configure(delivery={"sweep_seconds": 60})
     site.slack.fail(faults.Refuse("channel_not_found"), containing="refused")
-    site.slack.fail(faults.Answer(200, b"<html>"), containing="html")
-    site.slack.fail(faults.Answer(200), containing="empty")
+    site.slack.fail(faults.RawAnswer(200, b"<html>"), containing="html")
+    site.slack.fail(faults.RawAnswer(200), containing="empty")
     refused, html, empty = site.queue_many(["refused", "html", "empty"])
     with site.worker():
         assert site.wait_for(refused, "failed").reason == "channel_not_found"

@@ -10,8 +10,9 @@ from channels.writes import clock_gap
 from notices import lifecycle
 from notices.lease import Lease
 from notices.outcome import Kind, Outcome, Result
-from storage import history, steady_clock
+from storage import steady_clock
 from storage.change import changing_deliveries
+from storage.reads import history
 
 DAY = 86400
 PERSON = {"person": "u1", "phone": "+12025550143", "slack_user": "U0PERSON"}

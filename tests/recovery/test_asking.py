@@ -3,7 +3,7 @@
 import time
 
 from handbell.standins import faults
-from storage import connections
+from storage.queue import connections
 
 from ..support.waiting import wait_until
 
@@ -21,7 +21,7 @@ def in_doubt(site, rooms):
 
 def test_a_setback_lengthens_the_wait_only_of_the_conversation_that_met_it(store):
     ids = in_doubt(store, ["ops", "dev"])
-    store.slack.fail(faults.Answer(500), times=None, method="conversations.history")
+    store.slack.fail(faults.RawAnswer(500), times=None, method="conversations.history")
     store.sweep()
     assert sorted(store.delivery(id).checks for id in ids) == [0, 1]
 

@@ -7,7 +7,8 @@ import pytest
 from handbell.standins import faults
 from handbell.views import timestamp
 from notices.outcome import Kind
-from storage import connections, steady_clock
+from storage import steady_clock
+from storage.queue import connections
 
 from ..pipeline.support import numbered, posts
 from ..support.clock import DatabaseClock
@@ -106,7 +107,7 @@ def test_a_write_after_a_step_back_does_not_leave_a_look_up_in_the_future(store)
     clock = DatabaseClock(store)
     claimed = crashes.claim(store, store.queue())
     crashes.send(store, claimed)
-    store.slack.fail(faults.Answer(500), method="auth.test")
+    store.slack.fail(faults.RawAnswer(500), method="auth.test")
     store.sweep()
     clock.set_fast_by(-3600)
     late = crashes.settle(store, claimed, Kind.UNKNOWN, "timeout")

@@ -4,7 +4,7 @@ import getpass
 
 from handbell import actions, tenants
 from handbell.standins import faults
-from storage import marks, workers
+from storage import last_times, workers
 
 from ..support.waiting import free_port, wait_until
 from . import crashes
@@ -49,7 +49,7 @@ def test_status_shows_what_holds_work_up(servers):
     with servers.worker():
         id = servers.queue()
         wait_until(lambda: servers.delivery(id).reason == "token_revoked")
-        wait_until(lambda: marks.get(marks.SWEEP) and workers.live())
+        wait_until(lambda: last_times.get(last_times.SWEEP) and workers.live())
         servers.sql("UPDATE deliveries SET due_at = due_at - 500")
         [status] = servers.json("status")
     assert (status["counts"], status["dead_letters"]) == ({"queued": 1}, 0)

@@ -7,7 +7,8 @@ import pytest
 from handbell import actions, tenants
 from handbell.standins import faults
 from notices.outcome import Kind
-from storage import database, history
+from storage.engine import database
+from storage.reads import history
 
 from ..pipeline.support import connect
 from ..support.site import HQ_TOKEN
@@ -91,9 +92,9 @@ def test_absence_counts_only_after_the_lease_and_the_delay(store):
     "fault",
     [
         faults.Drop(stored=False),
-        faults.Answer(500),
-        faults.Answer(200, b'{"ok": true}'),
-        faults.Answer(200, b'{"ok": true, "messages": [], "has_more": true}'),
+        faults.RawAnswer(500),
+        faults.RawAnswer(200, b'{"ok": true}'),
+        faults.RawAnswer(200, b'{"ok": true, "messages": [], "has_more": true}'),
         faults.RateLimit(),
     ],
     ids=repr,

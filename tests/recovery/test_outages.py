@@ -3,7 +3,7 @@
 import httpx
 import pytest
 
-from actors import topology
+from actors.runtime import topology
 from handbell.standins import faults
 
 from ..support.servers import start_postgres, start_rabbitmq

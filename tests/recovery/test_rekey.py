@@ -8,7 +8,7 @@ import pytest
 
 from notices.errors import SetupError
 from notices.secret import Secret
-from storage import database
+from storage.engine import database
 from storage.workspaces import StoredWorkspaces
 
 from ..support.waiting import wait_until

@@ -8,7 +8,8 @@ from contextlib import closing
 import pytest
 
 from handbell.views import timestamp
-from storage import database, restores
+from storage import restores
+from storage.engine import database
 
 from ..monitoring.support import Scrape
 from ..pipeline.support import numbered

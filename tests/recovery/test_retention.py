@@ -6,8 +6,10 @@ from contextlib import contextmanager
 from handbell import actions
 from handbell.views import timestamp
 from notices.outcome import Kind
-from storage import counters, database, history, marks, retention
+from storage import counters, last_times, retention
 from storage.change import changing_deliveries
+from storage.engine import database
+from storage.reads import history
 
 from ..support.waiting import wait_until
 from . import crashes
@@ -29,7 +31,7 @@ def test_nothing_is_deleted_until_retention_is_set_and_has_passed(store):
     store.configure(delivery={"retention_days": 999})
     assert store.sweep()["retention"] == 1
     assert not any(count(table) for table in ("requests", "notices", "deliveries", "events"))
-    assert marks.get(marks.STALE_DEAD_LETTERS) is None
+    assert last_times.get(last_times.STALE_DEAD_LETTERS) is None
 
 
 def test_unfinished_and_recently_changed_work_outlives_retention(store):
@@ -49,7 +51,7 @@ def test_unfinished_and_recently_changed_work_outlives_retention(store):
     assert store.sweep()["retention"] == 1
     assert history.entry(forgotten) is None
     assert count("requests") == 6
-    assert len(history.request_story(one_of_two["id"]).notices) == 2
+    assert len(history.request_by_id(one_of_two["id"]).notices) == 2
 
 
 def test_requests_with_many_recipients_are_deleted_a_few_at_a_time(store):

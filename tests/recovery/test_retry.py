@@ -10,7 +10,7 @@ from handbell.standins import faults
 from notices.errors import Conflict
 from notices.outcome import Kind
 from notices.status import Status
-from storage import history
+from storage.reads import history
 
 from ..support.waiting import wait_until
 from . import crashes

@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from handbell import actions
 from handbell.standins import faults
 from handbell.views import timestamp
-from storage import counters, database, marks
+from storage import counters, last_times
+from storage.engine import database
 
 from . import crashes
 
@@ -52,7 +53,7 @@ def test_a_provider_that_hangs_does_not_keep_the_sweep_from_finishing(embedded):
     id = crashes.died_before_sending(embedded)
     embedded.sweep()
     assert embedded.delivery(id).status == "ambiguous"
-    assert marks.get(marks.SWEEP)
+    assert last_times.get(last_times.SWEEP)
 
 
 def test_an_item_that_nobody_takes_is_replaced_after_a_wait_that_doubles(store):

@@ -7,8 +7,8 @@ from threading import Thread
 
 import pytest
 
-from actors import messages, topology
-from actors.rabbit_broker import RabbitBroker
+from actors.runtime import messages, topology
+from actors.runtime.rabbit_broker import RabbitBroker
 from notices.errors import SetupError, Unavailable
 
 from ..adapters.test_tls import certificate

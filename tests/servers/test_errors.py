@@ -8,7 +8,7 @@ import peewee
 import pytest
 
 from notices.errors import Unavailable
-from storage import database
+from storage.engine import database
 
 from ..support.waiting import wait_until
 

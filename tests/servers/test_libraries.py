@@ -6,9 +6,9 @@ import peewee
 import pika
 import pytest
 
-from actors.local_broker import _Consumer
-from actors.rabbit_connection import Connection
-from storage.postgres import Postgres
+from actors.runtime.local_broker import _Consumer
+from actors.runtime.rabbit_connection import RabbitConnection
+from storage.engine.postgres import Postgres
 
 
 @pytest.mark.parametrize(
@@ -16,7 +16,7 @@ from storage.postgres import Postgres
     [
         (Postgres, "_connect", peewee.Database.connect),
         (Postgres, "_close", peewee.Database.close),
-        (Connection, "_flush_output", pika.BlockingConnection.process_data_events),
+        (RabbitConnection, "_flush_output", pika.BlockingConnection.process_data_events),
     ],
 )
 def test_an_overridden_private_method_is_still_there_and_still_called(ours, name, called_by):

@@ -7,7 +7,7 @@ from threading import Barrier
 import pytest
 
 from notices.errors import Unavailable
-from storage import database, schema
+from storage.engine import database, schema
 
 from ..support.site import Site
 from ..support.waiting import wait_until

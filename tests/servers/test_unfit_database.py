@@ -8,7 +8,8 @@ import psutil
 import pytest
 
 from notices.errors import SetupError, Unavailable
-from storage import database, marks, sqlite
+from storage import last_times
+from storage.engine import database, sqlite
 
 from ..support.relay import on_port
 from ..support.servers import start_pgbouncer, start_postgres
@@ -80,10 +81,10 @@ def test_a_write_that_found_sqlite_full_fails_the_probe_too(embedded):
 
 def test_many_probes_make_one_write(store):
     database.require_writable()
-    written_at = marks.get("write_probe")
+    written_at = last_times.get("write_probe")
     for _ in range(5):
         database.require_writable()
-    assert written_at and marks.get("write_probe") == written_at
+    assert written_at and last_times.get("write_probe") == written_at
 
 
 def test_probes_of_a_database_that_hangs_share_one_thread(relayed, postgres):

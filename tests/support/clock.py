@@ -2,7 +2,7 @@
 
 import time
 
-from storage import database
+from storage.engine import database
 
 _EPOCH_NOW = """
     CREATE OR REPLACE FUNCTION epoch_now() RETURNS double precision LANGUAGE sql

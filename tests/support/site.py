@@ -17,7 +17,8 @@ from handbell.standins import SlackStandIn, TwilioStandIn
 from notices.request import parse_request
 from reconcile import sweep
 from reconcile.duty import Sweep
-from storage import database, history, schema
+from storage.engine import database, schema
+from storage.reads import history
 
 from .waiting import free_port, wait_until
 
@@ -106,7 +107,7 @@ class Site:
 
     def submit(self, text="hello", **fields):
         """One request, by default an alert to the room ops. Returns its result."""
-        return views.request_view(intake.submit(self.service, _parsed(text, fields)).story)
+        return views.request_view(intake.submit(self.service, _parsed(text, fields)).stored)
 
     def queue(self, text="hello", **fields):
         """As `submit`, but returns the id of its only delivery."""
@@ -116,7 +117,7 @@ class Site:
 
     def queue_many(self, texts, **fields):
         receipts = intake.submit_many(self.service, [_parsed(text, fields) for text in texts])
-        return [receipt.story.notices[0][1][0].id for receipt in receipts]
+        return [receipt.stored.notices[0][1][0].id for receipt in receipts]
 
     def worker(self, serves_metrics=False):
         """A context manager that runs a worker in this process and gives its pipeline."""

@@ -1,0 +1,1 @@
+"""What the stages run on: brokers, slots, loops, metrics and logs."""

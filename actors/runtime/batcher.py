@@ -1,0 +1,46 @@
+"""Gathers what many threads finish at about the same time, for one write."""
+
+import logging
+import time
+from collections.abc import Callable
+from queue import SimpleQueue
+from threading import Thread
+from typing import Generic, TypeVar
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+_LINGER_SECONDS = 0.03
+_MOST = 500
+
+
+class Batcher(Generic[T]):
+    def __init__(self, write: Callable[[list[T]], None]) -> None:
+        self._write = write
+        self._waiting: SimpleQueue[T | None] = SimpleQueue()
+        self._thread = Thread(target=self._run, name="settle", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def add(self, item: T) -> None:
+        self._waiting.put(item)
+
+    def drain(self) -> None:
+        """Call once nothing more will be added."""
+        self._waiting.put(None)
+        self._thread.join()
+
+    def _run(self) -> None:
+        batch: list[T | None] = []
+        while None not in batch:
+            batch = [self._waiting.get()]
+            time.sleep(_LINGER_SECONDS)
+            while len(batch) < _MOST and not self._waiting.empty():
+                batch.append(self._waiting.get())
+            try:
+                if items := [item for item in batch if item is not None]:
+                    self._write(items)
+            except Exception:
+                log.exception("outcomes were left to the sweep", extra={"stage": "settle"})

@@ -1,0 +1,181 @@
+"""Prometheus metrics, read from the database at each scrape.
+
+Every endpoint reports the whole installation, whichever process or host did the work. So take
+`max` over instances, not `sum`.
+"""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import accumulate, product
+from threading import Thread
+
+from prometheus_client import Metric
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
+
+from actors.runtime.messages import ALL_QUEUES
+from actors.service import Service
+from notices.channel import QUEUE_OF, Channel
+from notices.errors import Unavailable
+from notices.outcome import Kind
+from notices.status import FINAL, OPEN, Status
+from storage import counters, last_times, restores, workers
+from storage.engine import database
+from storage.queue import connections, pauses
+from storage.reads import gauges
+
+# Within Prometheus's timeout of 10, so that a server that hangs is not taken for a dead worker.
+_SCRAPE_SECONDS = 5
+_SENDING_CHANNELS = [channel.value for channel in QUEUE_OF]
+_REPAIRS = (
+    "lease_expired",
+    "expired",
+    "requeued",
+    "hold_expired",
+    "found",
+    "absent",
+    "receipt",
+    "purged",
+)
+
+# Each: its help, and its labels with their values. Every series is there at 0 from the start,
+# or Prometheus would not see its first increase.
+_COUNTERS: dict[str, tuple[str, dict[str, Iterable[str]]]] = {
+    "deliveries": (
+        "Deliveries that reached sent or a final status.",
+        {"channel": list(Channel), "status": sorted({*FINAL, Status.SENT})},
+    ),
+    "attempts": (
+        "Provider calls whose outcome was recorded.",
+        {"channel": _SENDING_CHANNELS, "outcome": sorted(set(Kind) - {Kind.UNSTARTED})},
+    ),
+    "hq_failures": ("HQ deliveries that failed, expired or were skipped.", {}),
+    "repairs": ("What the sweep put right.", {"kind": _REPAIRS}),
+    "refused_callbacks": ("Provider callbacks refused for their signature or size.", {}),
+}
+
+
+class Collector:
+    def __init__(self, service: Service, stalled: Callable[[], list[str]]) -> None:
+        self._service = service
+        self._stalled = stalled
+
+    def collect(self) -> Iterator[Metric]:
+        help = "Loops of this endpoint's own processes with no progress for a minute."
+        yield _gauge("stalled_loops", help, len(self._stalled()))
+        readings = {
+            "database": _Reading(_from_database(), database.require_writable),
+            "broker": _Reading(self._from_broker(), self._service.require_publishable),
+        }
+        ends = time.monotonic() + _SCRAPE_SECONDS
+        for source, reading in readings.items():
+            reading.join(max(ends - time.monotonic(), 0))
+            yield from reading.metrics
+            yield _gauge(f"{source}_up", f"Whether the {source} takes writes.", reading.is_up)
+
+    def _from_broker(self) -> Iterator[Metric]:
+        counts = dict.fromkeys(ALL_QUEUES, 0) | self._service.dead_letters().counts()
+        yield _gauges("dead_letters", "Messages in each dead-letter queue.", "queue", counts)
+
+
+class _Reading(Thread):
+    """All of a server's metrics or none, and then whether it can do its job."""
+
+    def __init__(self, metrics: Iterator[Metric], probe: Callable[[], None]) -> None:
+        super().__init__(name="scrape", daemon=True)
+        self.metrics: list[Metric] = []
+        self.is_up = False
+        self._unread, self._probe = metrics, probe
+        self.start()
+
+    def run(self) -> None:
+        with suppress(Unavailable):
+            self.metrics = list(self._unread)
+            self._probe()
+            self.is_up = True
+
+
+def _from_database() -> Iterator[Metric]:
+    totals = counters.totals()
+    for name, (help, labels) in _COUNTERS.items():
+        family = CounterMetricFamily(f"handbell_{name}", help, labels=list(labels))
+        for values in product(*labels.values()):
+            family.add_metric([str(value) for value in values], totals.get((name, *values), 0))
+        yield family
+    yield _latency(totals)
+    yield from _open_work()
+    yield from _flow_control()
+    yield _sender_faults()
+    live = workers.live()
+    yield _gauge("workers", "Worker processes heard from lately.", len(live))
+    stalled = sum(bool(worker.stalled) for worker in live)
+    yield _gauge("stalled_workers", "Workers that report a loop with no progress.", stalled)
+    is_restored = restores.noticed_at() is not None
+    yield _gauge("restored", "Whether a restore waits for `handbell restored`.", is_restored)
+    for name, mark, what in (
+        ("last_sweep", last_times.SWEEP, "a sweep last finished"),
+        ("last_hq_failure", last_times.HQ_FAILURE, "an HQ delivery last failed"),
+    ):
+        yield _gauge(
+            f"{name}_timestamp_seconds", f"When {what}; 0 for never.", last_times.get(mark) or 0
+        )
+
+
+def _sender_faults() -> Metric:
+    family = GaugeMetricFamily(
+        "handbell_last_sender_fault_timestamp_seconds",
+        "When a receipt last said that the account or the sender is at fault.",
+        labels=["channel", "code"],
+    )
+    # With none so far, the series is there at 0 all the same.
+    for name, at in (last_times.starting_with(last_times.SENDER_FAULT) or {":": 0.0}).items():
+        family.add_metric(name.split(":", 1), at)
+    return family
+
+
+def _latency(totals: dict[tuple[str, ...], float]) -> Metric:
+    help = "From first due to the provider's acceptance."
+    family = HistogramMetricFamily("handbell_delivery_latency_seconds", help, labels=["channel"])
+    bounds = [*(str(float(bound)) for bound in counters.LATENCY_BUCKETS), "+Inf"]
+    for channel in _SENDING_CHANNELS:
+        counts = (totals.get(("latency_bucket", channel, str(n)), 0) for n in range(len(bounds)))
+        buckets = list(zip(bounds, accumulate(counts), strict=True))
+        family.add_metric([channel], buckets, totals.get(("latency_sum", channel), 0))
+    return family
+
+
+def _open_work() -> Iterator[Metric]:
+    found = {(work.channel, work.status): work for work in gauges.open_work()}
+    help = "Deliveries with no outcome yet."
+    family = GaugeMetricFamily("handbell_open_deliveries", help, labels=["channel", "status"])
+    for key in product(_SENDING_CHANNELS, sorted(status.value for status in OPEN)):
+        family.add_metric(key, found[key].deliveries if key in found else 0)
+    yield family
+    for name, status, help in (
+        ("oldest_due_seconds", "queued", "How long the oldest due delivery has waited."),
+        ("oldest_ambiguous_seconds", "ambiguous", "The age of the oldest attempt in doubt."),
+    ):
+        ages = {c: work.oldest_seconds for (c, s), work in found.items() if s == status}
+        yield _gauges(name, help, "channel", dict.fromkeys(_SENDING_CHANNELS, 0.0) | ages)
+
+
+def _flow_control() -> Iterator[Metric]:
+    held, limited = dict.fromkeys(_SENDING_CHANNELS, 0), dict.fromkeys(_SENDING_CHANNELS, 0)
+    for connection in connections.held_or_waiting():
+        (held if connection.held else limited)[connection.name.partition("/")[0]] += 1
+    yield _gauges("held_connections", "Connections on hold.", "channel", held)
+    yield _gauges("rate_limited_connections", "Connections waiting out a 429.", "channel", limited)
+    current = pauses.current()
+    paused = {c: sum(pause.channel in ("", c) for pause in current) for c in _SENDING_CHANNELS}
+    yield _gauges("pauses", "Operators' pauses that touch the channel.", "channel", paused)
+
+
+def _gauge(name: str, help: str, value: float) -> Metric:
+    return GaugeMetricFamily(f"handbell_{name}", help, value)
+
+
+def _gauges(name: str, help: str, label: str, values: Mapping[str, float]) -> Metric:
+    family = GaugeMetricFamily(f"handbell_{name}", help, labels=[label])
+    for labelled, value in values.items():
+        family.add_metric([labelled], value)
+    return family

@@ -1,0 +1,1 @@
+"""The two databases: connections, deadlines, dialects and the schema's version."""

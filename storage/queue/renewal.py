@@ -1,0 +1,62 @@
+"""Ends what a connection was made to wait for, when an operator or new credentials say so."""
+
+from notices import lifecycle
+from notices.delivery import RATE_LIMIT
+from notices.status import Status
+from storage.change import changing_deliveries
+from storage.engine import database
+from storage.engine.sql import batches
+from storage.queue import connections, destinations
+
+_RATE_LIMITED = f"""
+    SELECT id FROM deliveries WHERE waits_for = '{RATE_LIMIT}' AND due_at > epoch_now()
+    AND channel || '' = COALESCE(?, channel) AND tenant || '' = COALESCE(?, tenant)
+    ORDER BY notice_id || ''
+"""
+
+
+def note_credentials(name: str, digest: str) -> None:
+    """Renews the connection if these are not the ones that it had."""
+    if database.rows("SELECT 1 FROM connections WHERE name = ? AND credentials = ?", name, digest):
+        return
+    with database.transaction():
+        renew(name)
+        database.execute(("UPDATE connections SET credentials = ? WHERE name = ?", [digest, name]))
+
+
+def renew(name: str) -> None:
+    """New credentials lift a hold and end a rate limit, and what failed before is forgotten."""
+    channel, _, tenant = name.partition("/")
+    _bring_forward(tenant or None, channel)
+    with connections.changing([name]) as current:
+        current[name] = current[name].renewed()
+        destinations.forget_all(name)
+
+
+def end_rate_limits(tenant: str | None, channel: str | None) -> int:
+    """None stands for all. Returns how many connections and deliveries were waiting.
+
+    A connection that tenants share keeps its wait when only one of them is named.
+    """
+
+    def is_named(name: str) -> bool:
+        its_channel, _, its_tenant = name.partition("/")
+        return channel in (None, its_channel) and tenant in (None, its_tenant)
+
+    now = database.now()
+    waiting = [one.name for one in connections.held_or_waiting() if one.resume_at > now]
+    deliveries = _bring_forward(tenant, channel)
+    with connections.changing(list(filter(is_named, waiting))) as current:
+        for name in current:
+            current[name] = current[name].resumed()
+    return deliveries + len(current)
+
+
+def _bring_forward(tenant: str | None, channel: str | None) -> int:
+    ids = [id for (id,) in database.rows(_RATE_LIMITED, channel, tenant)]
+    for batch in batches(ids):
+        with changing_deliveries(batch) as change:
+            for delivery in change.among(batch, Status.QUEUED):
+                if delivery.waits_for == RATE_LIMIT:
+                    change.save(lifecycle.requeued(delivery, change.now))
+    return len(ids)

@@ -1,0 +1,96 @@
+"""Work rows and turns, as those who change a delivery see them. Dispatch's side is `backlog`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from notices.channel import QUEUE_OF
+from notices.delivery import Delivery
+from notices.flow import Flow
+from notices.status import Status
+from storage.engine import database
+from storage.engine.sql import OverRows, inserting
+from storage.engine.statement import Prepared, Statement
+from storage.models import Turns, Work
+
+# The flow of exhausted deliveries' last tickets. No pause or hold applies to it.
+LAST_TICKETS = "exhausted"
+
+_INSERT = inserting(
+    Work, ("id", "delivery_id", "tenant", "queue", "flow", "lane", "due_at", "ready", "not_before")
+)
+_DELETE = Prepared("DELETE FROM work WHERE id = ANY(?)")
+_END_TURNS = """
+    UPDATE turns SET free_at = ended.free_at + {rest} FROM ({{rows}}) AS ended
+    WHERE turns.lane {{keys}} AND turns.lane = ended.lane AND turns.ticket = ended.ticket
+"""
+_FREE_NOW, _FREE_AFTER_GAP = (
+    OverRows(Turns, ("lane", "ticket", "free_at"), _END_TURNS.format(rest=rest))
+    for rest in ("0", "gap")
+)
+_TURNS = Prepared("SELECT ticket FROM turns WHERE lane = ANY(?)")
+
+
+def queueing(deliveries: Sequence[Delivery], now: float) -> list[Statement]:
+    """A work row for each of these that holds a ticket."""
+    rows = [_work_row(delivery, now) for delivery in deliveries if delivery.ticket]
+    return _INSERT(rows) + database.waking({row[3] for row in rows})
+
+
+def _work_row(delivery: Delivery, now: float) -> tuple[Any, ...]:
+    owner = (delivery.ticket, delivery.id, delivery.tenant, QUEUE_OF[delivery.channel])
+    if delivery.status is not Status.QUEUED:
+        return (*owner, LAST_TICKETS, "", now, True, 0)
+    line = (Flow.of(delivery.channel, delivery.tenant, delivery.lane).name, delivery.lane)
+    if delivery.due_at <= now:
+        return (*owner, *line, delivery.first_due_at, True, 0)
+    if delivery.lane and delivery.waits_for:
+        return (*owner, *line, delivery.first_due_at, True, delivery.due_at)
+    return (*owner, *line, delivery.due_at, False, 0)
+
+
+def voiding(deliveries: Sequence[Delivery], now: float) -> list[Statement]:
+    """Undoes these deliveries' tickets. A conversation rests for its gap if a call was made.
+
+    The gap counts from the call's end: the provider may have seen it at any time up to then.
+    """
+    called = [delivery for delivery in deliveries if delivery.status is Status.SENDING]
+    unclaimed = [delivery for delivery in deliveries if delivery.status is not Status.SENDING]
+    return [
+        *deleting([delivery.ticket for delivery in unclaimed]),
+        *_FREE_NOW([(d.lane, d.ticket, now) for d in unclaimed if d.lane]),
+        *_FREE_AFTER_GAP([(d.lane, d.ticket, now) for d in called if d.lane]),
+    ]
+
+
+def deleting(tickets: list[str | None]) -> list[Statement]:
+    return [(_DELETE, [tickets])] if tickets else []
+
+
+def tickets_whose_turn_it_is(deliveries: Sequence[Delivery]) -> set[str]:
+    """Of paced deliveries that are being claimed."""
+    if not deliveries:
+        return set()
+    # An item can outrun its dispatcher's commit. Deleting its work row waits for that.
+    read = (_TURNS, [[delivery.lane for delivery in deliveries]])
+    cursor = database.execute(*deleting([delivery.ticket for delivery in deliveries]), read)
+    return {ticket for (ticket,) in cursor.fetchall()}
+
+
+def give_up_turn(delivery_id: str) -> None:
+    """For a queued delivery that cannot be changed. Its lane goes on without it."""
+    sql = """
+        UPDATE turns SET free_at = epoch_now() WHERE free_at IS NULL AND (lane, ticket) IN (
+            SELECT lane, ticket FROM deliveries WHERE id = ? AND status = 'queued')
+    """
+    with database.transaction():
+        database.execute((sql, [delivery_id]))
+
+
+def restart_rests_from_the_future() -> None:
+    sql = """
+        UPDATE turns SET free_at = epoch_now() + gap WHERE lane = ANY(ARRAY(
+            SELECT lane FROM turns WHERE free_at - gap > epoch_now()
+            FOR UPDATE SKIP LOCKED))
+    """
+    with database.transaction():
+        database.execute((sql, ()))

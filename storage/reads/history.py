@@ -1,0 +1,167 @@
+"""Reads what became of requests, notices and deliveries."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+from notices.delivery import Delivery, Event
+from storage.engine import database
+from storage.engine.paging import pages
+from storage.engine.sql import batches
+from storage.reads import search
+from storage.reads.search import Filter as Filter
+from storage.records import (
+    NOTICES_OF_DELIVERIES,
+    NoticeRecord,
+    NoticeState,
+    RequestRecord,
+    StoredRequest,
+    delivery_from,
+    notice_state_from,
+    notices_with_deliveries,
+)
+
+_PEEK = notices_with_deliveries(NOTICES_OF_DELIVERIES)
+_EVENTS = f"""
+    SELECT delivery_id, number, {", ".join(Event._fields)} FROM events WHERE delivery_id = ANY(?)
+"""
+_COLUMNS = ", ".join(
+    [
+        *(f"deliveries.{field}" for field in Delivery._fields),
+        *(f"notices.{field}" for field in NoticeRecord._fields),
+        *(f"requests.{field}" for field in RequestRecord._fields),
+    ]
+)
+_DELIVERY = slice(len(Delivery._fields))
+_NOTICE = slice(_DELIVERY.stop, -len(RequestRecord._fields))
+_REQUEST = slice(_NOTICE.stop, None)
+_NO_WHOLE_TABLE_JOINS = "SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off"
+
+
+class DeliverySnapshot(NamedTuple):
+    delivery: Delivery
+    notice: NoticeState
+    now: float
+
+
+class Entry(NamedTuple):
+    """A delivery, with the notice and the request that it belongs to."""
+
+    delivery: Delivery
+    notice: NoticeRecord
+    request: RequestRecord
+
+
+def peek(ids: Collection[str]) -> list[DeliverySnapshot]:
+    """Deliveries as they stand, with no lock taken."""
+    found = database.rows(_PEEK, list(ids), list(ids))
+    return [
+        DeliverySnapshot(delivery_from(row[7:]), notice_state_from(row[2:7]), row[0])
+        for row in found
+        if row[7] in ids
+    ]
+
+
+def request_by_id(id: str, tenant: str | None = None) -> StoredRequest | None:
+    return _stored_request("requests.id", id, tenant)
+
+
+def request_by_key(tenant: str, key: str) -> StoredRequest | None:
+    return _stored_request("requests.key", key, tenant)
+
+
+def request_with_notice(id: str, tenant: str | None = None) -> StoredRequest | None:
+    return _stored_request("notices.id", id, tenant)
+
+
+def entry(id: str, tenant: str | None = None) -> Entry | None:
+    found = entries_of([id])
+    return found[0] if found and tenant in (None, found[0].delivery.tenant) else None
+
+
+def entries(wanted: Filter, limit: int, before: str | None = None) -> list[Entry]:
+    """Newest first. `before` is the last id of the page before."""
+    return entries_of(list(islice(search.newest_first(wanted, limit, before), limit)))
+
+
+def every_entry(wanted: Filter, page: int = 500) -> Iterator[Entry]:
+    """Newest first, read a page at a time."""
+    for ids in pages(search.newest_first(wanted, page), page):
+        yield from entries_of(ids)
+
+
+def entries_of(ids: Sequence[str]) -> list[Entry]:
+    """In that order, without any that is not stored."""
+    found = {entry.delivery.id: entry for batch in batches(ids) for entry in _entries(batch)}
+    return [found[id] for id in ids if id in found]
+
+
+def events(delivery_id: str) -> list[Event]:
+    return events_of([delivery_id])[delivery_id]
+
+
+def events_of(delivery_ids: Sequence[str]) -> dict[str, list[Event]]:
+    """Each delivery's, oldest first."""
+    found: dict[str, list[Event]] = {id: [] for id in delivery_ids}
+    for batch in batches(list(found)):
+        for id, _, *event in sorted(database.rows(_EVENTS, list(batch))):
+            found[id].append(Event._make(event))
+    return found
+
+
+def has_report(delivery_id: str, identity: str) -> bool:
+    sql = "SELECT 1 FROM events WHERE delivery_id = ? AND identity = ?"
+    return bool(database.rows(sql, delivery_id, identity))
+
+
+def has_result(delivery_id: str, attempt: str) -> bool:
+    sql = "SELECT 1 FROM events WHERE delivery_id = ? AND attempt = ? AND outcome IS NOT NULL"
+    return bool(database.rows(sql, delivery_id, attempt))
+
+
+def replaced_or_gone(ids: Collection[str]) -> set[str]:
+    """Those of these deliveries that were retried or purged."""
+    retried = database.rows("SELECT retry_of FROM deliveries WHERE retry_of = ANY(?)", list(ids))
+    stored = database.rows("SELECT id FROM deliveries WHERE id = ANY(?)", list(ids))
+    return {id for (id,) in retried} | set(ids) - {id for (id,) in stored}
+
+
+def _stored_request(column: str, value: str, tenant: str | None) -> StoredRequest | None:
+    sql = f"""
+        SELECT {_COLUMNS} FROM requests JOIN notices ON request_id = requests.id
+        LEFT JOIN deliveries ON notice_id = notices.id WHERE {column} = ?
+    """
+    if tenant is None:
+        found = _joined(sql, value)
+    else:
+        found = _joined(f"{sql} AND requests.tenant = ?", value, tenant)
+    deliveries: defaultdict[NoticeRecord, list[Delivery]] = defaultdict(list)
+    for row in found:
+        of_notice = deliveries[NoticeRecord._make(row[_NOTICE])]
+        if row[0]:
+            of_notice.append(delivery_from(row[_DELIVERY]))
+    notices = [(notice, sorted(deliveries[notice])) for notice in sorted(deliveries)]
+    return StoredRequest(RequestRecord._make(found[0][_REQUEST]), notices) if found else None
+
+
+def _entries(ids: Sequence[str]) -> list[Entry]:
+    sql = f"""
+        SELECT {_COLUMNS} FROM deliveries JOIN notices ON notices.id = notice_id
+        JOIN requests ON requests.id = request_id WHERE deliveries.id = ANY(?)
+    """
+    return [
+        Entry(
+            delivery_from(row[_DELIVERY]),
+            NoticeRecord._make(row[_NOTICE]),
+            RequestRecord._make(row[_REQUEST]),
+        )
+        for row in _joined(sql, list(ids))
+    ]
+
+
+def _joined(sql: str, *values: Any) -> list[tuple[Any, ...]]:
+    """Joins row by row. Without statistics, PostgreSQL would rather read a whole table."""
+    settings = [(_NO_WHOLE_TABLE_JOINS, ())] if database.is_postgres() else []
+    with database.connected():
+        return list(database.execute(*settings, (sql, values)).fetchall())
