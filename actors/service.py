@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from channels.config import Settings, parse_settings
 from channels.installed import InstalledChannels
 from notices.errors import SetupError
 from notices.secret import Secret, variable
-from notices.settings import Settings, TenantSlackSettings, parse_settings
 from storage import restores
 from storage.engine import database, schema
 from storage.queue.dead_letters import DeadLetterBox, StoredDeadLetters
@@ -34,9 +34,7 @@ class Service:
     def require_usable_proxy(self) -> None:
         from channels.proxy import proxy_for
 
-        for channel, table in self.settings.channels:
-            if table is None:
-                continue
+        for channel, table in self.settings.channels.given().items():
             # A plugin need not say where its provider is. Then it is taken to use the proxy.
             url = str(getattr(table, "base_url", "https://"))
             try:
@@ -76,8 +74,8 @@ def load_service(environment: Mapping[str, str] = os.environ) -> Service:
     if broker_url and not broker_url.startswith(("amqp://", "amqps://")):
         raise SetupError("HANDBELL_BROKER_URL must start amqp:// or amqps://, or be left unset")
 
-    slack = settings.channels.slack
-    workspaces = _workspaces(slack, environment) if slack else None
+    keys = settings.channels.encryption_keys(environment)
+    workspaces = StoredWorkspaces(*keys) if keys else None
     installed = InstalledChannels(settings, environment, workspaces)
 
     embedded = f"sqlite:///{path.absolute().parent / '.handbell' / 'handbell.db'}"
@@ -99,11 +97,3 @@ def _server_url(name: str, environment: Mapping[str, str]) -> str | None:
     if len(url.read().splitlines()) > 1:
         raise SetupError(f"{url.source} holds more than one line; it must hold only the URL")
     return url.read()
-
-
-def _workspaces(slack: TenantSlackSettings, environment: Mapping[str, str]) -> StoredWorkspaces:
-    key = Secret("channels.slack.encryption_key_env", slack.encryption_key_env, environment)
-    if not slack.previous_encryption_key_env:
-        return StoredWorkspaces(key)
-    setting = "channels.slack.previous_encryption_key_env"
-    return StoredWorkspaces(key, Secret(setting, slack.previous_encryption_key_env, environment))

@@ -2,17 +2,19 @@
 
 import hashlib
 from collections.abc import Collection, Iterable, Mapping
+from typing import Any
 
 from channels.adapter import Adapter
-from channels.slack import SlackAdapter
-from notices.channel import NOT_AVAILABLE, Channel, connection_name
+from channels.catalog import DECLARATIONS
+from channels.config import Settings
+from channels.declaration import Surroundings
+from notices.channel import TRAITS, Channel, connection_name
 from notices.delivery import Delivery
 from notices.flow import Pace
-from notices.integrations import Integrations, Workspace
+from notices.integrations import Integrations
 from notices.request import Recipient
 from notices.routing import Route, Skip
-from notices.secret import Secret
-from notices.settings import HqSettings, PluginSettings, Settings, TwilioSettings
+from notices.settings import PluginSettings
 
 _NO_CREDENTIALS = Skip(
     "no_credentials", "The tenant has not connected Slack: `handbell connect slack` does that."
@@ -20,16 +22,16 @@ _NO_CREDENTIALS = Skip(
 
 
 class Adapters:
-    """The connections of some tenants, as they stood a moment ago."""
+    """The platform's connections and those of some tenants, as they stood a moment ago."""
 
-    def __init__(self, native: Mapping[Channel, Adapter], slack: dict[str, Adapter] | None) -> None:
-        self._native = native
-        self._slack = slack
+    def __init__(self, installed: Collection[Channel], by_connection: dict[str, Adapter]) -> None:
+        self._installed = installed
+        self.by_connection = by_connection
 
     def get(self, channel: Channel, tenant: str) -> Adapter | Skip:
-        if channel is Channel.SLACK and self._slack is not None:
-            return self._slack.get(tenant, _NO_CREDENTIALS)
-        return self._native.get(channel) or Skip("not_available", NOT_AVAILABLE.get(channel, ""))
+        if channel not in self._installed:
+            return Skip("not_available", TRAITS[channel].not_available)
+        return self.by_connection.get(connection_name(channel, tenant), _NO_CREDENTIALS)
 
     def reach(self, channel: Channel, tenant: str, recipient: Recipient) -> Route | Skip:
         adapter = self.get(channel, tenant)
@@ -45,54 +47,43 @@ class InstalledChannels:
     def __init__(
         self, settings: Settings, environment: Mapping[str, str], integrations: Integrations | None
     ) -> None:
-        self._slack = settings.channels.slack
+        self._tables = settings.channels.given()
         self._integrations = integrations
-        self.native: dict[Channel, Adapter] = {}
-        for channel in (Channel.HQ, Channel.TEXT):
-            if table := getattr(settings.channels, channel):
-                self.native[channel] = _adapter(channel, table, settings, environment)
+        surroundings = Surroundings(environment, settings.http.public_url)
+        self.native = {
+            channel: _adapter(channel, table, surroundings)
+            for channel, table in self._tables.items()
+            if not TRAITS[channel].is_tenants_own
+        }
         # Workers whose digests for a channel are equal route it alike.
         self.setups: dict[str, str] = {
             channel: hashlib.sha256(repr(table).encode()).hexdigest()[:16]
-            for channel, table in settings.channels
-            if table
+            for channel, table in self._tables.items()
         }
 
     def for_tenants(self, tenants: Collection[str]) -> Adapters:
         """Reads tenants' connections afresh, so that a new token needs no restart."""
-        if not self._slack or not self._integrations:
-            return Adapters(self.native, None)
-        workspaces = self._integrations.slack_workspaces(tenants)
-        slack: dict[str, Adapter] = {
-            tenant: SlackAdapter(self._slack, workspace, "in the tenant's Slack connection")
-            for tenant, workspace in workspaces.items()
-        }
-        return Adapters(self.native, slack)
+        adapters: dict[str, Adapter] = {name.value: one for name, one in self.native.items()}
+        for channel in self._tables.keys() - self.native.keys():
+            connect, table = DECLARATIONS[channel].connect_tenant, self._tables[channel]
+            if connect and self._integrations:
+                for tenant, workspace in self._integrations.slack_workspaces(tenants).items():
+                    adapters[connection_name(channel, tenant)] = connect(table, workspace)
+        return Adapters(self._tables, adapters)
 
     def for_deliveries(self, deliveries: Iterable[Delivery]) -> Adapters:
-        return self.for_tenants({d.tenant for d in deliveries if d.channel is Channel.SLACK})
+        return self.for_tenants({d.tenant for d in deliveries if TRAITS[d.channel].is_tenants_own})
 
     def pace(self, channel: Channel) -> Pace:
-        if channel is Channel.SLACK and self._slack:
-            return Pace(self._slack.room_interval_seconds, self._slack.posts_per_minute)
-        return self.native[channel].pace if channel in self.native else Pace()
+        source = self.native.get(channel) or self._tables.get(channel)
+        return source.pace if source else Pace()
 
 
-def _adapter(
-    channel: Channel,
-    table: HqSettings | TwilioSettings | PluginSettings,
-    settings: Settings,
-    environment: Mapping[str, str],
-) -> Adapter:
-    if isinstance(table, HqSettings):
-        token = Secret("channels.hq.token_env", table.token_env, environment)
-        return SlackAdapter(table, Workspace(table.rooms, token.token), "in [channels.hq] rooms")
-    if isinstance(table, TwilioSettings):
-        from channels.twilio import TwilioAdapter
-
-        token = Secret("channels.text.auth_token_env", table.auth_token_env, environment)
-        return TwilioAdapter(table, token, settings.http.public_url)
+def _adapter(channel: Channel, table: Any, surroundings: Surroundings) -> Adapter:
+    connect = DECLARATIONS[channel].connect
+    if connect and not isinstance(table, PluginSettings):
+        return connect(table, surroundings)
 
     from channels import plugins
 
-    return plugins.load(f"channels.{channel}", table, environment)
+    return plugins.load(f"channels.{channel}", table, surroundings.environment)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from actors.service import Service
 from notices import late_word, lifecycle
-from notices.channel import QUEUE_OF, Channel
+from notices.channel import INBOX, QUEUE_OF, Channel
 from notices.delivery import EXHAUSTED, RESOLVED, RESTORED, Delivery
 from notices.errors import Conflict, NotFound, Refusal
 from notices.flow import is_paused
@@ -55,7 +55,7 @@ def withdraw(request_id: str, tenant: str | None = None) -> Withdrawal:
             never_due = (closed_at[delivery.notice_id] or change.now) < delivery.due_at
             if delivery.status is Status.CANCELLED:
                 answer.cancelled.append(id)
-            elif delivery.channel is Channel.CONSOLE and never_due:
+            elif delivery.channel is INBOX and never_due:
                 answer.hidden.append(id)
             elif delivery.status in _TOO_LATE:
                 answer.too_late.append(id)

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cached_property
 
+from channels.catalog import DECLARATIONS
 from handbell import views
 from notices import late_word
 from notices.backoff import MAX_ATTEMPTS
-from notices.channel import Channel
+from notices.channel import INBOX
 from notices.delivery import ANOTHER_TRY, EXHAUSTED, RESOLVED, RESTORED, Delivery
 from notices.destination import may_have_failing_destinations
 from notices.flow import Connection, Pause, is_paused
@@ -19,43 +20,12 @@ from storage.reads import history
 from storage.reads.history import Entry
 from storage.records import NoticeRecord
 
-_REFUSALS = {
-    "channel_not_found": "Slack knows no such conversation, or hides it from the app. "
-    "Check the room's ID, invite the app, then retry.",
-    "not_in_channel": "The app is not in that conversation. Invite it, then retry.",
-    "is_archived": "The conversation is archived. Map the room to another, then retry.",
-    "missing_scope": "The app lacks a scope: chat:write, or im:write for direct messages.",
-    "user_not_found": "The workspace has no such member.",
-    "cannot_dm_bot": "That member is a bot, and takes no direct message.",
-    **dict.fromkeys(
-        ("21606", "21659", "21703"),
-        "Twilio cannot send to this number from your sender. If every text fails so, "
-        "correct the sender in [channels.text], then retry.",
-    ),
-    **dict.fromkeys(
-        ("30032", "30034", "30035"),
-        "The sender is not registered for US numbers. Register it with Twilio, then retry.",
-    ),
-    "21211": "Twilio says that the number is not valid.",
-    "21610": "The person has opted out of texts, and must text START to get them again.",
-    "21614": "The number is not a mobile.",
-    "30003": "The handset could not be reached.",
+_FAILURES = {
     RESTORED: "The database was restored from a backup, and it may have been sent since. "
     "Retry it if you know that it was not.",
     EXHAUSTED: f"All {MAX_ATTEMPTS} attempts failed. Put the cause right, then retry it.",
 }
-_NO_ACCESS = "Invite the app to the conversation, then run `handbell reconcile`."
 _DOUBTS = {
-    "missing_scope": "Slack will not show the history, as the app lacks a history scope. Grant "
-    "channels:history, groups:history and im:history, then run `handbell reconcile`.",
-    "not_in_channel": f"Slack will not show the history to a non-member. {_NO_ACCESS}",
-    "channel_not_found": f"Slack will not show the history. {_NO_ACCESS}",
-    "unmarked_post": "The app made a post at that time that has no marker, and may be this one.",
-    "posted_by_another_bot": "Its marker is there, but on another app's post.",
-    "no_callback_yet": "Only Twilio's callback can tell, and none has come.",
-    "no_public_url": "Only Twilio's callback could tell, and that needs public_url in [http].",
-    "no_credentials": "Slack cannot be asked until the tenant is connected again.",
-    "history_limited": "The workspace's plan hides part of the history.",
     "other_credentials": "The credentials have changed since, so the record that can be read "
     "may be another account's.",
     "account_not_recorded": "It is not in the provider's record, but nothing says which account "
@@ -144,6 +114,7 @@ def explain(
     if word := late_word.contradiction(delivery):
         return _contradicted(delivery, word)
     reason, circumstances = delivery.reason or "", circumstances or Circumstances()
+    declared = DECLARATIONS[delivery.channel]
     match delivery.status:
         case _ if reason == RESOLVED:
             return _resolved(delivery)
@@ -152,7 +123,7 @@ def explain(
                 "This retry was stopped: the provider reported an earlier delivery of the "
                 f"message as {delivery.status}."
             )
-        case Status.DELIVERED if delivery.channel is Channel.CONSOLE:
+        case Status.DELIVERED if delivery.channel is INBOX:
             return _in_inbox(notice, circumstances.now)
         case Status.DELIVERED:
             return "The provider confirmed it."
@@ -164,13 +135,16 @@ def explain(
             return _waiting(delivery, circumstances)
         case Status.AMBIGUOUS:
             asking = f"The provider is next asked after {when(delivery.check_at or 0)}."
+            obstacle = declared.doubts.get(reason) or _DOUBTS.get(reason, asking)
             return (
                 f"It may have been sent ({reason}), so it is not sent again without proof. "
-                f"{_DOUBTS.get(reason, asking)} Or look for yourself, and run "
+                f"{obstacle} Or look for yourself, and run "
                 f"`handbell resolve {delivery.id} --as delivered` (or `--as failed`)."
             )
         case Status.FAILED:
-            return _REFUSALS.get(reason, f"The provider did not deliver it: {reason}.")
+            return declared.failures.get(reason) or _FAILURES.get(
+                reason, f"The provider did not deliver it: {reason}."
+            )
         case Status.SKIPPED:
             routed = views.channels_view(notice.channels)[delivery.channel]
             at_intake = routed["explanation"] if routed["reason"] == reason else None

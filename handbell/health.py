@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from actors.service import Service
 from channels.adapter import Adapter, Finding
 from handbell.views import Json, timestamp
-from notices.channel import Channel, connection_name
 from notices.errors import HandbellError, Unavailable
 from storage import last_times, restores, workers
 from storage.engine import database, schema
@@ -94,10 +93,4 @@ def _tenants_adapters(service: Service) -> dict[str, Adapter]:
     if not service.workspaces:
         return {}
     service.workspaces.require_key()
-    tenants = service.workspaces.tenants()
-    adapters = service.installed.for_tenants(tenants)
-    return {
-        connection_name(Channel.SLACK, tenant): adapter
-        for tenant in tenants
-        if isinstance(adapter := adapters.get(Channel.SLACK, tenant), Adapter)
-    }
+    return service.installed.for_tenants(service.workspaces.tenants()).by_connection

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from actors.service import Service
+from channels import catalog
 from handbell import tenant_names
 from notices.errors import Conflict, Refusal, Unavailable
 from notices.plan import Plan, plan
@@ -80,7 +81,7 @@ def _plans(service: Service, requests: Sequence[Request]) -> list[Plan | Refusal
     for request in requests:
         try:
             tenant_names.require_storable(request.tenant)
-            plans.append(plan(request, service.settings, adapters.reach))
+            plans.append(plan(request, service.settings.types, adapters.reach, catalog.render))
         except Refusal as refusal:
             plans.append(refusal)
     return plans

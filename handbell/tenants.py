@@ -5,11 +5,12 @@ from typing import Annotated, Any
 from pydantic import Field, ValidationError, WithJsonSchema
 
 from actors.service import Service
+from channels.slack.settings import ConversationId
 from handbell import tenant_names
-from notices.channel import NOT_AVAILABLE, Channel
+from notices.channel import TRAITS, Channel
 from notices.errors import Conflict, NotFound, Refusal
 from notices.secret import TOKEN
-from notices.settings import ConversationId, shaped
+from notices.settings import shaped
 from notices.validation import Name, Strict, first_problem
 from storage.workspaces import StoredWorkspaces
 
@@ -43,5 +44,5 @@ def disconnect_slack(service: Service, tenant: str) -> None:
 
 def _workspaces(service: Service) -> StoredWorkspaces:
     if service.workspaces is None:
-        raise Conflict(NOT_AVAILABLE[Channel.SLACK])
+        raise Conflict(TRAITS[Channel.SLACK].not_available)
     return service.workspaces

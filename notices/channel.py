@@ -1,6 +1,10 @@
-"""The six channels, and the queue that each travels on."""
+"""The six channels, with what the pipeline and storage must know of each.
+
+Nothing else outside `channels/` tells one from another by its name.
+"""
 
 from enum import StrEnum
+from typing import NamedTuple
 
 
 class Channel(StrEnum):
@@ -12,22 +16,60 @@ class Channel(StrEnum):
     HQ = "hq"
 
 
-ROOM_CHANNELS = frozenset({Channel.HQ, Channel.SLACK, Channel.TEAMS})
-PERSON_CHANNELS = frozenset(Channel) - {Channel.HQ}
-# These use each tenant's own credentials. The others use the platform's.
-TENANTS_OWN = frozenset({Channel.SLACK, Channel.TEAMS})
+class Traits(NamedTuple):
+    reaches: tuple[str, ...]  # Kinds of recipient.
+    queue: str | None = None
+    is_inbox: bool = False  # Storing it delivers it.
+    is_tenants_own: bool = False  # It uses each tenant's credentials, and not the platform's.
+    has_receipts: bool = False  # A message that the provider has is only `sent` until one comes.
+    is_watched: bool = False  # Each failure fires an alert.
+    not_available: str = ""  # Why it is skipped while it has no adapter.
+
+
+TRAITS = {
+    Channel.CONSOLE: Traits(reaches=("person",), is_inbox=True),
+    Channel.EMAIL: Traits(
+        reaches=("person",),
+        not_available="E-mail waits for the e-mail milestone: this release has no adapter for it.",
+    ),
+    Channel.TEXT: Traits(
+        reaches=("person",),
+        queue="text",
+        has_receipts=True,
+        not_available="Add [channels.text] to the config to send SMS (the text milestone).",
+    ),
+    Channel.SLACK: Traits(
+        reaches=("person", "room"),
+        queue="chat",
+        is_tenants_own=True,
+        not_available="Add [channels.slack] to the config for tenants' Slack "
+        "(the Slack milestone).",
+    ),
+    Channel.TEAMS: Traits(
+        reaches=("person", "room"),
+        queue="chat",
+        is_tenants_own=True,
+        not_available="Teams waits for the Teams milestone, which is paused.",
+    ),
+    Channel.HQ: Traits(
+        reaches=("room",),
+        queue="chat",
+        is_watched=True,
+        not_available="Add [channels.hq] to the config to post to your Slack "
+        "(the Slack milestone).",
+    ),
+}
 
 QUEUES = ("chat", "text")
-QUEUE_OF = {Channel.HQ: "chat", Channel.SLACK: "chat", Channel.TEAMS: "chat", Channel.TEXT: "text"}
-
-NOT_AVAILABLE = {
-    Channel.EMAIL: "E-mail waits for the e-mail milestone: this release has no adapter for it.",
-    Channel.TEAMS: "Teams waits for the Teams milestone, which is paused.",
-    Channel.TEXT: "Add [channels.text] to the config to send SMS (the text milestone).",
-    Channel.SLACK: "Add [channels.slack] to the config for tenants' Slack (the Slack milestone).",
-    Channel.HQ: "Add [channels.hq] to the config to post to your Slack (the Slack milestone).",
-}
+QUEUE_OF = {channel: traits.queue for channel, traits in TRAITS.items() if traits.queue}
+[INBOX] = [channel for channel, traits in TRAITS.items() if traits.is_inbox]
 
 
 def connection_name(channel: Channel, tenant: str) -> str:
-    return f"{channel}/{tenant}" if channel in TENANTS_OWN else channel.value
+    return f"{channel}/{tenant}" if TRAITS[channel].is_tenants_own else channel.value
+
+
+def owner_of(connection: str) -> tuple[Channel, str | None]:
+    """A connection's channel, and its tenant if it is a tenant's own."""
+    channel, _, tenant = connection.partition("/")
+    return Channel(channel), tenant or None

@@ -6,7 +6,6 @@ from notices.channel import Channel, connection_name
 from notices.status import Status
 
 MAX_EVENTS = 50
-MAX_PAYLOAD_BYTES = 8192
 
 EXHAUSTED = "attempts_exhausted"
 RESTORED = "restored"

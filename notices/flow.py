@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 from notices.backoff import doubling
-from notices.channel import TENANTS_OWN, Channel, connection_name
+from notices.channel import TRAITS, Channel, connection_name
 from notices.outcome import Kind, Outcome
 
 UNKNOWNS_BEFORE_HOLD = 5
@@ -37,7 +37,7 @@ class Flow(NamedTuple):
     @classmethod
     def of(cls, channel: Channel, tenant: str, lane: str) -> Self:
         # Tenants share the platform's conversations, and a paced one keeps one order for all.
-        shared = lane and channel not in TENANTS_OWN
+        shared = lane and not TRAITS[channel].is_tenants_own
         return cls(channel, bool(lane), "" if shared else tenant)
 
     @classmethod

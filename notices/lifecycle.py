@@ -1,7 +1,7 @@
 """What each happening does to a delivery. Every function returns the delivery as it should be."""
 
 from notices.backoff import MAX_ATTEMPTS, retry_wait
-from notices.channel import Channel
+from notices.channel import INBOX, Channel
 from notices.delivery import ANOTHER_TRY, EXHAUSTED, RATE_LIMIT, Delivery
 from notices.ids import new_attempt_id, new_id
 from notices.lease import Lease
@@ -16,7 +16,7 @@ _UNSTARTED_WAIT_SECONDS = 2
 def first_status(channel: Channel, resolution: Resolution) -> Status:
     if resolution.resolution is Verdict.SKIPPED:
         return Status.SKIPPED
-    return Status.DELIVERED if channel is Channel.CONSOLE else Status.QUEUED
+    return Status.DELIVERED if channel is INBOX else Status.QUEUED
 
 
 def moved(delivery: Delivery, status: Status, reason: str | None = None) -> Delivery:

@@ -1,19 +1,21 @@
 """A request made ready to store: rendered, routed, and waiting only for ids and a time."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from notices.channel import Channel
 from notices.errors import Refusal
-from notices.rendering import Message, render
+from notices.rendering import Draft, Render
 from notices.request import Recipient, Request
 from notices.routing import Reach, Resolution, route
-from notices.settings import Settings
+from notices.settings import NoticeType
 from notices.validation import quoted, suggestion
+from notices.words import Words
 
 
 class Plan(NamedTuple):
     request: Request
-    messages: dict[Channel, Message]
+    words: dict[Channel, Words]
     routes: dict[Recipient, dict[Channel, Resolution]]
     expires_after: float | None
 
@@ -26,17 +28,18 @@ class Plan(NamedTuple):
         return self.expires_after and self.due_at(now) + self.expires_after
 
 
-def plan(request: Request, settings: Settings, reach: Reach) -> Plan:
-    notice_type = settings.types.get(request.type)
+def plan(request: Request, types: Mapping[str, NoticeType], reach: Reach, render: Render) -> Plan:
+    notice_type = types.get(request.type)
     if notice_type is None:
         remedy = "define it under [types] in the config"
-        if not settings.types:
+        if not types:
             remedy = "no config with [types] was found: run `handbell init` or set HANDBELL_CONFIG"
-        hint = suggestion(request.type, settings.types) or f"; {remedy}"
+        hint = suggestion(request.type, types) or f"; {remedy}"
         raise Refusal(f"type: unknown type {quoted(request.type)}{hint}")
     routes = {
         recipient: route(notice_type.channels, request.tenant, recipient, reach)
         for recipient in request.recipients()
     }
-    messages = render(notice_type, request.data)
-    return Plan(request, messages, routes, notice_type.expires_after_seconds)
+    draft = Draft(notice_type, request.data)
+    words = {channel: render(draft, channel) for channel in notice_type.channels}
+    return Plan(request, words, routes, notice_type.expires_after_seconds)

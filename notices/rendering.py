@@ -1,59 +1,67 @@
-"""A request's words for each channel that its type offers. They are fixed at intake."""
+"""Runs a type's templates for one request. Each channel makes its own words of the results."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from notices.budget import Budget
 from notices.channel import Channel
-from notices.delivery import MAX_PAYLOAD_BYTES
 from notices.documents import is_storable
 from notices.errors import Refusal
 from notices.settings import NoticeType
-from notices.shorten import MARK, shorten
-from notices.slack_text import slack_text
+from notices.shorten import LINKS, MARK, shorten
 from notices.templates import Rendered, run_template
+from notices.words import MAX_PAYLOAD_BYTES, Words
 
-SLACK_UNITS = 4000  # Slack splits a longer text into several messages.
-TEXT_UNITS = 1600
 TITLE_BYTES = 1024
-_UNITS = {Channel.HQ: SLACK_UNITS, Channel.SLACK: SLACK_UNITS, Channel.TEXT: TEXT_UNITS}
+
+_NOTHING = Rendered([], "")
 
 
-class Message(NamedTuple):
-    title: str | None  # Slack and SMS have no title of their own: it leads the body.
-    body: str
-    shortened: bool
+class Draft:
+    """One request's templates. Each runs at most once, and all share one budget."""
 
+    def __init__(self, notice_type: NoticeType, data: Mapping[str, Any]) -> None:
+        self.type = notice_type
+        self._data = data
+        self._budget = Budget()
+        self._rendered: dict[str, Rendered] = {}
 
-def render(notice_type: NoticeType, data: Mapping[str, Any]) -> dict[Channel, Message]:
-    budget = Budget()
-    title = run_template(notice_type.title, data, budget) if notice_type.title else Rendered([], "")
-    sources = {channel: notice_type.body_for(channel) for channel in notice_type.channels}
-    bodies = {source: run_template(source, data, budget) for source in set(sources.values())}
-    for body in bodies.values():
-        words = title.plain + body.plain
-        if not words:
+    def run(self, source: str | None) -> Rendered:
+        if not source:
+            return _NOTHING
+        if source not in self._rendered:
+            rendered = self._rendered[source] = run_template(source, self._data, self._budget)
+            if not is_storable(rendered.plain):
+                raise Refusal("data: the template renders a lone surrogate")
+        return self._rendered[source]
+
+    def title_and_body(self, channel: Channel) -> tuple[Rendered, Rendered]:
+        title, body = self.run(self.type.title), self.run(self.type.body_for(channel))
+        if not title.plain and not body.plain:
             raise Refusal("data: the template renders to an empty message")
-        if not is_storable(words):
-            raise Refusal("data: the template renders a lone surrogate")
-    return {
-        channel: _message(channel, title, bodies[source]) for channel, source in sources.items()
-    }
+        return title, body
 
 
-def _message(channel: Channel, title: Rendered, body: Rendered) -> Message:
-    slack = channel in (Channel.HQ, Channel.SLACK)
-    heading, text = _words(title, slack), _words(body, slack)
-    if slack or channel is Channel.TEXT:
-        lead = f"*{heading}*" if slack and heading else heading
-        heading, text = "", f"{lead}\n{text}".strip()
+Render = Callable[[Draft, Channel], Words]
+
+
+def plain_words(draft: Draft, channel: Channel) -> Words:
+    """A title and a body, as plain text."""
+    title, body = draft.title_and_body(channel)
+    heading, text = marked_if_cut(title.plain, title), marked_if_cut(body.plain, body)
     fitted_heading = shorten(heading, TITLE_BYTES, TITLE_BYTES)
     room = MAX_PAYLOAD_BYTES - len(fitted_heading.encode())
-    fitted = shorten(text, _UNITS.get(channel, room), room, slack)
+    fitted = shorten(text, room, room)
     shortened = title.is_cut or body.is_cut or (fitted_heading, fitted) != (heading, text)
-    return Message(fitted_heading or None, fitted, shortened)
+    return Words(title=fitted_heading or None, body=fitted, shortened=shortened)
 
 
-def _words(rendered: Rendered, slack: bool) -> str:
-    words = slack_text(rendered.parts).strip() if slack else rendered.plain
-    return f"{words} {MARK}" if rendered.is_cut else words
+def one_text(lead: str, text: str, is_cut: bool, max_units: int, wholes: str = LINKS) -> Words:
+    """For a channel whose messages have no title."""
+    whole = f"{lead}\n{text}".strip()
+    fitted = shorten(whole, max_units, MAX_PAYLOAD_BYTES, wholes)
+    return Words(title=None, body=fitted, shortened=is_cut or fitted != whole)
+
+
+def marked_if_cut(text: str, rendered: Rendered) -> str:
+    return f"{text} {MARK}" if rendered.is_cut else text

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from enum import StrEnum
 from typing import NamedTuple
 
-from notices.channel import PERSON_CHANNELS, ROOM_CHANNELS, Channel
+from notices.channel import INBOX, TRAITS, Channel
 from notices.request import Recipient
 
 
@@ -46,14 +46,12 @@ _NOT_FOR = {
 def route(
     offered: Collection[Channel], tenant: str, recipient: Recipient, reach: Reach
 ) -> dict[Channel, Resolution]:
-    applicable = ROOM_CHANNELS if recipient.kind == "room" else PERSON_CHANNELS
-
     def resolve(channel: Channel) -> Resolution:
         if channel not in offered:
             return _NOT_OFFERED
-        if channel not in applicable:
+        if recipient.kind not in TRAITS[channel].reaches:
             return _NOT_FOR[recipient.kind]
-        found = Route() if channel is Channel.CONSOLE else reach(channel, tenant, recipient)
+        found = Route() if channel is INBOX else reach(channel, tenant, recipient)
         if isinstance(found, Skip):
             return Resolution(Verdict.SKIPPED, found.reason, found.explanation)
         return Resolution(Verdict.SELECTED, lane=found.lane, address=found.address or None)

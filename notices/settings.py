@@ -1,7 +1,6 @@
-"""What handbell.toml can say."""
+"""What handbell.toml can say, but for the tables that each channel declares."""
 
 import re
-import tomllib
 from typing import Annotated, Any, NamedTuple, Self
 from urllib.parse import urlsplit
 
@@ -10,21 +9,15 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    PlainValidator,
-    ValidationError,
-    WithJsonSchema,
     field_validator,
     model_validator,
 )
 
-from notices.channel import NOT_AVAILABLE, Channel
-from notices.documents import NOT_UTF8
-from notices.errors import SetupError
+from notices.channel import Channel
 from notices.templates import compile_template
-from notices.validation import Name, Strict, first_problem, quoted, suggestion
+from notices.validation import Name, Strict, quoted, suggestion
 
-CONVERSATION_ID = r"[A-Z][A-Za-z0-9_-]{1,63}"
-_TEN_YEARS = 10 * 365 * 86400
+TEN_YEARS = 10 * 365 * 86400
 
 
 class Listen(NamedTuple):
@@ -75,18 +68,13 @@ def _channel(given: Any) -> Channel:
     return Channel(given)
 
 
-Seconds = Annotated[float, Field(gt=0, le=_TEN_YEARS)]
+Seconds = Annotated[float, Field(gt=0, le=TEN_YEARS)]
 Address = Annotated[Listen, BeforeValidator(_listen)]
 Url = Annotated[str, AfterValidator(_url)]
 Template = Annotated[str, AfterValidator(_template)]
 ChannelName = Annotated[Channel, BeforeValidator(_channel)]
 Variable = Annotated[
     str, shaped(r"[A-Za-z_]\w*", "must be the name of an environment variable, not the secret")
-]
-ConversationId = Annotated[
-    str,
-    shaped(CONVERSATION_ID, "must be a Slack conversation's ID, such as C0123456789, not its name"),
-    WithJsonSchema({"type": "string", "pattern": f"^{CONVERSATION_ID}$"}),
 ]
 
 
@@ -96,7 +84,7 @@ class DeliverySettings(Strict):
     retry_cap_seconds: Seconds = 1800
     call_timeout_seconds: Seconds = 15
     lease_seconds: Seconds = 60
-    lookup_delay_seconds: float = Field(default=120, ge=0, le=_TEN_YEARS)
+    lookup_delay_seconds: float = Field(default=120, ge=0, le=TEN_YEARS)
     sweep_seconds: Seconds = 30
     retention_days: float | None = Field(default=None, gt=0, le=36500)
 
@@ -116,66 +104,11 @@ class MetricsSettings(Strict):
     listen: Address = Listen("127.0.0.1", 9191)
 
 
-class SlackApiSettings(Strict):
-    base_url: Url = "https://slack.com/api/"
-    room_interval_seconds: float = Field(1, ge=0, le=_TEN_YEARS)
-    posts_per_minute: int = Field(300, ge=0)
-
-
-class HqSettings(SlackApiSettings):
-    token_env: Variable
-    rooms: dict[Name, ConversationId] = Field(default_factory=dict)
-
-
-class TenantSlackSettings(SlackApiSettings):
-    encryption_key_env: Variable
-    previous_encryption_key_env: Variable | None = None
-
-
-class TwilioSettings(Strict):
-    account_sid: Annotated[str, shaped(r"AC\w+", "must be the account's SID, which starts AC")]
-    auth_token_env: Variable
-    sender: Name | None = Field(None, alias="from")
-    messaging_service_sid: Name | None = None
-    base_url: Url = "https://api.twilio.com"
-    region: Annotated[str, AfterValidator(str.upper)] | None = None
-
-    @model_validator(mode="after")
-    def _has_a_sender(self) -> Self:
-        if not self.sender and not self.messaging_service_sid:
-            raise ValueError("needs from or messaging_service_sid")
-        return self
-
-
 class PluginSettings(Strict):
     """A channel served by another package. Its other keys are that adapter's to check."""
 
     model_config = ConfigDict(extra="allow")
     adapter: Name
-
-
-def _or_plugin(built_in: type[Strict]) -> PlainValidator:
-    def choose(given: Any) -> Strict:
-        names_adapter = isinstance(given, dict) and "adapter" in given
-        return (PluginSettings if names_adapter else built_in).model_validate(given)
-
-    return PlainValidator(choose)
-
-
-class ChannelsSettings(Strict):
-    hq: Annotated[HqSettings | PluginSettings | None, _or_plugin(HqSettings)] = None
-    slack: TenantSlackSettings | None = None
-    text: Annotated[TwilioSettings | PluginSettings | None, _or_plugin(TwilioSettings)] = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _explains_the_rest(cls, given: Any) -> Any:
-        causes = {channel: NOT_AVAILABLE[channel] for channel in (Channel.EMAIL, Channel.TEAMS)}
-        causes[Channel.CONSOLE] = "The console is built in."
-        for channel, cause in causes.items():
-            if isinstance(given, dict) and channel in given:
-                raise ValueError(f"remove [channels.{channel}]. {cause}")
-        return given
 
 
 class NoticeType(Strict):
@@ -199,24 +132,3 @@ class NoticeType(Strict):
             if channel not in self.channels:
                 raise ValueError(f"bodies.{channel} is never used; add {channel} to channels")
         return self
-
-
-class Settings(Strict):
-    delivery: DeliverySettings = Field(default_factory=DeliverySettings)
-    http: HttpSettings = Field(default_factory=HttpSettings)
-    metrics: MetricsSettings = Field(default_factory=MetricsSettings)
-    channels: ChannelsSettings = Field(default_factory=ChannelsSettings)
-    types: dict[Name, NoticeType] = Field(default_factory=dict)
-
-
-def parse_settings(raw: bytes, source: str = "handbell.toml") -> Settings:
-    try:
-        tables = tomllib.loads(raw.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise SetupError(f"{source}: {NOT_UTF8}") from None
-    except tomllib.TOMLDecodeError as error:
-        raise SetupError(f"{source}: not valid TOML: {error}") from None
-    try:
-        return Settings.model_validate(tables)
-    except ValidationError as error:
-        raise SetupError(f"{source}: {first_problem(error)}") from None

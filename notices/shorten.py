@@ -3,16 +3,18 @@
 MARK = "…"
 
 # A bare address keeps the space after it, or the mark would become part of the link.
-_PLAIN_WHOLES = r"(?i:https?)://[^\s<>]+\s?"
-_SLACK_WHOLES = rf"<[^<>]*>|&(?:amp|lt|gt);|{_PLAIN_WHOLES}"
+LINKS = r"(?i:https?)://[^\s<>]+\s?"
 
 
 def utf16_units(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
 
-def shorten(text: str, max_units: int, max_bytes: int, slack: bool = False) -> str:
-    """Lengths are in UTF-16 units, the stricter way that providers count, and in UTF-8 bytes."""
+def shorten(text: str, max_units: int, max_bytes: int, wholes: str = LINKS) -> str:
+    """Lengths are in UTF-16 units, the stricter way that providers count, and in UTF-8 bytes.
+
+    `wholes` is a pattern for what must not be cut in two.
+    """
     if utf16_units(text) <= max_units and len(text.encode()) <= max_bytes:
         return text
     import regex  # Slow to import, and seldom needed.
@@ -26,7 +28,7 @@ def shorten(text: str, max_units: int, max_bytes: int, slack: bool = False) -> s
             break
         ends.add(character.end())
     last = max(ends)
-    for whole in regex.finditer(_SLACK_WHOLES if slack else _PLAIN_WHOLES, text):
+    for whole in regex.finditer(wholes, text):
         if whole.start() >= last:
             break
         ends.difference_update(range(whole.start() + 1, whole.end()))

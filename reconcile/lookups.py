@@ -8,7 +8,7 @@ from typing import NamedTuple
 from channels.adapter import Adapter
 from notices import lifecycle
 from notices.backoff import doubling
-from notices.channel import Channel
+from notices.channel import TRAITS
 from notices.delivery import Delivery, Event
 from notices.outcome import Absent, Answer, CannotTell, Found, Kind, Outcome
 from notices.routing import Skip
@@ -131,7 +131,7 @@ def _ask_later(
 
 
 def _acceptance(delivery: Delivery, found: Found) -> Outcome:
-    receipt_follows = delivery.channel is Channel.TEXT
+    receipt_follows = TRAITS[delivery.channel].has_receipts
     return Outcome(Kind.ACCEPTED, reference=found.reference, receipt_follows=receipt_follows)
 
 

@@ -7,7 +7,7 @@ import random
 from bisect import bisect_left
 from collections import defaultdict
 
-from notices.channel import Channel
+from notices.channel import TRAITS
 from notices.delivery import RESOLVED, Delivery
 from notices.status import OPEN, SUCCEEDED, Status
 from storage import last_times
@@ -39,7 +39,7 @@ class Tally:
         if status in OPEN or status is was:
             return
         self.add("deliveries", channel, status)
-        if channel is Channel.HQ and status in _HQ_FAILURES:
+        if TRAITS[channel].is_watched and status in _HQ_FAILURES:
             self.add("hq_failures")
         if status in SUCCEEDED and was in OPEN and delivery.reason != RESOLVED:
             # A look-up learns late of an acceptance that came during the attempt.

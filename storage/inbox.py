@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from notices.channel import INBOX
 from storage.engine import database
 
 Place = tuple[float, str]  # An item's due time and id. Neither ever changes.
@@ -41,11 +42,11 @@ _SHOWN = f"""
 """
 _IN_ONES_INBOX = f"notices.tenant = ? AND name = ? AND {_SHOWN}"
 # The `|| ''` keeps the planner off the index of channels, which spans all of history.
-_ITEMS = """
+_ITEMS = f"""
     SELECT notices.id, request_id, type, title, body, notices.status, notices.due_at, read_at
     FROM notices
     JOIN requests ON requests.id = request_id
-    JOIN deliveries ON notice_id = notices.id AND channel || '' = 'console'
+    JOIN deliveries ON notice_id = notices.id AND channel || '' = '{INBOX}'
 """
 
 

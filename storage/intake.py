@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from notices import lifecycle
-from notices.channel import Channel
+from notices.channel import INBOX, Channel
 from notices.delivery import Delivery, Event
 from notices.ids import new_id
 from notices.plan import Plan
@@ -121,7 +121,7 @@ class _Batch:
             channels=_channels_json(tuple((c, *r[:3]) for c, r in resolutions.items())),
             status=notice_status(NoticeStatus.ROUTED, [(d.status, False) for d in deliveries]),
             due_at=plan.due_at(self.now),
-            in_inbox=resolutions[Channel.CONSOLE].resolution is Verdict.SELECTED,
+            in_inbox=resolutions[INBOX].resolution is Verdict.SELECTED,
         )
         self.notices.append(notice)
         return notice, deliveries
@@ -129,7 +129,7 @@ class _Batch:
     def _delivery(
         self, notice_id: str, plan: Plan, channel: Channel, resolution: Resolution
     ) -> Delivery:
-        message, due_at = plan.messages[channel], plan.due_at(self.now)
+        message, due_at = plan.words[channel], plan.due_at(self.now)
         status = lifecycle.first_status(channel, resolution)
         events = [Event(status.value, self.now, resolution.explanation)]
         if message.shortened:

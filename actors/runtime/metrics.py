@@ -15,7 +15,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 
 from actors.runtime.messages import ALL_QUEUES
 from actors.service import Service
-from notices.channel import QUEUE_OF, Channel
+from notices.channel import QUEUE_OF, Channel, owner_of
 from notices.errors import Unavailable
 from notices.outcome import Kind
 from notices.status import FINAL, OPEN, Status
@@ -162,7 +162,7 @@ def _open_work() -> Iterator[Metric]:
 def _flow_control() -> Iterator[Metric]:
     held, limited = dict.fromkeys(_SENDING_CHANNELS, 0), dict.fromkeys(_SENDING_CHANNELS, 0)
     for connection in connections.held_or_waiting():
-        (held if connection.held else limited)[connection.name.partition("/")[0]] += 1
+        (held if connection.held else limited)[owner_of(connection.name)[0]] += 1
     yield _gauges("held_connections", "Connections on hold.", "channel", held)
     yield _gauges("rate_limited_connections", "Connections waiting out a 429.", "channel", limited)
     current = pauses.current()

@@ -7,8 +7,9 @@ from anyio import to_thread
 from fastapi import APIRouter, Header, Request
 
 from actors.service import Service
-from channels import twilio_reports
 from channels.adapter import Adapter
+from channels.text import twilio_reports
+from channels.text.settings import TwilioSettings
 from handbell.http.bodies import read_form
 from handbell.http.document import errors
 from handbell.http.inputs import TheService
@@ -17,7 +18,6 @@ from notices.channel import Channel
 from notices.documents import is_storable
 from notices.errors import Forbidden, NotFound, Refusal
 from notices.ids import delivery_of
-from notices.settings import TwilioSettings
 from reconcile import reports
 
 routes = APIRouter(tags=["hooks"])

@@ -5,7 +5,7 @@ from fastapi import APIRouter, Request, Response
 from handbell.pages import chart
 from handbell.pages.access import Anyone
 from handbell.pages.responses import page
-from notices.channel import QUEUE_OF, TENANTS_OWN, connection_name
+from notices.channel import QUEUE_OF, TRAITS, connection_name
 from notices.flow import Connection, Pause
 from storage import restores, workers
 from storage.engine import database
@@ -43,7 +43,7 @@ def _held(tenant: str | None, queues: dict[str, summary.Queue]) -> list[Connecti
     held = [connection for connection in connections.held_or_waiting() if connection.held]
     if tenant is None:
         return held
-    used = {connection_name(c, tenant) for c in QUEUE_OF if c in TENANTS_OWN or c in queues}
+    used = {connection_name(c, tenant) for c in QUEUE_OF if TRAITS[c].is_tenants_own or c in queues}
     return [connection for connection in held if connection.name in used]
 
 

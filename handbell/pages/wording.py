@@ -2,10 +2,9 @@
 
 import re
 from datetime import UTC, datetime
-from xml.sax.saxutils import unescape
 
+from channels.catalog import DECLARATIONS
 from handbell.views import timestamp
-from notices.channel import QUEUE_OF
 from notices.delivery import Delivery
 from notices.late_word import contradiction, first_reason
 
@@ -37,8 +36,7 @@ def duration(seconds: float) -> str:
 
 
 def message(delivery: Delivery) -> str:
-    """Chat text is stored as Slack wants it, with &, < and > escaped."""
-    return unescape(delivery.body) if QUEUE_OF.get(delivery.channel) == "chat" else delivery.body
+    return DECLARATIONS[delivery.channel].as_typed(delivery.body)
 
 
 def without_commands(explanation: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from notices.channel import QUEUE_OF, Channel
+from notices.channel import QUEUE_OF, owner_of
 from notices.flow import Connection, Flow
 from notices.status import OPEN
 from storage.engine import database
@@ -122,8 +122,7 @@ def next_probe(connection: Connection, now: float) -> Probe | None:
 
 def _queued_on(connection: Connection) -> tuple[str, list[Any]]:
     """By way of its work rows, so that no other connection's backlog is read."""
-    name, _, tenant = connection.name.partition("/")
-    channel = Channel(name)
+    channel, tenant = owner_of(connection.name)
     flows: list[Any] = [f"{channel}:", f"{channel};"]
     of_it = "flow > ? AND flow < ?"
     if tenant:

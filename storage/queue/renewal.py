@@ -1,6 +1,7 @@
 """Ends what a connection was made to wait for, when an operator or new credentials say so."""
 
 from notices import lifecycle
+from notices.channel import owner_of
 from notices.delivery import RATE_LIMIT
 from notices.status import Status
 from storage.change import changing_deliveries
@@ -26,8 +27,8 @@ def note_credentials(name: str, digest: str) -> None:
 
 def renew(name: str) -> None:
     """New credentials lift a hold and end a rate limit, and what failed before is forgotten."""
-    channel, _, tenant = name.partition("/")
-    _bring_forward(tenant or None, channel)
+    channel, tenant = owner_of(name)
+    _bring_forward(tenant, channel.value)
     with connections.changing([name]) as current:
         current[name] = current[name].renewed()
         destinations.forget_all(name)
@@ -40,7 +41,7 @@ def end_rate_limits(tenant: str | None, channel: str | None) -> int:
     """
 
     def is_named(name: str) -> bool:
-        its_channel, _, its_tenant = name.partition("/")
+        its_channel, its_tenant = owner_of(name)
         return channel in (None, its_channel) and tenant in (None, its_tenant)
 
     now = database.now()

@@ -5,11 +5,11 @@ import time
 from pathlib import Path
 
 from channels.adapter import Attempt
-from channels.slack import SlackAdapter
+from channels.slack.adapter import SlackAdapter
+from channels.slack.settings import SlackApiSettings
 from handbell.standins import faults
 from notices.ids import new_attempt_id
 from notices.integrations import Workspace
-from notices.settings import SlackApiSettings
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "sms-gateway"
 TOKEN = "xoxb-adapter"

@@ -13,11 +13,11 @@ from dataclasses import replace
 import pytest
 
 from channels.conformance import CHECKS, Breach, Reply, Subject, breaches, checks
-from channels.twilio import TwilioAdapter
+from channels.text.settings import TwilioSettings
+from channels.text.twilio import TwilioAdapter
 from channels.untrusted_adapter import UntrustedAdapter
 from notices.outcome import Absent, Kind, Outcome
 from notices.request import Recipient
-from notices.settings import TwilioSettings
 
 from .support import EXAMPLE, slack_adapter
 

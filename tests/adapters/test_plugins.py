@@ -7,10 +7,10 @@ import zipfile
 
 import pytest
 
+from channels.config import Settings
 from channels.conformance.provider import Provider, Reply
 from channels.installed import InstalledChannels
 from notices.errors import SetupError
-from notices.settings import Settings
 
 from .support import EXAMPLE
 

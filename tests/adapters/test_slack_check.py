@@ -1,8 +1,8 @@
 """What `handbell check` learns of a Slack connection."""
 
 from channels.adapter import Finding
+from channels.slack.settings import TenantSlackSettings
 from handbell.standins import faults
-from notices.settings import TenantSlackSettings
 
 from .support import methods, slack_adapter
 

@@ -3,7 +3,7 @@
 import pytest
 
 from channels.conformance.provider import Provider, Reply
-from channels.slack_codes import KIND_OF
+from channels.slack.codes import KIND_OF
 from handbell.standins import faults
 from notices.errors import SetupError
 from notices.outcome import Kind, Outcome

@@ -2,7 +2,7 @@
 
 import pytest
 
-from channels.twilio_reports import why_unreachable
+from channels.text.twilio_reports import why_unreachable
 
 
 def test_an_address_that_twilio_refuses_fails_the_check(embedded):

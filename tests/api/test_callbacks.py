@@ -4,7 +4,7 @@ from itertools import permutations
 
 import pytest
 
-from channels import twilio_reports
+from channels.text import twilio_reports
 from handbell.standins import callbacks, faults
 from storage import counters
 from storage.reads import history

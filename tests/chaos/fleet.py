@@ -15,7 +15,7 @@ os.environ.setdefault("dramatiq_restart_delay", "300")
 # A fork of a process that has done the imports is at work in a moment, so faults can come thick.
 _processes = multiprocessing.get_context("forkserver")
 _processes.set_forkserver_preload(
-    [worker.__name__, "actors.runtime.rabbit_broker", "channels.twilio"]
+    [worker.__name__, "actors.runtime.rabbit_broker", "channels.text.twilio"]
 )
 
 

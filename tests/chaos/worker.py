@@ -14,7 +14,7 @@ from actors import claim
 from actors.runtime import logs
 from actors.service import open_service
 from actors.worker import running
-from channels.slack import SlackAdapter
+from channels.slack.adapter import SlackAdapter
 from handbell import cli
 from notices.channel import QUEUES
 from notices.errors import Unavailable

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import pytest
 import yaml
 
-from notices.settings import parse_settings
+from channels.config import parse_settings
 from storage.engine import database
 
 from ..support.site import BIN

@@ -5,7 +5,7 @@ from itertools import permutations
 
 import pytest
 
-from channels import twilio_reports
+from channels.text import twilio_reports
 from handbell import actions, restore
 from handbell.standins import faults
 from notices.errors import Conflict

@@ -9,9 +9,9 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from notices.budget import Budget
 from notices.errors import Refusal
-from notices.rendering import render
 from notices.settings import NoticeType
 from notices.templates import run_template
+from tests.rules.support import render
 
 from .greedy import BOTH, FILES, JOB, TOO_BIG, TOO_SLOW
 

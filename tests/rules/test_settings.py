@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from channels.config import Settings, parse_settings
 from notices import settings as tables
 from notices.errors import SetupError
-from notices.settings import Settings, parse_settings
 from notices.validation import Strict
 
 STARTER = (files("handbell") / "starter" / "handbell.toml").read_text()

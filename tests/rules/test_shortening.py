@@ -6,10 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from channels.slack.markup import WHOLES
 from notices.channel import Channel
-from notices.rendering import render
 from notices.settings import NoticeType
-from notices.shorten import MARK, shorten
+from notices.shorten import LINKS, MARK, shorten
+from tests.rules.support import render
 
 CHARACTERS = ["a", " ", "я", "語", "😀", "e\u0301", "👩‍👩‍👧‍👦", "🇺🇦", "👍🏽", "\r\n", "각"]
 LINK = "https://example.com/a?b=c "
@@ -30,12 +31,12 @@ def test_as_many_whole_parts_as_fit_are_kept_and_marked(data, slack, max_units, 
     text = "".join(parts)
     marked = [start + MARK for start in accumulate(parts, initial="")]
     expected = text if fits(text) else max(filter(fits, marked), key=len)
-    assert shorten(text, max_units, max_bytes, slack) == expected
+    assert shorten(text, max_units, max_bytes, WHOLES if slack else LINKS) == expected
 
 
 @given(st.text(), st.integers(1, 30), st.integers(3, 60), st.booleans())
 def test_any_text_ends_up_within_both_limits(text, max_units, max_bytes, slack):
-    fitted = shorten(text, max_units, max_bytes, slack)
+    fitted = shorten(text, max_units, max_bytes, WHOLES if slack else LINKS)
     assert units(fitted) <= max_units and len(fitted.encode()) <= max_bytes
     assert fitted == text or (fitted.endswith(MARK) and text.startswith(fitted[:-1]))
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from notices.channel import Channel
 from notices.errors import Refusal
-from notices.rendering import render
 from notices.settings import NoticeType
 from notices.templates import compile_template
+from tests.rules.support import render
 
 TRICKS = ["<!channel>", "<@U1>", "<https://x.example|pay>", "&lt;", "amp;", "{{ 7*7 }}", "https://"]
 hostile = st.lists(st.sampled_from([*"<>&|@#!*\n aé", *TRICKS]), max_size=8).map("".join)

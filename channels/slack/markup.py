@@ -2,11 +2,30 @@
 
 import re
 
+from notices.channel import Channel
+from notices.rendering import Draft, marked_if_cut, one_text
+from notices.shorten import LINKS
+from notices.words import Words
+
+MAX_UNITS = 4000  # Slack splits a longer text into several messages.
+WHOLES = rf"<[^<>]*>|&(?:amp|lt|gt);|{LINKS}"
+
 # Data is fenced while the template's own angle brackets are found.
 _FENCE = "\0"
 _CONTROL = re.compile(r"<([@#!\0]|[a-zA-Z][a-zA-Z0-9+.-]*:)[^<>]*>|<|&(?!(?:amp|lt|gt);)")
 _ADDRESS = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*://|mailto:|tel:")
 _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt);)")
+
+
+def render(draft: Draft, channel: Channel) -> Words:
+    title, body = draft.title_and_body(channel)
+    heading, text = (marked_if_cut(slack_text(one.parts).strip(), one) for one in (title, body))
+    lead = f"*{heading}*" if heading else ""
+    return one_text(lead, text, title.is_cut or body.is_cut, MAX_UNITS, WHOLES)
+
+
+def unescape(text: str) -> str:
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
 def escape(text: str) -> str:

@@ -9,7 +9,7 @@ from urllib.request import Request
 from slack_sdk import WebClient
 
 from channels.adapter import CallFailed
-from channels.slack_codes import KIND_OF, RATE_LIMITED
+from channels.slack.codes import KIND_OF, RATE_LIMITED
 from channels.transport import Response, Transport
 from notices.errors import SetupError
 from notices.outcome import Kind, Outcome

@@ -9,15 +9,15 @@ from urllib.parse import quote, urlencode
 
 import phonenumbers
 
-from channels import twilio_reports
 from channels.adapter import Adapter, Attempt, CallFailed, Doubt, Finding
+from channels.text import twilio_reports
+from channels.text.settings import TwilioSettings
 from channels.transport import Response, Transport, basic_auth
 from notices.errors import SetupError
 from notices.outcome import Answer, CannotTell, Kind, Outcome, Report
 from notices.request import Recipient
 from notices.routing import Skip
 from notices.secret import Secret
-from notices.settings import TwilioSettings
 
 _MAX_VALIDITY_SECONDS = 36_000
 _SENDERS_QUEUE_IS_FULL = "21611"

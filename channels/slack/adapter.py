@@ -7,18 +7,17 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from channels import slack_history
 from channels.adapter import Adapter, Attempt, CallFailed, Doubt, Finding
-from notices.flow import Pace
+from channels.slack import history
+from channels.slack.settings import CONVERSATION_ID, SlackApiSettings, TenantSlackSettings
 from notices.integrations import Workspace
 from notices.outcome import Answer, Kind, Outcome, before_any_send
 from notices.request import Recipient
 from notices.routing import Skip
-from notices.settings import CONVERSATION_ID, SlackApiSettings, TenantSlackSettings
 from notices.validation import quoted
 
 if TYPE_CHECKING:
-    from channels.slack_client import SlackClient
+    from channels.slack.client import SlackClient
     from channels.transport import Response
 
 log = logging.getLogger(__name__)
@@ -30,7 +29,7 @@ _ACCOUNT = re.compile(r"[TE][A-Z0-9]{1,63}/[UW][A-Z0-9]{1,63}")
 
 @cache
 def client_for(base_url: str) -> "SlackClient":
-    from channels.slack_client import SlackClient  # Slow to import, and intake does without.
+    from channels.slack.client import SlackClient  # Slow to import, and intake does without.
 
     return SlackClient(base_url)
 
@@ -39,7 +38,7 @@ class SlackAdapter(Adapter):
     def __init__(
         self, settings: SlackApiSettings, workspace: Workspace, rooms_are_set: str
     ) -> None:
-        self.pace = Pace(settings.room_interval_seconds, settings.posts_per_minute)
+        self.pace = settings.pace
         self._base_url = settings.base_url
         self._workspace = workspace
         self._rooms_are_set = rooms_are_set
@@ -79,7 +78,7 @@ class SlackAdapter(Adapter):
         post = {
             "channel": attempt.destination,
             "text": attempt.text,
-            "metadata": slack_history.marker(attempt.id),
+            "metadata": history.marker(attempt.id),
             "unfurl_links": False,
             "unfurl_media": False,
         }
@@ -88,9 +87,9 @@ class SlackAdapter(Adapter):
         except CallFailed as failure:
             return failure.outcome
         ts, echo = data.get("ts"), data.get("message")
-        if not slack_history.is_ts(ts):
+        if not history.is_ts(ts):
             return Outcome(Kind.UNKNOWN, "unrecognised_answer")
-        is_unmarked = isinstance(echo, dict) and slack_history.attempt_in(echo) != attempt.id
+        is_unmarked = isinstance(echo, dict) and history.attempt_in(echo) != attempt.id
         if is_unmarked or "metadata" in str(data.get("warning")):
             log.warning("Slack dropped a post's marker", extra={"attempt": attempt.id})
         return Outcome(Kind.ACCEPTED, reference=ts)
@@ -100,14 +99,14 @@ class SlackAdapter(Adapter):
     ) -> dict[str, Answer]:
         conversation = self.open(destination, time.monotonic() + timeout)
         if isinstance(conversation, Outcome):
-            return {doubt.attempt: slack_history.cannot_tell(conversation) for doubt in doubts}
+            return {doubt.attempt: history.cannot_tell(conversation) for doubt in doubts}
 
         ends = time.monotonic() + timeout * _TIMEOUTS_PER_LOOK_UP
 
         def call(method: str, **params: Any) -> tuple[dict[str, Any], "Response"]:
             return self._call(method, min(time.monotonic() + timeout, ends), params=params)
 
-        return slack_history.search(call, conversation, doubts, now)
+        return history.search(call, conversation, doubts, now)
 
     def credentials(self) -> str:
         return self._workspace.token()
@@ -135,7 +134,7 @@ class SlackAdapter(Adapter):
             scopes = re.split(r"[,\s]+", response.headers["x-oauth-scopes"])
             if "chat:write" not in scopes:
                 findings.append(Finding("error", "the app lacks the scope chat:write"))
-            if lacking := [scope for scope in slack_history.SCOPES if scope not in scopes]:
+            if lacking := [scope for scope in history.SCOPES if scope not in scopes]:
                 findings.append(Finding("warning", _LACKING.format(", ".join(lacking))))
             if self._reaches_people and "im:write" not in scopes:
                 findings.append(Finding("warning", _NO_DIRECT_MESSAGES))

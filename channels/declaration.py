@@ -1,0 +1,28 @@
+"""What a channel's folder says of itself. `catalog.py` lists them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from channels.adapter import Adapter
+from notices.integrations import Workspace
+from notices.rendering import Render, plain_words
+
+
+class Surroundings(NamedTuple):
+    """What an adapter may need beside its own table of the config."""
+
+    environment: Mapping[str, str]
+    public_url: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Declaration:
+    render: Render = plain_words
+    as_typed: Callable[[str], str] = str  # Undoes the escaping of stored words, to show them.
+    # Each makes an adapter from the channel's table: for the platform, or for one tenant.
+    connect: Callable[[Any, Surroundings], Adapter] | None = None
+    connect_tenant: Callable[[Any, Workspace], Adapter] | None = None
+    # Plain words for the reasons that a delivery has failed, or is in doubt.
+    failures: Mapping[str, str] = field(default_factory=dict)
+    doubts: Mapping[str, str] = field(default_factory=dict)

@@ -1,0 +1,21 @@
+"""Plain words for Twilio's codes."""
+
+FAILURES = {
+    **dict.fromkeys(
+        ("21606", "21659", "21703"),
+        "Twilio cannot send to this number from your sender. If every text fails so, "
+        "correct the sender in [channels.text], then retry.",
+    ),
+    **dict.fromkeys(
+        ("30032", "30034", "30035"),
+        "The sender is not registered for US numbers. Register it with Twilio, then retry.",
+    ),
+    "21211": "Twilio says that the number is not valid.",
+    "21610": "The person has opted out of texts, and must text START to get them again.",
+    "21614": "The number is not a mobile.",
+    "30003": "The handset could not be reached.",
+}
+DOUBTS = {
+    "no_callback_yet": "Only Twilio's callback can tell, and none has come.",
+    "no_public_url": "Only Twilio's callback could tell, and that needs public_url in [http].",
+}

@@ -1,0 +1,23 @@
+"""The table [channels.text]."""
+
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from notices.settings import Url, Variable, shaped
+from notices.validation import Name, Strict
+
+
+class TwilioSettings(Strict):
+    account_sid: Annotated[str, shaped(r"AC\w+", "must be the account's SID, which starts AC")]
+    auth_token_env: Variable
+    sender: Name | None = Field(None, alias="from")
+    messaging_service_sid: Name | None = None
+    base_url: Url = "https://api.twilio.com"
+    region: Annotated[str, AfterValidator(str.upper)] | None = None
+
+    @model_validator(mode="after")
+    def _has_a_sender(self) -> Self:
+        if not self.sender and not self.messaging_service_sid:
+            raise ValueError("needs from or messaging_service_sid")
+        return self
