@@ -12,10 +12,24 @@ from notices.flow import Pace
 from notices.outcome import Answer, CannotTell, Kind, Outcome, Report
 from notices.request import Recipient
 from notices.routing import Skip
+from notices.words import Attachment
 
 MAX_DELAY_SECONDS = 24 * 3600  # A provider that asks for a longer wait is taken to be mistaken.
 # `look_up` and `check` may make several requests, and their timeout is for each.
 TIMEOUTS_PER_ERRAND = 10
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Mail:
+    """A mail as it is to be read. No subject, name or address here holds a control character."""
+
+    subject: str
+    text: str
+    html: str
+    to_name: str | None = None
+    from_name: str | None = None  # In place of the name that goes with the sender's address.
+    reply_to: str | None = None  # One address, in ASCII.
+    attachments: Sequence[Attachment] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +39,7 @@ class Attempt:
     text: str = field(repr=False)
     deadline: float  # On `time.monotonic()`. The call must return by then, and send nothing after.
     seconds_to_expiry: float | None = None
+    mail: Mail | None = None  # Set on the `email` channel.
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,8 +5,9 @@ from typing import Annotated, Any
 
 from pydantic import PlainValidator, model_validator
 
-from channels import slack, text
+from channels import mail, slack, text
 from channels.declaration import Declaration
+from channels.mail.settings import SmtpSettings
 from channels.slack.settings import HqSettings, TenantSlackSettings
 from channels.text.settings import TwilioSettings
 from notices.channel import TRAITS, Channel
@@ -18,7 +19,7 @@ from notices.words import Words
 
 DECLARATIONS = {
     Channel.CONSOLE: Declaration(),
-    Channel.EMAIL: Declaration(),
+    Channel.EMAIL: mail.DECLARATION,
     Channel.TEXT: text.DECLARATION,
     Channel.SLACK: slack.DECLARATION,
     Channel.TEAMS: Declaration(),
@@ -39,6 +40,7 @@ def _or_plugin(built_in: type[Strict]) -> PlainValidator:
 
 
 class ChannelTables(Strict):
+    email: Annotated[SmtpSettings | PluginSettings | None, _or_plugin(SmtpSettings)] = None
     hq: Annotated[HqSettings | PluginSettings | None, _or_plugin(HqSettings)] = None
     slack: TenantSlackSettings | None = None
     text: Annotated[TwilioSettings | PluginSettings | None, _or_plugin(TwilioSettings)] = None

@@ -1,12 +1,14 @@
 """What a channel's folder says of itself. `catalog.py` lists them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from channels.adapter import Adapter
+from channels.adapter import Adapter, Mail
 from notices.integrations import Workspace
 from notices.rendering import Render, plain_words
+from notices.request import Recipient
+from notices.words import Attachment, Words
 
 
 class Surroundings(NamedTuple):
@@ -20,6 +22,8 @@ class Surroundings(NamedTuple):
 class Declaration:
     render: Render = plain_words
     as_typed: Callable[[str], str] = str  # Undoes the escaping of stored words, to show them.
+    # Lays out stored words for one recipient, to send or to show them.
+    as_mail: Callable[[Words, Recipient, Sequence[Attachment]], Mail] | None = None
     # Each makes an adapter from the channel's table: for the platform, or for one tenant.
     connect: Callable[[Any, Surroundings], Adapter] | None = None
     connect_tenant: Callable[[Any, Workspace], Adapter] | None = None

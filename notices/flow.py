@@ -22,6 +22,7 @@ def lane_of(connection: str, address: str) -> str:
 class Pace(NamedTuple):
     interval: float = 0  # Seconds between posts to one conversation. 0: unpaced.
     per_minute: int = 0  # For the whole connection. 0: unpaced.
+    evenly: bool = False  # Spread over the minute, and not as early in it as they can go.
 
     def lane(self, connection: str, address: str) -> str:
         return lane_of(connection, address) if self.interval else ""

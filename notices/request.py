@@ -27,6 +27,8 @@ class Recipient(NamedTuple):
     name: str
     phone: str | None = None
     slack_user: str | None = None
+    email: str | None = None
+    display_name: str | None = None  # `name` is the id.
 
     def __repr__(self) -> str:
         return f"<Recipient {self.kind}>"
@@ -110,7 +112,9 @@ class Request(Strict):
     def fingerprint(self) -> str:
         """Equal for requests that mean the same, however they were spelt."""
         times = [moment and moment.timestamp() for moment in (self.send_at, self.expires_at)]
-        recipients = sorted(self.recipients(), key=lambda recipient: recipient[:2])
+        recipients = sorted(
+            [one.kind, one.name, one.phone, one.slack_user] for one in self.recipients()
+        )
         content = [self.type, recipients, self.data, self.topic, times]
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 

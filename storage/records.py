@@ -80,4 +80,4 @@ def delivery_from(row: Sequence[Any]) -> Delivery:
 
 
 def notice_state_from(row: Sequence[Any]) -> NoticeState:
-    return NoticeState(NoticeStatus(row[0]), Recipient._make(row[1:]))
+    return NoticeState(NoticeStatus(row[0]), Recipient(*row[1:]))

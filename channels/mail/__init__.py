@@ -1,0 +1,5 @@
+"""E-mail, through an SMTP relay."""
+
+from channels.declaration import Declaration
+
+DECLARATION = Declaration()
