@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from channels.adapter import Adapter, Mail
+from channels.hook import Hook
 from notices.integrations import Workspace
 from notices.rendering import Render, plain_words
 from notices.request import Recipient
@@ -27,6 +28,7 @@ class Declaration:
     # Each makes an adapter from the channel's table: for the platform, or for one tenant.
     connect: Callable[[Any, Surroundings], Adapter] | None = None
     connect_tenant: Callable[[Any, Workspace], Adapter] | None = None
+    hook: Hook | None = None  # Where its provider reports.
     # Plain words for the reasons that a delivery has failed, or is in doubt.
     failures: Mapping[str, str] = field(default_factory=dict)
     doubts: Mapping[str, str] = field(default_factory=dict)

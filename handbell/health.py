@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from actors.service import Service
 from channels.adapter import Adapter, Finding
 from handbell.views import Json, timestamp
+from notices.channel import TRAITS
 from notices.errors import HandbellError, Unavailable
 from storage import last_times, restores, workers
 from storage.engine import database, schema
@@ -72,7 +73,9 @@ def check(service: Service) -> Iterator[tuple[str, Finding]]:
         try:
             adapters |= _tenants_adapters(service)
         except HandbellError as error:
-            yield "slack", Finding("error", str(error))
+            for channel in service.settings.channels.given():
+                if TRAITS[channel].is_tenants_own:
+                    yield channel.value, Finding("error", str(error))
     try:
         if service.broker_url:
             service.dead_letters().counts()

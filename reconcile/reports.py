@@ -1,5 +1,6 @@
 """Records a provider's report, whether it came by callback, from an operator or from a poll."""
 
+from channels.hook import COMPLAINT
 from notices import late_word, lifecycle
 from notices.delivery import Delivery, Event
 from notices.errors import NotFound
@@ -12,8 +13,10 @@ from storage.change import Change, changing_deliveries
 from storage.reads import history
 
 
-def record(delivery_id: str, report: Report, settings: DeliverySettings) -> bool:
-    """Returns whether it moved the status."""
+def record(
+    delivery_id: str, report: Report, settings: DeliverySettings, attempt: str | None = None
+) -> bool:
+    """Returns whether it moved the status. `attempt` is the one that the report itself names."""
     with changing_deliveries([delivery_id]) as change:
         was = change.deliveries.get(delivery_id)
         if was is None:
@@ -21,13 +24,15 @@ def record(delivery_id: str, report: Report, settings: DeliverySettings) -> bool
         if history.has_report(delivery_id, report.identity):
             return False
         delivery = lifecycle.reported(was, report, change.now, settings)
-        event = Event(report.kind, change.now, report.code, report.identity)
+        event = Event(report.kind, change.now, report.code, report.identity, attempt)
+        if report.kind == COMPLAINT:
+            change.tally.add("complaints", was.channel)
         if report.kind == delivery.status:
             change.save_with(delivery, event)
         else:
             change.save_with(was, event)
             change.save(delivery)
-        if was.status in FINAL and report.status:
+        if was.status in FINAL and report.status and not _is_overtaken(was, report, attempt):
             _take_late_word(change, was, report, settings)
         if was.reason == RETRY_NOT_NEEDED and report.status:
             _pass_back(change, was, report)
@@ -41,7 +46,18 @@ def take_late_acceptance(
 ) -> None:
     status = Status.SENT if accepted.receipt_follows else Status.DELIVERED
     report = Report(identity="", kind=accepted.kind, status=status, reference=accepted.reference)
-    _take_late_word(change, ended, report, settings)
+    if not _is_overtaken(ended, report, ended.attempt):
+        _take_late_word(change, ended, report, settings)
+
+
+def _is_overtaken(ended: Delivery, report: Report, attempt: str | None) -> bool:
+    """That an attempt was sent is no news once it has been reported to have failed."""
+    if attempt is None or report.status is not Status.SENT:
+        return False
+    return any(
+        event.identity and event.attempt == attempt and event.kind == Status.FAILED
+        for event in history.events_of([ended.id])[ended.id]
+    )
 
 
 def _take_late_word(

@@ -15,6 +15,8 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 
 from actors.runtime.messages import ALL_QUEUES
 from actors.service import Service
+from channels.catalog import DECLARATIONS
+from channels.hook import PasswordHook
 from notices.channel import QUEUE_OF, Channel, owner_of
 from notices.errors import Unavailable
 from notices.outcome import Kind
@@ -27,6 +29,9 @@ from storage.reads import gauges
 # Within Prometheus's timeout of 10, so that a server that hangs is not taken for a dead worker.
 _SCRAPE_SECONDS = 5
 _SENDING_CHANNELS = [channel.value for channel in QUEUE_OF]
+_HEARING_CHANNELS = [
+    channel for channel, one in DECLARATIONS.items() if isinstance(one.hook, PasswordHook)
+]
 _REPAIRS = (
     "lease_expired",
     "expired",
@@ -51,7 +56,15 @@ _COUNTERS: dict[str, tuple[str, dict[str, Iterable[str]]]] = {
     ),
     "hq_failures": ("HQ deliveries that failed, expired or were skipped.", {}),
     "repairs": ("What the sweep put right.", {"kind": _REPAIRS}),
-    "refused_callbacks": ("Provider callbacks refused for their signature or size.", {}),
+    "refused_callbacks": ("Provider callbacks refused for their signature, password or size.", {}),
+    "unmatched_reports": (
+        "Calls to a hook that held no report on a known attempt.",
+        {"channel": _HEARING_CHANNELS},
+    ),
+    "complaints": (
+        "Messages that their recipients marked as spam.",
+        {"channel": _HEARING_CHANNELS},
+    ),
 }
 
 

@@ -1,5 +1,6 @@
 """E-mail, through an SMTP relay."""
 
 from channels.declaration import Declaration
+from channels.mail.hook import HOOK
 
-DECLARATION = Declaration()
+DECLARATION = Declaration(hook=HOOK)

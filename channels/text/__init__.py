@@ -3,10 +3,10 @@
 from channels.adapter import Adapter
 from channels.declaration import Declaration, Surroundings
 from channels.text import codes
+from channels.text.hook import HOOK
 from channels.text.settings import TwilioSettings
 from notices.channel import Channel
 from notices.rendering import Draft, marked_if_cut, one_text
-from notices.secret import Secret
 from notices.words import Words
 
 MAX_UNITS = 1600
@@ -21,10 +21,9 @@ def _render(draft: Draft, channel: Channel) -> Words:
 def _connect(table: TwilioSettings, surroundings: Surroundings) -> Adapter:
     from channels.text.twilio import TwilioAdapter  # Slow to import.
 
-    token = Secret("channels.text.auth_token_env", table.auth_token_env, surroundings.environment)
-    return TwilioAdapter(table, token, surroundings.public_url)
+    return TwilioAdapter(table, table.auth_token(surroundings.environment), surroundings.public_url)
 
 
 DECLARATION = Declaration(
-    render=_render, connect=_connect, failures=codes.FAILURES, doubts=codes.DOUBTS
+    render=_render, connect=_connect, hook=HOOK, failures=codes.FAILURES, doubts=codes.DOUBTS
 )

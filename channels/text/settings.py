@@ -1,9 +1,11 @@
 """The table [channels.text]."""
 
+from collections.abc import Mapping
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from notices.secret import Secret
 from notices.settings import Url, Variable, shaped
 from notices.validation import Name, Strict
 
@@ -15,6 +17,9 @@ class TwilioSettings(Strict):
     messaging_service_sid: Name | None = None
     base_url: Url = "https://api.twilio.com"
     region: Annotated[str, AfterValidator(str.upper)] | None = None
+
+    def auth_token(self, environment: Mapping[str, str]) -> Secret:
+        return Secret("channels.text.auth_token_env", self.auth_token_env, environment)
 
     @model_validator(mode="after")
     def _has_a_sender(self) -> Self:

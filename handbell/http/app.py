@@ -25,16 +25,16 @@ def create_app(service: Service) -> FastAPI:
     """A secret that the routes need stops start-up, not the first caller."""
     if service.workspaces:
         service.workspaces.require_key()
-    if twilio := hooks.calling_back(service):
-        twilio.credentials()
 
     app = DocumentedApp(_shared_by_calls, [Depends(refuse_unread_input)])
     app.state.strangers_turns = Turns()
     app.add_middleware(PaceStrangers, turns=app.state.strangers_turns)
     app.state.service = service
     problems.answer_errors(app)
-    for module in (requests, deliveries, inbox, connections, hooks, probes):
+    for module in (requests, deliveries, inbox, connections):
         app.include_router(module.routes)
+    app.include_router(hooks.routes(service))
+    app.include_router(probes.routes)
     add_pages(app, service)
     return app
 

@@ -13,6 +13,7 @@ from fastapi import FastAPI
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
+from channels.hook import Hook, SignedHook
 from handbell.http import problems, shapes
 from handbell.tenants import SlackConnection
 from notices.request import Request
@@ -36,6 +37,11 @@ _RULES = (
     "Each `/v1` route answers 422 to a query parameter that it does not list, to a repeat of one "
     "that is not an array, and to a body that holds anything when it takes none."
 )
+_HOOK_PASSWORD = {
+    "type": "http",
+    "scheme": "basic",
+    "description": "Any user name, with the hook's secret as the password.",
+}
 _PERSON_OR_ROOM = [
     {"required": [kind], "properties": {kind: {"type": "string"}}} for kind in ("person", "room")
 ]
@@ -60,7 +66,9 @@ class DocumentedApp(FastAPI):
 
     def openapi(self) -> dict[str, Any]:
         if self.openapi_schema is None:
-            super().openapi()["components"]["schemas"].update(_schemas())
+            components = super().openapi()["components"]
+            components["schemas"].update(_schemas())
+            components["securitySchemes"]["hook_password"] = _HOOK_PASSWORD
         return super().openapi()
 
     @cached_property
@@ -78,6 +86,36 @@ def errors(*statuses: int) -> dict[int | str, dict[str, Any]]:
 def takes(model: type[BaseModel]) -> dict[str, Any]:
     content = {"application/json": {"schema": _ref(model)}}
     return {"requestBody": {"required": True, "content": content}}
+
+
+def describe_hook(hook: Hook) -> dict[str, Any]:
+    """The arguments that document its route."""
+    content = {media_type: {"schema": schema} for media_type, schema in hook.bodies.items()}
+    extra: dict[str, Any] = {"requestBody": {"content": content}}
+    if isinstance(hook, SignedHook):
+        success, responses = "The signature is good.", errors(403, 413, 422, 503)
+        extra["parameters"] = [
+            _text_parameter("query", "attempt"),
+            _text_parameter("header", hook.signature_header),
+        ]
+    else:
+        success, responses = "The password is good, whatever the body held.", errors(401, 413, 503)
+        responses[401]["description"] = "The password is missing or wrong."
+        responses[413]["description"] = f"The body is over {hook.max_bytes // 1024**2} MiB."
+        extra["security"] = [{"hook_password": []}]
+    return {
+        "name": hook.name,
+        "description": hook.description,
+        "status_code": 204,
+        "response_description": success,
+        "responses": responses,
+        "openapi_extra": extra,
+    }
+
+
+def _text_parameter(place: str, name: str) -> dict[str, Any]:
+    schema = {"type": "string", "default": "", "title": name.title()}
+    return {"name": name, "in": place, "required": False, "schema": schema}
 
 
 def _ref(model: type[BaseModel]) -> dict[str, str]:

@@ -1,75 +1,103 @@
-"""The route for Twilio's status callbacks. Their signature stands in for a key."""
+"""Serves the routes that channels declare for their providers' reports."""
 
-from contextlib import suppress
-from typing import Annotated
+import hmac
+from base64 import b64decode
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 
 from anyio import to_thread
-from fastapi import APIRouter, Header, Request
+from fastapi import APIRouter, HTTPException, Request
 
 from actors.service import Service
-from channels.adapter import Adapter
-from channels.text import twilio_reports
-from channels.text.settings import TwilioSettings
-from handbell.http.bodies import read_form
-from handbell.http.document import errors
-from handbell.http.inputs import TheService
+from channels.catalog import DECLARATIONS
+from channels.hook import Form, PasswordHook, SignedHook
+from handbell.http.bodies import read_form, read_small_body
+from handbell.http.document import describe_hook
 from handbell.http.pacing import trust
 from notices.channel import Channel
 from notices.documents import is_storable
 from notices.errors import Forbidden, NotFound, Refusal
 from notices.ids import delivery_of
-from reconcile import reports
+from reconcile import hearing, reports
 
-routes = APIRouter(tags=["hooks"])
+# SNS sends the password only once it has been challenged for it.
+_CHALLENGE = {"WWW-Authenticate": 'Basic realm="Handbell"'}
 
-_MAX_FORM_BYTES = 32 * 1024  # A status callback takes about one.
-_FIELDS = {name: {"type": "string"} for name in ("MessageSid", "MessageStatus", "ErrorCode")}
-_FORM = {"application/x-www-form-urlencoded": {"schema": {"type": "object", "properties": _FIELDS}}}
-
-
-def calling_back(service: Service) -> Adapter | None:
-    """Twilio's adapter, if it asks for callbacks."""
-    settings = service.settings
-    asks = settings.http.public_url and isinstance(settings.channels.text, TwilioSettings)
-    return service.installed.native[Channel.TEXT] if asks else None
+_Endpoint = Callable[[Request], Awaitable[None]]
 
 
-@routes.post(
-    twilio_reports.CALLBACK_PATH,
-    openapi_extra={"requestBody": {"content": _FORM}},
-    status_code=204,
-    response_description="The signature is good.",
-    responses=errors(403, 413, 422, 503),
-)
-async def twilio_callback(
-    request: Request,
-    service: TheService,
-    signature: Annotated[str, Header(alias="X-Twilio-Signature")] = "",
-    attempt: str = "",
-) -> None:
-    """Twilio signs it for the address that `public_url` gives."""
+def routes(service: Service) -> APIRouter:
+    """Reads each secret now. A hook that has none is there all the same, and refuses everyone."""
+    router = APIRouter(tags=["hooks"])
+    tables, public_url = service.settings.channels.given(), service.settings.http.public_url
+    for channel, declared in DECLARATIONS.items():
+        if hook := declared.hook:
+            secret = hook.secret(tables.get(channel), service.environment, public_url)
+            if isinstance(hook, SignedHook):
+                endpoint = _signed(hook, secret, service)
+            else:
+                endpoint = _behind_password(hook, secret, service, channel)
+            router.add_api_route(hook.path, endpoint, methods=["POST"], **describe_hook(hook))
+    return router
+
+
+def _signed(hook: SignedHook, secret: str | None, service: Service) -> _Endpoint:
+    async def endpoint(request: Request) -> None:
+        # This takes no thread, so forged callbacks cannot keep real ones waiting for one.
+        with _counting_refusals(request):
+            form = Form(
+                await read_form(request, hook.max_bytes),
+                request.scope["query_string"].decode(errors="replace"),
+                request.headers.get(hook.signature_header, ""),
+                service.settings.http.public_url or "",
+            )
+            if not secret or not hook.is_signed(secret, form):
+                raise Forbidden("the signature does not match")
+        trust(request)
+
+        attempt, report = request.query_params.get("attempt", ""), hook.read(dict(form.fields))
+        if report and is_storable(attempt):
+            # It may have been purged. An error would only make the provider try again.
+            with suppress(NotFound):
+                settings = service.settings.delivery
+                await to_thread.run_sync(reports.record, delivery_of(attempt), report, settings)
+
+    return endpoint
+
+
+def _behind_password(
+    hook: PasswordHook, secret: str | None, service: Service, channel: Channel
+) -> _Endpoint:
+    too_large = f"a report may hold at most {hook.max_bytes // 1024**2} MiB"
+
+    def take(body: bytes) -> None:
+        hearing.take(channel, hook.read(body), service.settings.delivery)
+
+    async def endpoint(request: Request) -> None:
+        with _counting_refusals(request):
+            if not secret or not hmac.compare_digest(_password(request), secret.encode()):
+                raise HTTPException(401, "send the hook's secret as the Basic password", _CHALLENGE)
+            trust(request)
+            # The place is kept while the body waits for a thread, so that bodies cannot pile up.
+            async with request.state.large_uploads.place(hook.path):
+                body = await read_small_body(request, hook.max_bytes, too_large)
+                await to_thread.run_sync(take, body)
+
+    return endpoint
+
+
+def _password(request: Request) -> bytes:
+    scheme, _, encoded = request.headers.get("Authorization", "").partition(" ")
     try:
-        fields = await _signed_form(request, service, signature)
-    except Refusal:
+        return b64decode(encoded).partition(b":")[2] if scheme.lower() == "basic" else b""
+    except ValueError:
+        return b""
+
+
+@contextmanager
+def _counting_refusals(request: Request) -> Iterator[None]:
+    try:
+        yield
+    except (Refusal, HTTPException):
         request.state.refused_callbacks.add()
         raise
-    trust(request)
-
-    report = twilio_reports.from_callback(dict(fields))
-    if report and is_storable(attempt):
-        # It may have been purged. An error would only make Twilio try again.
-        with suppress(NotFound):
-            settings = service.settings.delivery
-            await to_thread.run_sync(reports.record, delivery_of(attempt), report, settings)
-
-
-async def _signed_form(request: Request, service: Service, signature: str) -> list[tuple[str, str]]:
-    """Takes no thread, so forged callbacks cannot keep real ones waiting for one."""
-    fields = await read_form(request, _MAX_FORM_BYTES)
-    query = request.scope["query_string"].decode(errors="replace")
-    twilio, public_url = calling_back(service), service.settings.http.public_url or ""
-    if not twilio or not twilio_reports.is_signed(
-        twilio.credentials(), public_url, query, fields, signature
-    ):
-        raise Forbidden("the signature does not match")
-    return fields

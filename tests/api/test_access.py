@@ -33,7 +33,7 @@ def calls_on_acmes_data(api):
     for path, methods in api.nobody.read("/openapi.json")["paths"].items():
         for method, operation in methods.items():
             if not path.startswith("/v1/"):
-                assert path in ("/healthz", "/readyz", "/hooks/twilio")
+                assert path in ("/healthz", "/readyz", "/hooks/twilio", "/hooks/email")
                 continue
             assert operation["security"] == [{"key": []}]
             name = operation["operationId"]

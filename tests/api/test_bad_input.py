@@ -28,7 +28,7 @@ def test_every_body_is_cut_off_at_the_limit_while_it_is_read_and_after_the_key(a
         f"{method.upper()} {path.format(id=id)}" + ("?tenant=acme" if "slack" in path else "")
         for path, methods in api.nobody.read("/openapi.json")["paths"].items()
         for method, operation in methods.items()
-        if "requestBody" in operation
+        if "requestBody" in operation and path != "/hooks/email"  # It has a limit of its own.
     ]
     assert len(routes) == 5
     declared = f"Content-Length: {MAX_BYTES + 1}"
