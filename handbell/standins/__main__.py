@@ -1,4 +1,4 @@
-"""Serves both stand-ins, with a sprinkling of faults, until it is stopped."""
+"""Serves the stand-ins, with a sprinkling of faults, until it is stopped."""
 
 import random
 import signal
@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
-from handbell.standins import Call, SlackStandIn, TwilioStandIn
-from handbell.standins.faults import Drop, Fault, RateLimit, RawAnswer, Refuse
+from handbell.standins import Call, SlackStandIn, SmtpStandIn, Stage, TwilioStandIn
+from handbell.standins.faults import Drop, Fault, RateLimit, RawAnswer, Refuse, Say
+from handbell.standins.smtp_session import RelayFault
 
 _STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM}
 # The share of sends that meets each fault.
@@ -23,6 +24,11 @@ _TWILIO_FAULTS: dict[Fault, float] = {
     Drop(stored=False): 0.005,  # Stays ambiguous until an operator resolves it.
     Refuse(21610): 0.03,  # The person has opted out.
 }
+_RELAY_FAULTS: dict[tuple[Stage, RelayFault], float] = {
+    (Stage.RCPT, Say("451 4.3.0 Try again later")): 0.02,
+    (Stage.DOT, Say("454 Throttling failure: Maximum sending rate exceeded")): 0.02,
+    (Stage.DOT, Drop(stored=True)): 0.03,
+}
 _UNDELIVERED_SHARE = 0.05
 
 
@@ -30,21 +36,39 @@ def main(
     auth_token: Annotated[str, typer.Option(envvar="TWILIO_AUTH_TOKEN", help="Twilio's token.")],
     slack: Annotated[str, typer.Option(metavar="HOST:PORT")] = "127.0.0.1:8081",
     twilio: Annotated[str, typer.Option(metavar="HOST:PORT")] = "127.0.0.1:8082",
+    smtp: Annotated[str, typer.Option(metavar="HOST:PORT")] = "127.0.0.1:8083",
+    mail_hook: Annotated[
+        str | None, typer.Option(metavar="URL", help="Where the relay posts its reports.")
+    ] = None,
+    mail_hook_secret: Annotated[str, typer.Option(envvar="MAIL_HOOK_SECRET")] = "",
     callback_host: Annotated[str, typer.Option(help="Where else callbacks may go.")] = "localhost",
     seed: int = 1,
 ) -> None:
-    """Serve imitations of Slack and Twilio that fail now and then."""
+    """Serve imitations of Slack, Twilio and a mail relay that fail now and then."""
     host, port = _address(slack, "--slack")
     chat = SlackStandIn(host=host, port=port)
     host, port = _address(twilio, "--twilio")
     texts = TwilioStandIn(auth_token, host=host, port=port, callback_hosts=[callback_host])
+    host, port = _address(smtp, "--smtp")
+    relay = SmtpStandIn(
+        host=host,
+        port=port,
+        hook_url=mail_hook,
+        hook_secret=mail_hook_secret,
+        callback_hosts=[callback_host],
+    )
+    relay.latency, relay.reports.delay = 0.1, 1
+    relay.fail_by_chance(_RELAY_FAULTS, f"smtp {seed}")
     _unsettle_slack(chat, random.Random(f"slack {seed}"))
     _unsettle_twilio(texts, random.Random(f"twilio {seed}"))
 
     signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
     try:
-        with chat, texts:
-            print(f"stand-ins ready: Slack at {chat.url}, Twilio at {texts.url}", flush=True)
+        with chat, texts, relay:
+            mail = f"mail at {relay.host}:{relay.port}"
+            print(
+                f"stand-ins ready: {mail}, Slack at {chat.url}, Twilio at {texts.url}", flush=True
+            )
             signal.sigwait(_STOP_SIGNALS)
     except OSError as error:
         raise SystemExit(f"stand-ins: cannot listen: {error.strerror}") from None

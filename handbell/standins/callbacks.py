@@ -1,4 +1,4 @@
-"""Signing and sending status callbacks the way Twilio does."""
+"""Sending callbacks, and signing them the way Twilio does."""
 
 import base64
 import hmac
@@ -36,6 +36,12 @@ def reroute(url: str, base: str) -> str:
 
 
 def post(url: str, fields: Mapping[str, str], signature: str, hosts: Collection[str]) -> int:
+    """Send one of Twilio's status callbacks, as `post_body` does."""
+    headers = {"Content-Type": "application/x-www-form-urlencoded", "X-Twilio-Signature": signature}
+    return post_body(url, urlencode(fields).encode(), headers, hosts)
+
+
+def post_body(url: str, body: bytes, headers: Mapping[str, str], hosts: Collection[str]) -> int:
     """Send one callback and return the HTTP status. Raises OSError if none comes.
 
     http.client follows neither redirects nor proxy variables, so the host checked is the host used.
@@ -45,10 +51,9 @@ def post(url: str, fields: Mapping[str, str], signature: str, hosts: Collection[
     if host not in hosts and not _is_loopback(host):
         raise ForbiddenHostError(f"{host} is neither loopback nor named in callback_hosts")
     connect = HTTPSConnection if parts.scheme == "https" else HTTPConnection
-    headers = {"Content-Type": "application/x-www-form-urlencoded", "X-Twilio-Signature": signature}
     try:
         with closing(connect(host, parts.port, timeout=TIMEOUT)) as connection:
-            connection.request("POST", _target(url), urlencode(fields).encode(), headers)
+            connection.request("POST", _target(url), body, headers)
             with connection.getresponse() as response:
                 response.read()
                 return response.status

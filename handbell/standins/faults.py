@@ -47,7 +47,7 @@ class Hang:
 
 @dataclass(frozen=True)
 class Drip:
-    """Answer a byte at a time over `seconds`. With nothing stored, the answer is a 500."""
+    """Answer a byte at a time over `seconds`. With nothing stored, the answer is an error."""
 
     seconds: float
     stored: bool = True
@@ -56,6 +56,14 @@ class Drip:
 @dataclass(frozen=True)
 class Unmarked:
     """Slack only: keep the post, drop its metadata and warn about it."""
+
+
+@dataclass(frozen=True)
+class Say:
+    """The mail relay only: give this reply, such as "451 4.3.0 Try later", or any nonsense."""
+
+    text: str
+    stored: bool = False
 
 
 Fault = Refuse | RateLimit | RawAnswer | Drop | Hang | Drip | Unmarked
