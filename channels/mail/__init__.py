@@ -1,6 +1,25 @@
 """E-mail, through an SMTP relay."""
 
-from channels.declaration import Declaration
+from channels.adapter import Adapter
+from channels.declaration import Declaration, Surroundings
+from channels.mail import codes
 from channels.mail.hook import HOOK
+from channels.mail.settings import SmtpSettings
+from notices.secret import Secret
 
-DECLARATION = Declaration(hook=HOOK)
+
+def _connect(table: SmtpSettings, surroundings: Surroundings) -> Adapter:
+    from channels.mail.adapter import SmtpAdapter  # Slow to import.
+
+    password = None
+    if variable := table.password_env:
+        password = Secret("channels.email.password_env", variable, surroundings.environment)
+    return SmtpAdapter(table, password)
+
+
+DECLARATION = Declaration(
+    connect=_connect,
+    failures=codes.FAILURES,
+    doubts=codes.DOUBTS,
+    hook=HOOK,
+)
