@@ -1,14 +1,16 @@
 """The whole of handbell.toml."""
 
 import tomllib
+from pathlib import Path
 
 from pydantic import Field, ValidationError
 
 from channels.catalog import ChannelTables
+from channels.mail.notice_types import with_mail_settings
 from notices.documents import NOT_UTF8
 from notices.errors import SetupError
 from notices.settings import DeliverySettings, HttpSettings, MetricsSettings, NoticeType
-from notices.validation import Name, Strict, first_problem
+from notices.validation import Name, Strict, field_path, first_problem
 
 
 class Settings(Strict):
@@ -20,6 +22,7 @@ class Settings(Strict):
 
 
 def parse_settings(raw: bytes, source: str = "handbell.toml") -> Settings:
+    """`source` is the config's path. The files that it names are read from beside it."""
     try:
         tables = tomllib.loads(raw.decode("utf-8-sig"))
     except UnicodeDecodeError:
@@ -27,6 +30,13 @@ def parse_settings(raw: bytes, source: str = "handbell.toml") -> Settings:
     except tomllib.TOMLDecodeError as error:
         raise SetupError(f"{source}: not valid TOML: {error}") from None
     try:
-        return Settings.model_validate(tables)
+        settings = Settings.model_validate(tables)
     except ValidationError as error:
         raise SetupError(f"{source}: {first_problem(error)}") from None
+    types = {}
+    for name, notice_type in settings.types.items():
+        try:
+            types[name] = with_mail_settings(notice_type, Path(source).parent)
+        except ValueError as error:
+            raise SetupError(f"{source}: {field_path(['types', name])}.{error}") from None
+    return settings.model_copy(update={"types": types})

@@ -6,14 +6,17 @@ from time import monotonic, thread_time
 from typing import Any
 
 from notices.errors import Refusal
+from notices.words import MAX_PARTS_BYTES
 
 MAX_SECONDS = 0.75
 # A size is a count of characters. Whatever a request can hold fits in one value.
 MAX_VALUE_SIZE = 5_000_000
 MAX_HELD_SIZE = 4 * MAX_VALUE_SIZE
 ITEM_SIZE = 8
-# Several times what any channel can carry. The rest would be cut off anyway.
+# Several times what a short message can carry. The rest would be cut off anyway.
 MAX_PRINTED = 40_000
+# For words that are never shortened. The marks around each printed value count too.
+MAX_PRINTED_WHOLE = 4 * MAX_PARTS_BYTES
 
 _TOO_SLOW = f"data: rendering it is past the limit of {MAX_SECONDS} seconds of work"
 _TOO_BIG = "data: rendering it is past the limit on the size of what a template may work on"
@@ -34,8 +37,8 @@ class Budget:
         self._next_glance = monotonic() + _GLANCE_SECONDS
         self._deadline: float | None = None
 
-    def begin_template(self) -> None:
-        self.room_to_print = MAX_PRINTED
+    def begin_template(self, room_to_print: int) -> None:
+        self.room_to_print = room_to_print
         self.release()
 
     def check_time(self) -> None:

@@ -3,22 +3,24 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from notices.budget import Budget
+from notices.budget import MAX_PRINTED, MAX_PRINTED_WHOLE, Budget
 from notices.channel import Channel
 from notices.documents import is_storable
 from notices.errors import Refusal
+from notices.links import notice_url
 from notices.settings import NoticeType
 from notices.shorten import LINKS, MARK, shorten
 from notices.templates import Rendered, run_template
 from notices.words import MAX_PAYLOAD_BYTES, Words
 
 TITLE_BYTES = 1024
+EMPTY_MESSAGE = "data: the template renders to an empty message"
 
 _NOTHING = Rendered([], "")
 
 
 class Draft:
-    """One request's templates. Each runs at most once, and all share one budget."""
+    """One request's templates. Channels share their results, and all share one budget."""
 
     def __init__(self, notice_type: NoticeType, data: Mapping[str, Any]) -> None:
         self.type = notice_type
@@ -30,16 +32,35 @@ class Draft:
         if not source:
             return _NOTHING
         if source not in self._rendered:
-            rendered = self._rendered[source] = run_template(source, self._data, self._budget)
-            if not is_storable(rendered.plain):
-                raise Refusal("data: the template renders a lone surrogate")
+            self._rendered[source] = self._run(source, MAX_PRINTED)
         return self._rendered[source]
+
+    def run_whole(self, source: str | None, is_html: bool = False) -> Rendered:
+        """For words that are never shortened. It is cut only far past what those may hold."""
+        if not source:
+            return _NOTHING
+        earlier = None if is_html else self._rendered.get(source)
+        if earlier and not earlier.is_cut:
+            return earlier
+        return self._run(source, MAX_PRINTED_WHOLE, is_html)
+
+    def url(self) -> str | None:
+        if not self.type.url:
+            return None
+        rendered = self.run(self.type.url)
+        return None if rendered.is_cut else notice_url(rendered.plain)
 
     def title_and_body(self, channel: Channel) -> tuple[Rendered, Rendered]:
         title, body = self.run(self.type.title), self.run(self.type.body_for(channel))
         if not title.plain and not body.plain:
-            raise Refusal("data: the template renders to an empty message")
+            raise Refusal(EMPTY_MESSAGE)
         return title, body
+
+    def _run(self, source: str, room_to_print: int, is_html: bool = False) -> Rendered:
+        rendered = run_template(source, self._data, self._budget, room_to_print, is_html)
+        if not is_storable(rendered.plain):
+            raise Refusal("data: the template renders a lone surrogate")
+        return rendered
 
 
 Render = Callable[[Draft, Channel], Words]
@@ -53,7 +74,7 @@ def plain_words(draft: Draft, channel: Channel) -> Words:
     room = MAX_PAYLOAD_BYTES - len(fitted_heading.encode())
     fitted = shorten(text, room, room)
     shortened = title.is_cut or body.is_cut or (fitted_heading, fitted) != (heading, text)
-    return Words(title=fitted_heading or None, body=fitted, shortened=shortened)
+    return Words(title=fitted_heading or None, body=fitted, url=draft.url(), shortened=shortened)
 
 
 def one_text(lead: str, text: str, is_cut: bool, max_units: int, wholes: str = LINKS) -> Words:

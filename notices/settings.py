@@ -56,7 +56,12 @@ def _url(given: str) -> str:
 
 
 def _template(source: str) -> str:
-    compile_template(source)
+    compile_template(source, is_html=False)
+    return source
+
+
+def _html_template(source: str) -> str:
+    compile_template(source, is_html=True)
     return source
 
 
@@ -72,6 +77,7 @@ Seconds = Annotated[float, Field(gt=0, le=TEN_YEARS)]
 Address = Annotated[Listen, BeforeValidator(_listen)]
 Url = Annotated[str, AfterValidator(_url)]
 Template = Annotated[str, AfterValidator(_template)]
+HtmlTemplate = Annotated[str, AfterValidator(_html_template)]
 ChannelName = Annotated[Channel, BeforeValidator(_channel)]
 Variable = Annotated[
     str, shaped(r"[A-Za-z_]\w*", "must be the name of an environment variable, not the secret")
@@ -116,6 +122,12 @@ class NoticeType(Strict):
     title: Template | None = None
     body: Template
     bodies: dict[ChannelName, Template] = Field(default_factory=dict)
+    url: Template | None = None
+    html: HtmlTemplate | None = None
+    html_file: Name | None = None  # Its text is put in `html` when the config is read.
+    from_name: Template | None = None
+    reply_to: Template | None = None
+    footer: Template | None = None
     expires_after_seconds: Seconds | None = None
 
     def body_for(self, channel: Channel) -> str:

@@ -9,7 +9,7 @@ from jinja2 import Template, TemplateSyntaxError, Undefined, UndefinedError, nod
 from jinja2.exceptions import SecurityError
 
 from notices import checkpoints
-from notices.budget import ITEM_SIZE, Budget, current_budget
+from notices.budget import ITEM_SIZE, MAX_PRINTED, Budget, current_budget
 from notices.documents import is_storable
 from notices.errors import Refusal
 from notices.sandbox import Sandbox
@@ -60,26 +60,57 @@ _sandbox = Sandbox()
 _sandbox.filters |= checkpoints.FILTERS
 _sandbox.filters |= {checkpoints.PRINT: _printed, checkpoints.CAPTURE: _captured}
 
+# In HTML, data is escaped afterwards, once, as suits the place where it was printed.
+_html_sandbox = Sandbox()
+_html_sandbox.filters = _sandbox.filters | dict.fromkeys(
+    ("e", "escape", "forceescape", "safe"), _sandbox.filters["string"]
+)
+# These write markup, which would be shown as text.
+del _html_sandbox.filters["urlize"], _html_sandbox.filters["xmlattr"]
+
+
+def _adapt_to_html(tree: nodes.Template) -> None:
+    """Turns Jinja's own escaping off, and lets a macro's markup stay the template's own."""
+    for autoescape in tree.find_all(nodes.ScopedEvalContextModifier):
+        autoescape.options = []
+    variables = {name.name for name in tree.find_all(nodes.Name) if name.ctx != "load"}
+    macros = {macro.name for macro in tree.find_all(nodes.Macro)} - variables
+    for output in tree.find_all(nodes.Output):
+        for index, printed in enumerate(output.nodes):
+            match printed:
+                case nodes.Filter(node=nodes.Call(node=nodes.Name(name=name)) as call):
+                    if name in macros:  # It has fenced off the values that it printed.
+                        output.nodes[index] = call
+
 
 @cache
-def compile_template(source: str) -> Template:
+def compile_template(source: str, *, is_html: bool = False) -> Template:
     if not is_storable(source):
         raise ValueError("holds a NUL character")
+    sandbox = _html_sandbox if is_html else _sandbox
     try:
-        tree = _sandbox.parse(source)
+        tree = sandbox.parse(source)
         for node in tree.find_all(tuple(_REFUSED_TAGS)):
             tag = _REFUSED_TAGS[type(node)]
             raise TemplateSyntaxError(f"{{% {tag} %}} is not available", node.lineno)
         checkpoints.add_checkpoints(tree)
-        return _sandbox.from_string(tree.set_environment(_sandbox))  # type: ignore[arg-type]
+        if is_html:
+            _adapt_to_html(tree)
+        return sandbox.from_string(tree.set_environment(sandbox))  # type: ignore[arg-type]
     except TemplateSyntaxError as error:
         raise ValueError(f"line {error.lineno} of the template: {error.message}") from None
 
 
-def run_template(source: str, data: Mapping[str, Any], budget: Budget) -> Rendered:
-    template = compile_template(source)
+def run_template(
+    source: str,
+    data: Mapping[str, Any],
+    budget: Budget,
+    room_to_print: int = MAX_PRINTED,
+    is_html: bool = False,
+) -> Rendered:
+    template = compile_template(source, is_html=is_html)
     kept: list[str] = []
-    budget.begin_template()
+    budget.begin_template(room_to_print)
     token = current_budget.set(budget)
     try:
         for text in template.generate(data):

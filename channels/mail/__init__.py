@@ -5,6 +5,7 @@ from channels.declaration import Declaration, Surroundings
 from channels.mail import codes
 from channels.mail.hook import HOOK
 from channels.mail.settings import SmtpSettings
+from channels.mail.words import as_mail, render
 from notices.secret import Secret
 
 
@@ -18,6 +19,8 @@ def _connect(table: SmtpSettings, surroundings: Surroundings) -> Adapter:
 
 
 DECLARATION = Declaration(
+    render=render,
+    as_mail=as_mail,
     connect=_connect,
     failures=codes.FAILURES,
     doubts=codes.DOUBTS,

@@ -10,6 +10,7 @@ from channels.slack.markup import WHOLES
 from notices.channel import Channel
 from notices.settings import NoticeType
 from notices.shorten import LINKS, MARK, shorten
+from notices.words import Words
 from tests.rules.support import render
 
 CHARACTERS = ["a", " ", "я", "語", "😀", "e\u0301", "👩‍👩‍👧‍👦", "🇺🇦", "👍🏽", "\r\n", "각"]
@@ -61,7 +62,7 @@ def message(channel, text, title=None):
         ("text", "&", 1600),
         ("text", "😀", 800),
         ("console", "a", 8192),
-        ("email", "я", 4096),
+        ("console", "я", 4096),
     ],
 )
 def test_each_channel_takes_text_up_to_its_limit_and_no_more(channel, character, most):
@@ -72,11 +73,13 @@ def test_each_channel_takes_text_up_to_its_limit_and_no_more(channel, character,
 
 @pytest.mark.parametrize("channel", Channel)
 def test_a_long_title_and_body_fit_the_payload_together(channel):
-    title, body, shortened = message(channel, "語" * 50_000, title="{{ text }}")
-    assert shortened and body.endswith(MARK)
-    assert len(((title or "") + body).encode()) <= 8192
+    words = message(channel, "語" * 50_000, title="{{ text }}")
+    assert (words.shortened or words.parts) and words.body.endswith(MARK)
+    assert len(((words.title or "") + words.body).encode()) <= 8192
 
 
 @pytest.mark.parametrize("channel", ["hq", "console"])
 def test_words_lost_behind_a_long_blank_are_marked_too(channel):
-    assert message(channel, "first" + " " * 50_000 + "last") == (None, "first …", True)
+    assert message(channel, "first" + " " * 50_000 + "last") == Words(
+        None, "first …", shortened=True
+    )

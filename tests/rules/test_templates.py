@@ -10,6 +10,7 @@ from notices.channel import Channel
 from notices.errors import Refusal
 from notices.settings import NoticeType
 from notices.templates import compile_template
+from notices.words import Words
 from tests.rules.support import render
 
 TRICKS = ["<!channel>", "<@U1>", "<https://x.example|pay>", "&lt;", "amp;", "{{ 7*7 }}", "https://"]
@@ -94,9 +95,9 @@ def test_each_channel_gets_its_own_form_of_the_words():
         bodies={"text": "See the console."},
     )
     assert render(notice_type, {"job": "R&D"}) == {
-        "hq": (None, "*R&amp;D failed*\nR&amp;D &lt;ran>", False),
-        "console": ("R&D failed", "R&D <ran>", False),
-        "text": (None, "R&D failed\nSee the console.", False),
+        "hq": Words(None, "*R&amp;D failed*\nR&amp;D &lt;ran>"),
+        "console": Words("R&D failed", "R&D <ran>"),
+        "text": Words(None, "R&D failed\nSee the console."),
     }
 
 

@@ -1,0 +1,93 @@
+"""What a request says in a mail, and the mail that one recipient gets of it."""
+
+from collections.abc import Sequence
+
+from channels.adapter import Mail
+from channels.mail import layout
+from channels.mail.addresses import MAX_NAME_LENGTH, one_line, parse_mailbox
+from channels.mail.escaping import html_of
+from notices.channel import Channel
+from notices.errors import Refusal
+from notices.links import full_address
+from notices.rendering import EMPTY_MESSAGE, TITLE_BYTES, Draft
+from notices.request import Recipient
+from notices.shorten import shorten
+from notices.templates import Rendered
+from notices.words import MAX_PARTS_BYTES, Attachment, Parts, Words
+
+_BEGINNING_BYTES = 2048
+_FIRST_LINE_UNITS = 1000
+_TOO_BIG = (
+    f"data: the mail's subject, text and HTML are past the limit of {MAX_PARTS_BYTES // 1024} KiB"
+)
+
+
+def render(draft: Draft, channel: Channel) -> Words:
+    def whole(source: str | None, is_html: bool = False) -> Rendered:
+        rendered = draft.run_whole(source, is_html)
+        if rendered.is_cut or len(rendered.plain) > MAX_PARTS_BYTES:
+            raise Refusal(_TOO_BIG)
+        return rendered
+
+    text = whole(draft.type.body_for(channel)).plain
+    subject = one_line(whole(draft.type.title).plain) or _first_line(text)
+    if not subject and not text:
+        raise Refusal(EMPTY_MESSAGE)
+    parts = Parts(
+        subject=subject,
+        text=text,
+        html=html_of(whole(draft.type.html, is_html=True)) or None,
+        from_name=_from_name(whole(draft.type.from_name).plain),
+        reply_to=_reply_to(whole(draft.type.reply_to).plain),
+        footer=whole(draft.type.footer).plain or None,
+    )
+    if sum(len(part.encode()) for part in vars(parts).values() if part) > MAX_PARTS_BYTES:
+        raise Refusal(_TOO_BIG)
+    return Words(
+        title=shorten(subject, TITLE_BYTES, TITLE_BYTES) or None,
+        body=shorten(text, _BEGINNING_BYTES, _BEGINNING_BYTES),
+        url=draft.url(),
+        parts=parts,
+    )
+
+
+def as_mail(words: Words, recipient: Recipient, attachments: Sequence[Attachment]) -> Mail:
+    parts = words.parts or Parts(subject=words.title or "", text=words.body)
+    first_line = _first_line(parts.text)
+    subject = one_line(parts.subject) or first_line
+    url = full_address(words.url or "")  # A path leads nowhere from a mailbox.
+    if parts.html:
+        html = layout.with_footer(parts.html, parts.footer)
+    else:
+        heading = None if subject == first_line else subject
+        html = layout.page(subject, heading, parts.text, url, parts.footer)
+    footer = parts.footer and f"-- \n{parts.footer}"
+    return Mail(
+        subject=subject,
+        text="\n\n".join(filter(None, [parts.text or subject, url, footer])),
+        html=html,
+        to_name=one_line(recipient.display_name or "") or None,
+        from_name=one_line(parts.from_name or "") or None,
+        reply_to=parts.reply_to,
+        attachments=attachments,
+    )
+
+
+def _first_line(text: str) -> str:
+    """A text may be one endless line. Its subject need not be, since the text has it all."""
+    line = one_line(text.partition("\n")[0].partition("\r")[0])
+    return shorten(line, _FIRST_LINE_UNITS, MAX_PARTS_BYTES)
+
+
+def _from_name(rendered: str) -> str | None:
+    name = one_line(rendered)
+    if len(name) > MAX_NAME_LENGTH:
+        raise Refusal(f"data: the type's from_name is past {MAX_NAME_LENGTH} characters")
+    return name or None
+
+
+def _reply_to(rendered: str) -> str | None:
+    try:
+        return parse_mailbox(rendered).address if rendered else None
+    except ValueError as error:
+        raise Refusal(f"data: the type's reply_to is no e-mail address: it {error}") from None
