@@ -74,7 +74,7 @@ def _judge(
             return _at_its_own_cost(call)
 
     was, backoff = current[name], lifecycle.wait_after(delivery, outcome, settings)
-    current[name] = was.after_call(outcome, delivery.tried_at or now, now, backoff)
+    current[name] = was.after_call(outcome, delivery.latest_attempt.tried_at, now, backoff)
     if current[name].held != was.held:
         what = "connection held" if current[name].held else "hold lifted"
         log.warning(what, extra={"connection": name, "code": outcome.code})

@@ -2,21 +2,25 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
-from actors.gate import Routes, find_routes, screen
+from actors import contents
+from actors.runtime.progress import Progress
+from actors.runtime.slots import Slots
+from actors.screening import Routes, find_routes, screen
 from actors.send import Claim
 from actors.waiting import free_to_go, not_kept_back
 from channels import writes
 from channels.adapter import Adapter
-from channels.installed import Adapters
+from channels.installed import Adapters, InstalledChannels
 from notices import lifecycle
 from notices.channel import QUEUE_OF
 from notices.delivery import Delivery
 from notices.lease import Lease, lease_seconds
 from notices.routing import Route
+from notices.settings import DeliverySettings
 from notices.status import Status
 from storage import conversations, restores, steady_clock
 from storage.alone import together_or_alone
@@ -24,63 +28,85 @@ from storage.change import changing_deliveries, changing_notices
 from storage.conversations import Opening
 from storage.reads.history import DeliverySnapshot
 
-if TYPE_CHECKING:
-    from actors.pipeline import Pipeline
-
 log = logging.getLogger(__name__)
 
 
-def claim(pipeline: "Pipeline", waiting: list[DeliverySnapshot]) -> None:
-    slots = pipeline.slots[QUEUE_OF[waiting[0].delivery.channel]]
-    while waiting:
-        # Slots first: a crash puts every claimed delivery in doubt, sent or not.
-        pipeline.progress.rest()
-        taken = slots.take(len(waiting))
-        pipeline.progress.report("claim")
-        if not taken:
-            return _put_back([one.delivery for one in waiting])
-        wave, waiting = waiting[:taken], waiting[taken:]
-        started = 0
+@dataclass(frozen=True, kw_only=True)
+class ClaimStage:
+    settings: DeliverySettings
+    installed: InstalledChannels
+    slots: Mapping[str, Slots]
+    progress: Progress
+    send: Callable[[Claim], None]
 
-        def claim_and_start(some: Sequence[DeliverySnapshot]) -> list[Claim]:
-            nonlocal started
-            won = _claim(pipeline, some)
+    def __call__(self, waiting: list[DeliverySnapshot]) -> None:
+        slots = self.slots[QUEUE_OF[waiting[0].delivery.channel]]
+        while waiting:
+            # Slots first: a crash puts every claimed delivery in doubt, sent or not.
+            self.progress.rest()
+            taken = slots.take(len(waiting))
+            self.progress.report("claim")
+            if not taken:
+                _put_back([one.delivery for one in waiting])
+                return
+            self._claim_and_start(waiting[:taken], slots)
+            waiting = waiting[taken:]
+
+    def _claim_and_start(self, wave: list[DeliverySnapshot], slots: Slots) -> None:
+        """Each of the wave holds a slot. Those that are not started give theirs back."""
+        started: list[Claim] = []
+
+        def start(some: Sequence[DeliverySnapshot]) -> list[Claim]:
+            won = self._claim(some)
             for one in won:
-                slots.run(partial(pipeline.send, one))
-            started += len(won)
+                slots.run(partial(self.send, one))
+                started.append(one)
             return won
 
         try:
-            won = together_or_alone(wave, claim_and_start, lambda one: one.delivery.id, "claim")
+            together_or_alone(wave, start, lambda one: one.delivery.id, "claim")
         finally:
-            slots.release(taken - started)
-        _log([one.delivery for one in wave], won)
-    return None
+            slots.release(len(wave) - len(started))
+        _log([one.delivery for one in wave], started)
 
-
-def _claim(pipeline: "Pipeline", wave: Sequence[DeliverySnapshot]) -> list[Claim]:
-    adapters, routes = find_routes(pipeline, wave)
-    openings = _openings([one.delivery for one in wave], adapters, routes)
-    opened = conversations.known(openings.values())
-    is_restored = restores.noticed_at() is not None
-    # No later than the database will have it.
-    lease_ends, clock_gap = time.monotonic() + lease_seconds(pipeline.settings), writes.clock_gap()
-    won = []
-    with changing_notices([one.delivery.notice_id for one in wave]) as change:
-        wanted = screen(pipeline, change, routes)
-        if is_restored:
-            wanted = not_kept_back(change, wanted)
-        lease = Lease.starting(change.now, steady_clock.now(), pipeline.settings)
-        for delivery, route in free_to_go(change, wanted, pipeline.installed, pipeline.settings):
-            adapter, opening = _adapter(adapters, delivery), openings.get(delivery.id)
-            destination = opened.get(opening, route.address) if opening else route.address
-            account = adapter.credentials_digest
-            sending = lifecycle.claimed(delivery, route, destination, account, lease, change.now)
-            change.save(sending, f"Attempt {sending.attempts}")
-            won.append(Claim(sending, adapter, lease_ends, clock_gap))
-        count = restores.count_claim() if won else 0
-    restores.record_claim(count)
-    return won
+    def _claim(self, wave: Sequence[DeliverySnapshot]) -> list[Claim]:
+        deliveries = [one.delivery for one in wave]
+        adapters = self.installed.for_deliveries(deliveries)
+        routes = find_routes(wave, adapters, self.progress)
+        openings = _openings(deliveries, adapters, routes)
+        opened = conversations.known(openings.values())
+        content = contents.of_wave(wave)
+        is_restored = restores.noticed_at() is not None
+        # No later than the database will have it.
+        began_at, clock_gap = time.monotonic(), writes.clock_gap()
+        won = []
+        with changing_notices([delivery.notice_id for delivery in deliveries]) as change:
+            wanted = screen(change, routes, self.installed.setups)
+            if is_restored:
+                wanted = not_kept_back(change, wanted)
+            steady_now = steady_clock.now()
+            for delivery, route in free_to_go(change, wanted, self.installed, self.settings):
+                adapter, opening = _adapter(adapters, delivery), openings.get(delivery.id)
+                destination = opened.get(opening, route.address) if opening else route.address
+                timing = self.installed.timing(delivery.channel)
+                lease = Lease.starting(change.now, steady_now, timing)
+                account = adapter.credentials_digest
+                sending = lifecycle.claimed(
+                    delivery, route, destination, account, lease, change.now
+                )
+                change.save(sending, f"Attempt {sending.attempts}")
+                claim = Claim(
+                    delivery=sending,
+                    content=content[delivery.id],
+                    adapter=adapter,
+                    timing=timing,
+                    lease_ends=began_at + lease_seconds(timing),
+                    clock_gap=clock_gap,
+                )
+                won.append(claim)
+            count = restores.count_claim() if won else 0
+        restores.record_claim(count)
+        return won
 
 
 def _openings(wave: list[Delivery], adapters: Adapters, routes: Routes) -> dict[str, Opening]:
@@ -111,7 +137,7 @@ def _adapter(adapters: Adapters, delivery: Delivery) -> Adapter:
 
 
 def _log(wave: list[Delivery], won: list[Claim]) -> None:
-    attempts = {one.delivery.id: one.delivery.attempt for one in won}
+    attempts = {one.delivery.id: one.delivery.attempt_id for one in won}
     if attempts:
         each = [{"delivery": id, "attempt": attempt} for id, attempt in attempts.items()]
         log.info("claim won", extra={"stage": "claim", "each": each})

@@ -1,50 +1,76 @@
-"""Stage 1: hands a small window of due work to the broker.
+"""Stage 1: hands a small window of due work to the broker, or for mail straight to the gate.
 
 The backlog stays in the database, where it can still be reordered, paused and withdrawn.
 """
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
-from actors.fairness import Choice
+from actors.fairness import Choice, Fairness
 from actors.runtime import messages
+from actors.runtime.broker import Broker
+from actors.runtime.slots import Slots
+from notices.channel import BROKER_QUEUES
 from notices.delivery import Item
 from notices.errors import Unavailable
-from storage.queue.backlog import open_backlog
-
-if TYPE_CHECKING:
-    from actors.pipeline import Pipeline
+from storage.queue.backlog import Backlog, open_backlog
 
 WINDOW_WAVES = 4
 _LONGEST_SLEEP_SECONDS = 1.0
 _SHORTEST_SLEEP_SECONDS = 0.01
 
 
-def dispatch(pipeline: "Pipeline", queue: str) -> float:
-    """Returns the seconds until the next run, unless something wakes it sooner."""
-    if pipeline.broker.depth(queue):
-        return _LONGEST_SLEEP_SECONDS
+@dataclass(frozen=True, kw_only=True)
+class DispatchStage:
+    wave_size: int
+    broker: Broker
+    fairness: Mapping[str, Fairness]
+    slots: Mapping[str, Slots]
+    gate: Callable[[Sequence[Item]], None]
 
-    size = pipeline.settings.concurrency
-    outage = None
-    with open_backlog(queue) as backlog:
-        chosen = pipeline.fairness[queue].choose(backlog, WINDOW_WAVES * size, size)
-        confirmed: list[Choice] = []
-        try:
-            for wave in _waves(chosen, size):
-                items = [Item(choice.row.delivery_id, choice.row.ticket) for choice in wave]
-                pipeline.broker.enqueue(messages.wave(queue, items))
-                confirmed += wave
-        except Unavailable as error:
-            outage = error
-        backlog.handed_out([(choice.row, choice.gap) for choice in confirmed])
-    if outage:
-        raise outage
+    def __call__(self, queue: str) -> float:
+        """Returns the seconds until the next run, unless something wakes it sooner."""
+        return self._publish(queue) if queue in BROKER_QUEUES else self._take(queue)
 
-    if len(chosen) == WINDOW_WAVES * size:
-        return 0
+    def _publish(self, queue: str) -> float:
+        if self.broker.depth(queue):
+            return _LONGEST_SLEEP_SECONDS
+
+        window, outage = WINDOW_WAVES * self.wave_size, None
+        with open_backlog(queue) as backlog:
+            chosen = self.fairness[queue].choose(backlog, window, self.wave_size)
+            confirmed: list[Choice] = []
+            try:
+                for wave in _waves(chosen, self.wave_size):
+                    self.broker.enqueue(messages.wave(queue, _items(wave)))
+                    confirmed += wave
+            except Unavailable as error:
+                outage = error
+            backlog.handed_out([(choice.row, choice.gap) for choice in confirmed])
+        if outage:
+            raise outage
+        return 0 if len(chosen) == window else _until_a_change(backlog)
+
+    def _take(self, queue: str) -> float:
+        """No more than this process can start now. The rest is for whoever is free first."""
+        room = self.slots[queue].free_within(_LONGEST_SLEEP_SECONDS)
+        if not room:
+            return 0
+        with open_backlog(queue) as backlog:
+            chosen = self.fairness[queue].choose(backlog, room, room)
+            backlog.handed_out([(choice.row, choice.gap) for choice in chosen])
+        if chosen:
+            self.gate(_items(chosen))
+        return 0 if chosen else _until_a_change(backlog)
+
+
+def _until_a_change(backlog: Backlog) -> float:
     sleep = min([_LONGEST_SLEEP_SECONDS, *(moment - backlog.now for moment in backlog.changes_at)])
     return max(sleep, _SHORTEST_SLEEP_SECONDS)
+
+
+def _items(wave: list[Choice]) -> list[Item]:
+    return [Item(choice.row.delivery_id, choice.row.ticket) for choice in wave]
 
 
 def _waves(chosen: list[Choice], size: int) -> Iterator[list[Choice]]:

@@ -30,34 +30,35 @@ class Fairness:
         """Up to `room` rows. A flow's turn is one wave, or more if few others are waiting."""
         chosen: list[Choice] = []
         paused: list[Pause] | None = None
-        for names in self._once_round(backlog):
+        for flows in self._once_round(backlog):
             paused = pauses.current() if paused is None else paused
-            flows = {name: Flow.parse(name) for name in names if name != LAST_TICKETS}
             states = connections.read({flow.connection for flow in flows.values()})
             free = [
-                n for n in names if n not in flows or _may_go(flows[n], states, paused, backlog)
+                key
+                for key, flow in flows.items()
+                if key == LAST_TICKETS or _may_go(flow, states, paused, backlog)
             ]
-            for place, name in enumerate(free):
+            for place, key in enumerate(free):
                 left = room - len(chosen)
                 share = min(max(wave, left // (len(free) - place)), left)
-                if name in flows:
-                    turn = self._turn(backlog, flows[name], states, paused, share)
+                if key == LAST_TICKETS:
+                    turn = [Choice(row, 0, True) for row in backlog.lock_oldest(key, share)]
                 else:
-                    turn = [Choice(row, 0, True) for row in backlog.lock_oldest(name, share)]
+                    turn = self._turn(backlog, flows[key], states, paused, share)
                 if turn:
                     chosen += turn
-                    self._last_flow = name
+                    self._last_flow = key
                 if len(chosen) == room:
                     return chosen
         return chosen
 
-    def _once_round(self, backlog: Backlog) -> Iterator[list[str]]:
+    def _once_round(self, backlog: Backlog) -> Iterator[dict[str, Flow]]:
         """The flows that have due work, from where the last round stopped."""
         last = self._last_flow
         yield from _flows_after(backlog, last)
-        for names in _flows_after(backlog, "") if last else ():
-            yield [name for name in names if name <= last]
-            if names[-1] >= last:
+        for flows in _flows_after(backlog, "") if last else ():
+            yield {key: flow for key, flow in flows.items() if key <= last}
+            if max(flows) >= last:
                 return
 
     def _turn(
@@ -71,18 +72,20 @@ class Fairness:
         connection, pace = states[flow.connection], self._installed.pace(flow.channel)
         share = int(min(share, connection.allowance(pace, backlog.now)))
         if not share:
+            backlog.expect_change_at(connection.next_start_at)
             return []
         if connection.held:
-            rows = backlog.lock_ticket(flow.name, connection.probe)
+            rows = backlog.lock_ticket(flow.key, connection.probe)
         elif flow.paced:
             # Only a shared flow can hold a paused tenant's work and still be served.
             tenants = [
                 p.tenant for p in paused if not flow.tenant and p.channel in ("", flow.channel)
             ]
-            rows = self._heads(backlog, flow.name, share, tenants)
+            rows = self._heads(backlog, flow.key, share, tenants)
         else:
-            rows = backlog.lock_oldest(flow.name, share)
+            rows = backlog.lock_oldest(flow.key, share)
         states[connection.name] = connection.after_start(pace, backlog.now, len(rows))
+        backlog.expect_change_at(states[connection.name].next_start_at)
         return [Choice(row, pace.interval) for row in rows]
 
     def _heads(self, backlog: Backlog, flow: str, share: int, paused: list[str]) -> list[WorkRow]:
@@ -96,12 +99,12 @@ class Fairness:
         return rows
 
 
-def _flows_after(backlog: Backlog, after: str) -> Iterator[list[str]]:
-    while names := backlog.flows_after(after, _FLOWS_PER_READ):
-        yield names
-        if len(names) < _FLOWS_PER_READ:
+def _flows_after(backlog: Backlog, after: str) -> Iterator[dict[str, Flow]]:
+    while flows := backlog.flows_after(after, _FLOWS_PER_READ):
+        yield flows
+        if len(flows) < _FLOWS_PER_READ:
             return
-        after = names[-1]
+        after = max(flows)
 
 
 def _may_go(
@@ -109,7 +112,7 @@ def _may_go(
 ) -> bool:
     connection = states[flow.connection]
     if connection.resume_at > backlog.now:
-        backlog.changes_at.append(connection.resume_at)
+        backlog.expect_change_at(connection.resume_at)
         return False
     is_held = connection.held and not connection.probe
     return not is_held and not is_paused(paused, flow.tenant, flow.channel)

@@ -1,24 +1,24 @@
-"""Declares the five stages as actors, and holds what they share within one process."""
+"""Declares the five stages as actors, and gives each what it uses."""
 
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Callable
 from threading import Event
 from typing import TYPE_CHECKING, Any
 
 import dramatiq
 from dramatiq.middleware import CurrentMessage
 
-from actors.claim import claim
-from actors.dispatch import dispatch
+from actors.claim import ClaimStage
+from actors.dispatch import DispatchStage
 from actors.fairness import Fairness
-from actors.gate import gate
+from actors.gate import GateStage
 from actors.runtime import messages
 from actors.runtime.batcher import Batcher
 from actors.runtime.slots import Slots
-from actors.send import send
+from actors.runtime.wakers import Wakers
+from actors.send import SendStage
 from actors.service import Service
-from actors.settle import settle
-from notices.channel import QUEUES
+from actors.settle import SettleStage
+from notices.channel import BROKER_QUEUES, QUEUES
 
 if TYPE_CHECKING:
     from actors.runtime.local_broker import LocalBroker
@@ -27,33 +27,52 @@ if TYPE_CHECKING:
 
 class Pipeline:
     def __init__(self, service: Service, broker: "LocalBroker | RabbitBroker") -> None:
-        self.settings = service.settings.delivery
-        self.installed = service.installed
+        settings = self.settings = service.settings.delivery
+        installed = self.installed = service.installed
+        progress = self.progress = broker.progress
+        stopping = self.stopping = Event()
+        wakers = self.wakers = Wakers()
+        slots = self.slots = {queue: Slots(queue, settings.concurrency) for queue in QUEUES}
         self.broker = broker
-        self.stopping = Event()
-        self.progress = broker.progress
-        self.slots = {queue: Slots(queue, self.settings.concurrency) for queue in QUEUES}
-        self.fairness = {queue: Fairness(self.installed) for queue in QUEUES}
-        self.wakers = {queue: Event() for queue in QUEUES}
 
         # No retries and no time limit: the database keeps attempts and the transport deadlines.
         broker.add_middleware(CurrentMessage())
         for queue in messages.ALL_QUEUES:
             broker.declare_queue(queue)
 
-        def actor(stage: Callable[..., Any], queue: str = QUEUES[0]) -> Callable[..., Any]:
-            declare = dramatiq.actor(actor_name=stage.__name__, queue_name=queue, broker=broker)
-            return declare(partial(stage, self))
+        def actor(
+            name: str, stage: Callable[..., Any], queue: str = BROKER_QUEUES[0]
+        ) -> Callable[..., Any]:
+            return dramatiq.actor(actor_name=name, queue_name=queue, broker=broker)(stage)
 
-        # Only gate and settle take messages. The rest are called directly: a broker may deliver
-        # twice, so a queue between claim and send would hand out one lease twice.
-        self.dispatch = actor(dispatch)
-        self.gate = actor(gate)
-        self.claim = actor(claim)
-        self.send = actor(send)
-        self.settle = actor(settle, messages.SETTLE_QUEUE)
+        # From last to first, as each calls the next. Only gate and settle take messages: a broker
+        # may deliver twice, so a queue between claim and send would hand out one lease twice.
+        settle = SettleStage(
+            settings=settings, broker=broker, progress=progress, wakers=wakers, stopping=stopping
+        )
+        self.settle = actor("settle", settle, messages.SETTLE_QUEUE)
         self.acceptances = Batcher(self.settle)
-
-    def wake_dispatch(self, queues: Iterable[str] = QUEUES) -> None:
-        for queue in queues:
-            self.wakers[queue].set()
+        send = SendStage(
+            progress=progress, settle_now=self.settle, settle_soon=self.acceptances.add
+        )
+        self.send = actor("send", send)
+        claim = ClaimStage(
+            settings=settings, installed=installed, slots=slots, progress=progress, send=self.send
+        )
+        self.claim = actor("claim", claim)
+        gate = GateStage(
+            installed=installed,
+            progress=progress,
+            wakers=wakers,
+            stopping=stopping,
+            claim=self.claim,
+        )
+        self.gate = actor("gate", gate)
+        dispatch = DispatchStage(
+            wave_size=settings.concurrency,
+            broker=broker,
+            fairness={queue: Fairness(installed) for queue in QUEUES},
+            slots=slots,
+            gate=self.gate,
+        )
+        self.dispatch = actor("dispatch", dispatch)

@@ -2,8 +2,12 @@
 
 import logging
 import time
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
 
+from actors.contents import Content
+from actors.runtime.progress import Progress
 from channels import writes
 from channels.adapter import Adapter, Attempt
 from notices import lifecycle
@@ -17,9 +21,6 @@ from storage import conversations, steady_clock
 from storage.change import changing_deliveries
 from storage.conversations import Opening
 
-if TYPE_CHECKING:
-    from actors.pipeline import Pipeline
-
 log = logging.getLogger(__name__)
 
 _TOO_LATE = Outcome(Kind.UNSTARTED, "lease_too_short")
@@ -27,39 +28,46 @@ _TOO_LATE = Outcome(Kind.UNSTARTED, "lease_too_short")
 
 class Claim(NamedTuple):
     delivery: Delivery
+    content: Content
     adapter: Adapter
+    timing: DeliverySettings  # With its channel's own timeout and lease.
     lease_ends: float  # On `time.monotonic()`.
     clock_gap: float  # `writes.clock_gap()` as the lease began.
 
 
-def send(pipeline: "Pipeline", claim: Claim) -> None:
-    try:
-        pipeline.progress.report("send", 2 * pipeline.settings.call_timeout_seconds)
-        opened = _open(claim, pipeline.settings)
-        outcome = opened if isinstance(opened, Outcome) else _send(opened, pipeline.settings)
-    finally:
-        pipeline.progress.rest()
+@dataclass(frozen=True, kw_only=True)
+class SendStage:
+    progress: Progress
+    settle_now: Callable[[list[Result]], None]
+    settle_soon: Callable[[Result], None]
 
-    result = Result(claim.delivery.attempt or "", outcome)
-    if outcome.kind is Kind.ACCEPTED:
-        pipeline.acceptances.add(result)
-    else:
-        # Keeps its slot until the trouble is on record, where the next claim will see it.
-        pipeline.settle([result])
+    def __call__(self, claim: Claim) -> None:
+        try:
+            self.progress.report("send", 2 * claim.timing.call_timeout_seconds)
+            opened = _open(claim)
+            outcome = opened if isinstance(opened, Outcome) else _send(opened)
+        finally:
+            self.progress.rest()
+
+        result = Result(claim.delivery.latest_attempt.id, outcome)
+        if outcome.kind is Kind.ACCEPTED:
+            self.settle_soon(result)
+        else:
+            # Keeps its slot until the trouble is on record, where the next claim will see it.
+            self.settle_now([result])
 
 
-def _open(claim: Claim, settings: DeliverySettings) -> Claim | Outcome:
+def _open(claim: Claim) -> Claim | Outcome:
     """The claim with its destination stored, and a lease that still covers the send."""
-    if (deadline := _deadline(claim, settings)) is None:
+    if (deadline := _deadline(claim)) is None:
         return _TOO_LATE
     try:
-        destination = claim.adapter.open(claim.delivery.destination or "", deadline)
+        known = claim.delivery.latest_attempt.destination
+        destination = claim.adapter.open(known, deadline)
         if isinstance(destination, Outcome):
             return destination
-        has_time = time.monotonic() + settings.call_timeout_seconds <= claim.lease_ends
-        if has_time and destination == claim.delivery.destination:
-            return claim
-        return _renew(claim, destination, settings)
+        has_time = time.monotonic() + claim.timing.call_timeout_seconds <= claim.lease_ends
+        return claim if has_time and destination == known else _renew(claim, destination)
     except Unavailable:
         return Outcome(Kind.UNSTARTED, "database_unavailable")
     except Exception:
@@ -67,52 +75,56 @@ def _open(claim: Claim, settings: DeliverySettings) -> Claim | Outcome:
         return Outcome(Kind.RETRY, "adapter_error")
 
 
-def _send(claim: Claim, settings: DeliverySettings) -> Outcome:
-    delivery = claim.delivery
-    if (deadline := _deadline(claim, settings)) is None:
+def _send(claim: Claim) -> Outcome:
+    if (deadline := _deadline(claim)) is None:
         return _TOO_LATE
-    database_now = (delivery.lease_until or 0) - (claim.lease_ends - time.monotonic())
-    attempt = Attempt(
-        id=delivery.attempt or "",
-        destination=delivery.destination or "",
-        text=delivery.body,
-        deadline=deadline,
-        seconds_to_expiry=delivery.expires_at and delivery.expires_at - database_now,
-    )
     with writes.watching(claim.clock_gap):
         try:
-            return claim.adapter.send(attempt)
+            return claim.adapter.send(_attempt(claim, deadline))
         except Exception:
-            _log_exception(delivery)
+            _log_exception(claim.delivery)
             return writes.after_an_exception()
 
 
-def _deadline(claim: Claim, settings: DeliverySettings) -> float | None:
-    """When a call that starts now must be over. None if the lease would leave it too little."""
-    left = claim.lease_ends - time.monotonic() - max(writes.clock_gap() - claim.clock_gap, 0)
-    if left < settings.call_timeout_seconds / 2:
-        return None
-    return time.monotonic() + min(left, settings.call_timeout_seconds)
-
-
-def _renew(claim: Claim, destination: str, settings: DeliverySettings) -> Claim | Outcome:
-    claimed, adapter = claim.delivery, claim.adapter
-    is_to_be_remembered = destination != claimed.destination and adapter.opens_once(
-        claimed.address or ""
+def _attempt(claim: Claim, deadline: float) -> Attempt:
+    delivery, record = claim.delivery, claim.delivery.latest_attempt
+    mail = claim.content.as_mail(delivery.channel)
+    database_now = record.lease_until - (claim.lease_ends - time.monotonic())
+    return Attempt(
+        id=record.id,
+        destination=record.destination,
+        text=mail.text if mail else claim.content.words.body,
+        deadline=deadline,
+        seconds_to_expiry=delivery.expires_at and delivery.expires_at - database_now,
+        mail=mail,
     )
-    lease_ends, clock_gap = time.monotonic() + lease_seconds(settings), writes.clock_gap()
+
+
+def _deadline(claim: Claim) -> float | None:
+    """When a call that starts now must be over. None if the lease would leave it too little."""
+    timeout = claim.timing.call_timeout_seconds
+    left = claim.lease_ends - time.monotonic() - max(writes.clock_gap() - claim.clock_gap, 0)
+    return None if left < timeout / 2 else time.monotonic() + min(left, timeout)
+
+
+def _renew(claim: Claim, destination: str) -> Claim | Outcome:
+    claimed, record = claim.delivery, claim.delivery.latest_attempt
+    address = claimed.address or ""
+    is_to_be_remembered = destination != record.destination and claim.adapter.opens_once(address)
+    lease_ends, clock_gap = time.monotonic() + lease_seconds(claim.timing), writes.clock_gap()
     with changing_deliveries([claimed.id]) as change:
         delivery = change.deliveries[claimed.id]
-        if delivery.status is not Status.SENDING or delivery.attempt != claimed.attempt:
+        if delivery.status is not Status.SENDING or delivery.attempt_id != record.id:
             return _TOO_LATE
-        lease = Lease.starting(change.now, steady_clock.now(), settings)
+        lease = Lease.starting(change.now, steady_clock.now(), claim.timing)
         change.save(delivery := lifecycle.opened(delivery, destination, lease))
-        if is_to_be_remembered and claimed.address and claimed.account:
-            opening = Opening(claimed.connection, claimed.address, claimed.account)
-            conversations.remember(opening, destination)
-    return Claim(delivery, adapter, lease_ends, clock_gap)
+        if is_to_be_remembered and address and record.account:
+            conversations.remember(
+                Opening(claimed.connection, address, record.account), destination
+            )
+    return claim._replace(delivery=delivery, lease_ends=lease_ends, clock_gap=clock_gap)
 
 
 def _log_exception(delivery: Delivery) -> None:
-    fields = {"stage": "send", "delivery": delivery.id, "attempt": delivery.attempt}
+    fields = {"stage": "send", "delivery": delivery.id, "attempt": delivery.attempt_id}
     log.exception("the adapter raised", extra=fields)

@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from channels.installed import InstalledChannels
 from notices import lifecycle
-from notices.delivery import ANOTHER_TRY, Delivery
+from notices.delivery import REROUTED, Delivery
 from notices.destination import may_have_failing_destinations
 from notices.flow import Connection, is_paused, lane_of
 from notices.routing import Route
@@ -17,8 +17,6 @@ from storage.change import Change
 from storage.queue import connections, destinations, pauses, work
 
 Routed = tuple[Delivery, Route]
-
-_REROUTED = "rerouted"
 
 
 def free_to_go(
@@ -46,10 +44,9 @@ def free_to_go(
                 if name in counted:
                     counted[name] = counted[name].after_start(pace, change.now)
             else:
-                put_back = lifecycle.requeued(delivery, change.now, rest or 0, ANOTHER_TRY)
-                if delivery.lane and lane not in ("", delivery.lane):
-                    put_back = put_back._replace(reason=_REROUTED)
-                change.save(put_back._replace(lane=lane, address=route.address))
+                change.save(
+                    lifecycle.put_back(delivery, route.address, lane, change.now, rest or 0)
+                )
     return free
 
 
@@ -64,7 +61,7 @@ def not_kept_back(change: Change, wanted: list[Routed]) -> list[Routed]:
 
 def _lane_for(delivery: Delivery, route: Route, is_at_fault: bool) -> str:
     # While workers map its room differently, each would move it to its own lane for ever.
-    if delivery.lane and delivery.reason == _REROUTED:
+    if delivery.lane and delivery.reason == REROUTED:
         return delivery.lane
     # A destination at fault gets a lane, where its backlog stands in no one else's way.
     return lane_of(delivery.connection, route.address) if is_at_fault else route.lane

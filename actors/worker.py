@@ -15,7 +15,7 @@ from actors.runtime.heartbeat import Heartbeat
 from actors.runtime.loops import Loops
 from actors.runtime.metrics_server import MetricsServer
 from actors.service import Service, open_service
-from notices.channel import QUEUE_OF, QUEUES, Channel
+from notices.channel import BROKER_QUEUES, QUEUE_OF, QUEUES, Channel
 from notices.errors import HandbellError, SetupError, Unavailable
 from reconcile import stranded
 from reconcile.duty import Sweep
@@ -51,12 +51,12 @@ class Lifecycle(dramatiq.Middleware):
         worker.worker_threads = len(messages.ALL_QUEUES)
         worker.worker_timeout = 250
         self.pipeline.acceptances.start()
-        queues = worker.consumer_whitelist or QUEUES
+        queues = _queues_of(worker)
         setups = self.pipeline.installed.setups
         self._heartbeat.setups = {c: setups[c] for c in setups if QUEUE_OF[Channel(c)] in queues}
 
     def after_worker_boot(self, broker: dramatiq.Broker, worker: dramatiq.Worker) -> None:
-        self._loops.start([queue for queue in QUEUES if queue in worker.consumers])
+        self._loops.start(_queues_of(worker))
         if self._metrics:
             self._metrics.start()
         log.info("worker ready", extra={"queues": sorted(worker.consumers)})
@@ -82,6 +82,12 @@ class Lifecycle(dramatiq.Middleware):
         """What the in-process broker holds goes with its process, so it is queued again."""
         if self._has_own_broker:
             stranded.run_for_an_empty_broker(self._sweep)
+
+
+def _queues_of(worker: dramatiq.Worker) -> list[str]:
+    """`--queues` chooses among the broker's. Every worker takes the others from the database."""
+    chosen = worker.consumer_whitelist or BROKER_QUEUES
+    return [queue for queue in QUEUES if queue in chosen or queue not in BROKER_QUEUES]
 
 
 def make_broker(service: Service) -> "LocalBroker | RabbitBroker":

@@ -38,7 +38,7 @@ def multiply(url: str, copies: int) -> None:
 
 def _value(column: str, moment: str) -> str:
     """Copy number n gets ids, times and a reference of its own moment."""
-    if column == "id" or column.endswith("_id"):
+    if column == "id" or (column.endswith("_id") and column != "words_id"):
         microseconds = f"lpad(to_hex({moment} * 1000000::bigint), 14, '0')"
         return f"split_part({column}, '_', 1) || '_' || {microseconds} || right({column}, 10)"
     if column == "at" or column.endswith("_at"):

@@ -29,6 +29,7 @@ class Declaration:
     connect: Callable[[Any, Surroundings], Adapter] | None = None
     connect_tenant: Callable[[Any, Workspace], Adapter] | None = None
     hook: Hook | None = None  # Where its provider reports.
+    call_timeout: Callable[[Any], float] | None = None  # Where its table has one of its own.
     # Plain words for the reasons that a delivery has failed, or is in doubt.
     failures: Mapping[str, str] = field(default_factory=dict)
     doubts: Mapping[str, str] = field(default_factory=dict)

@@ -14,7 +14,7 @@ from notices.flow import Pace
 from notices.integrations import Integrations
 from notices.request import Recipient
 from notices.routing import Route, Skip
-from notices.settings import PluginSettings
+from notices.settings import DeliverySettings, PluginSettings
 
 _NO_CREDENTIALS = Skip(
     "no_credentials", "The tenant has not connected Slack: `handbell connect slack` does that."
@@ -55,6 +55,10 @@ class InstalledChannels:
             for channel, table in self._tables.items()
             if not TRAITS[channel].is_tenants_own
         }
+        self._timing = {
+            channel: _timing(settings.delivery, channel, self._tables.get(channel))
+            for channel in Channel
+        }
         # Workers whose digests for a channel are equal route it alike.
         self.setups: dict[str, str] = {
             channel: hashlib.sha256(repr(table).encode()).hexdigest()[:16]
@@ -74,9 +78,22 @@ class InstalledChannels:
     def for_deliveries(self, deliveries: Iterable[Delivery]) -> Adapters:
         return self.for_tenants({d.tenant for d in deliveries if TRAITS[d.channel].is_tenants_own})
 
+    def timing(self, channel: Channel) -> DeliverySettings:
+        """With the channel's own call timeout, if it has one, and a lease that follows it."""
+        return self._timing[channel]
+
     def pace(self, channel: Channel) -> Pace:
         source = self.native.get(channel) or self._tables.get(channel)
         return source.pace if source else Pace()
+
+
+def _timing(shared: DeliverySettings, channel: Channel, table: Any) -> DeliverySettings:
+    timeout_of = DECLARATIONS[channel].call_timeout
+    if not timeout_of or table is None or isinstance(table, PluginSettings):
+        return shared
+    timeout, margin = timeout_of(table), shared.lease_seconds - shared.call_timeout_seconds
+    own = {"call_timeout_seconds": timeout, "lease_seconds": timeout + margin}
+    return shared.model_copy(update=own)
 
 
 def _adapter(channel: Channel, table: Any, surroundings: Surroundings) -> Adapter:

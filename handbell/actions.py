@@ -9,7 +9,7 @@ from notices.channel import INBOX, QUEUE_OF, Channel
 from notices.delivery import EXHAUSTED, RESOLVED, RESTORED, Delivery
 from notices.errors import Conflict, NotFound, Refusal
 from notices.flow import is_paused
-from notices.routing import Route, Skip
+from notices.routing import Route, Skip, decide
 from notices.status import CLOSED, SUCCEEDED, NoticeStatus, Status
 from storage import last_times
 from storage.change import Change, changing_deliveries, changing_notices
@@ -43,14 +43,15 @@ class Resumption(NamedTuple):
     waits_ended: int  # Of connections and deliveries that had met a 429.
 
 
-def withdraw(request_id: str, tenant: str | None = None) -> Withdrawal:
+def withdraw(request_id: str, tenant: str | None = None, operator: str | None = None) -> Withdrawal:
+    """`operator` is None where a tenant withdraws its own request."""
     stored = history.request_by_id(request_id, tenant)
     if stored is None:
         raise NotFound("no request has that id")
     closed_at = {notice.id: notice.closed_at for notice, _ in stored.notices}
     answer = Withdrawal([], [], [])
     with changing_notices(closed_at) as change:
-        change.call_off(NoticeStatus.WITHDRAWN)
+        change.call_off(closed_at, NoticeStatus.WITHDRAWN, operator)
         for id, delivery in sorted(change.deliveries.items()):
             never_due = (closed_at[delivery.notice_id] or change.now) < delivery.due_at
             if delivery.status is Status.CANCELLED:
@@ -86,9 +87,9 @@ def retry_many(
             answers.append(found if isinstance(found, Refusal) else Retry(found, id not in earlier))
             if isinstance(found, Delivery) and id not in earlier and not preview:
                 earlier[id] = found
-                change.save(found, f"A retry of {id}.")
+                change.save(found, f"A retry of {id}.", operator)
                 # Its last ticket, if still unused, would make a dead letter.
-                change.save(change.deliveries[id]._replace(ticket=None, check_at=None))
+                change.save(lifecycle.without_last_ticket(change.deliveries[id]))
         if not preview and EXHAUSTED in map(late_word.first_reason, change.deliveries.values()):
             last_times.set_now(last_times.STALE_DEAD_LETTERS)
     return answers
@@ -103,7 +104,10 @@ def _routes(service: Service, ids: Sequence[str]) -> Routes:
     """This runs the adapters' code, which must not happen under a lock."""
     found = history.peek(ids)
     adapters = service.installed.for_deliveries(one.delivery for one in found)
-    return {d.id: adapters.reach(d.channel, d.tenant, notice.recipient) for d, notice, _ in found}
+    return {
+        d.id: decide(d.channel, d.tenant, notice.recipient, adapters.reach)
+        for d, notice, _ in found
+    }
 
 
 def _replacement(
@@ -159,8 +163,8 @@ def resolve_many(ids: Sequence[str], status: Status, operator: str) -> list[Deli
                     Conflict(f"it is {was.status}, and only ambiguous ones are resolved")
                 )
             else:
-                delivery = lifecycle.moved(was, status, RESOLVED)._replace(operator=operator)
-                change.save(delivery, "Resolved by an operator.")
+                delivery = lifecycle.ended_by(was, operator, status, RESOLVED)
+                change.save(delivery, "Resolved by an operator.", operator)
                 answers.append(delivery)
     return answers
 

@@ -8,11 +8,11 @@ from channels.catalog import DECLARATIONS
 from handbell import views
 from notices import late_word
 from notices.backoff import MAX_ATTEMPTS
-from notices.channel import INBOX
+from notices.channel import INBOX, TRAITS
 from notices.delivery import ANOTHER_TRY, EXHAUSTED, RESOLVED, RESTORED, Delivery
 from notices.destination import may_have_failing_destinations
 from notices.flow import Connection, Pause, is_paused
-from notices.status import Status
+from notices.status import CLOSED, Status
 from storage import restores, workers
 from storage.engine import database
 from storage.queue import connections, destinations, pauses
@@ -100,7 +100,9 @@ def deliveries_in_full(entries: Sequence[Entry], for_operator: bool = True) -> l
     return [
         {
             **views.delivery_view(entry),
-            "events": [views.event_view(event) for event in events[entry.delivery.id]],
+            "events": [
+                views.event_view(event, for_operator) for event in events[entry.delivery.id]
+            ],
             "explanation": explain(entry.delivery, entry.notice, circumstances),
             "operator": entry.delivery.operator if for_operator else None,
         }
@@ -127,14 +129,22 @@ def explain(
             return _in_inbox(notice, circumstances.now)
         case Status.DELIVERED:
             return "The provider confirmed it."
+        case Status.SENT if not TRAITS[delivery.channel].is_polled:
+            return "The provider took it. It stays sent unless a report says more."
         case Status.SENT:
             return "The provider took it, and has sent no receipt yet."
         case Status.SENDING:
-            return f"A worker is sending it, under a lease until {when(delivery.lease_until or 0)}."
+            lease_ends = when(delivery.latest_attempt.lease_until)
+            return f"A worker is sending it, under a lease until {lease_ends}."
         case Status.QUEUED:
             return _waiting(delivery, circumstances)
+        case Status.AMBIGUOUS if _will_go_again(delivery, notice, circumstances):
+            return (
+                f"It may have been sent ({reason}). Unless proof comes within "
+                "`lookup_delay_seconds`, it is sent again, once, as its type asks."
+            )
         case Status.AMBIGUOUS:
-            asking = f"The provider is next asked after {when(delivery.check_at or 0)}."
+            asking = f"The provider is next asked after {when(delivery.revisit_at or 0)}."
             obstacle = declared.doubts.get(reason) or _DOUBTS.get(reason, asking)
             return (
                 f"It may have been sent ({reason}), so it is not sent again without proof. "
@@ -153,6 +163,17 @@ def explain(
             return f"Its notice was {reason} before it was sent."
         case Status.EXPIRED:
             return f"Its request expired at {when(delivery.expires_at or 0)}, before it was sent."
+
+
+def _will_go_again(delivery: Delivery, notice: NoticeRecord, circumstances: Circumstances) -> bool:
+    is_wanted = notice.status not in CLOSED and not delivery.has_expired(circumstances.now)
+    return bool(
+        delivery.repeats_if_unsure and is_wanted and not _is_kept_back(delivery, circumstances)
+    )
+
+
+def _is_kept_back(delivery: Delivery, circumstances: Circumstances) -> bool:
+    return bool(circumstances.restored_at and restores.kept_back_among([delivery.id]))
 
 
 def _contradicted(delivery: Delivery, word: Status) -> str:
@@ -179,7 +200,7 @@ def _in_inbox(notice: NoticeRecord, now: float) -> str:
 
 def _waiting(delivery: Delivery, circumstances: Circumstances) -> str:
     now, connection = circumstances.now, circumstances.connection(delivery.connection)
-    if circumstances.restored_at and restores.kept_back_among([delivery.id]):
+    if _is_kept_back(delivery, circumstances):
         return (
             "The database was restored from a backup, and it may have been sent since, so it is "
             "kept back. `handbell restored` settles that."

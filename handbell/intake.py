@@ -9,9 +9,11 @@ from typing import NamedTuple
 from actors.service import Service
 from channels import catalog
 from handbell import tenant_names
+from notices.channel import Channel
 from notices.errors import Conflict, Refusal, Unavailable
 from notices.plan import Plan, plan
 from notices.request import Request
+from notices.words import Words
 from storage import intake, last_times, restores
 from storage.reads import history
 from storage.records import StoredRequest
@@ -43,15 +45,12 @@ def submit_many(service: Service, requests: Sequence[Request]) -> list[Submissio
     plans = _plans(service, requests)
     good = [one for one in plans if isinstance(one, Plan)]
     each_stored = iter(intake.store(good) if good else [])
-    last_of_topic = {one.request.topic: one for one in good}
     answers: list[Submission | Refusal] = []
     accepted = []
     for request, one in zip(requests, plans, strict=True):
         if not isinstance(one, Plan) or not (stored := next(each_stored)):
             answers.append(_repeat_or_refusal(request, one))
             continue
-        if request.topic and last_of_topic[request.topic] is not one:
-            stored = history.request_by_id(stored.request.id) or stored  # It may be superseded.
         answers.append(Submission(stored, True))
         accepted.append(one)
     with suppress(Unavailable):  # They are stored, and the caller must hear so.
@@ -59,12 +58,12 @@ def submit_many(service: Service, requests: Sequence[Request]) -> list[Submissio
     return answers
 
 
-def preview(service: Service, request: Request) -> StoredRequest:
+def preview(service: Service, request: Request) -> tuple[StoredRequest, dict[Channel, Words]]:
     """What would be stored and sent."""
     [one] = _plans(service, [request])
     if isinstance(one, Refusal):
         raise one
-    return intake.preview(one, time.time())
+    return intake.preview(one, time.time()), one.words
 
 
 def _look_for_a_restore() -> None:

@@ -31,8 +31,8 @@ def give_up(lost_at: float, operator: str, preview: bool) -> Iterator[list[str]]
         with changing_deliveries(ids) as change:
             still_open = [one for status in OPEN for one in change.among(ids, status)]
             for was in still_open:
-                failed = lifecycle.moved(was, Status.FAILED, RESTORED)
-                change.save(failed._replace(operator=operator))
+                failed = lifecycle.ended_by(was, operator, Status.FAILED, RESTORED)
+                change.save(failed, operator=operator)
         yield sorted(delivery.id for delivery in still_open)
 
 

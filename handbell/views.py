@@ -71,11 +71,13 @@ def delivery_view(entry: Entry) -> Json:
     }
 
 
-def event_view(event: Event) -> Json:
+def event_view(event: Event, for_operator: bool) -> Json:
     return {
         "kind": event.kind,
         "at": timestamp(event.at),
         "identity": event.identity,
         "detail": event.detail,
         "attempt": event.attempt,
+        "operator": event.operator if for_operator else None,
+        "count": event.times,
     }

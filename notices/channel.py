@@ -19,9 +19,12 @@ class Channel(StrEnum):
 class Traits(NamedTuple):
     reaches: tuple[str, ...]  # Kinds of recipient.
     queue: str | None = None
+    address: str | None = None  # The field of a recipient that it needs for a person.
     is_inbox: bool = False  # Storing it delivers it.
     is_tenants_own: bool = False  # It uses each tenant's credentials, and not the platform's.
     has_receipts: bool = False  # A message that the provider has is only `sent` until one comes.
+    is_polled: bool = False  # Its provider is asked for the receipts that do not come.
+    has_parts: bool = False  # Its words are stored whole, and attachments go with them.
     is_watched: bool = False  # Each failure fires an alert.
     not_available: str = ""  # Why it is skipped while it has no adapter.
 
@@ -30,17 +33,24 @@ TRAITS = {
     Channel.CONSOLE: Traits(reaches=("person",), is_inbox=True),
     Channel.EMAIL: Traits(
         reaches=("person",),
-        not_available="E-mail waits for the e-mail milestone: this release has no adapter for it.",
+        queue="mail",
+        address="email",
+        has_receipts=True,
+        has_parts=True,
+        not_available="Add [channels.email] to the config to send e-mail (the e-mail milestone).",
     ),
     Channel.TEXT: Traits(
         reaches=("person",),
         queue="text",
+        address="phone",
         has_receipts=True,
+        is_polled=True,
         not_available="Add [channels.text] to the config to send SMS (the text milestone).",
     ),
     Channel.SLACK: Traits(
         reaches=("person", "room"),
         queue="chat",
+        address="slack_user",
         is_tenants_own=True,
         not_available="Add [channels.slack] to the config for tenants' Slack "
         "(the Slack milestone).",
@@ -60,7 +70,9 @@ TRAITS = {
     ),
 }
 
-QUEUES = ("chat", "text")
+BROKER_QUEUES = ("chat", "text")
+# Each worker takes the work of any other queue from the database itself.
+QUEUES = (*BROKER_QUEUES, "mail")
 QUEUE_OF = {channel: traits.queue for channel, traits in TRAITS.items() if traits.queue}
 [INBOX] = [channel for channel, traits in TRAITS.items() if traits.is_inbox]
 

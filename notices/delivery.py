@@ -10,6 +10,8 @@ MAX_EVENTS = 50
 EXHAUSTED = "attempts_exhausted"
 RESTORED = "restored"
 RESOLVED = "resolved_by_operator"
+REROUTED = "rerouted"
+SENT_AGAIN = "sent_again_when_unsure"
 
 # What a queued delivery can wait for and yet keep its place in its conversation.
 RATE_LIMIT = "rate_limit"
@@ -23,38 +25,57 @@ class Item(NamedTuple):
     ticket: str
 
 
+class AttemptRecord(NamedTuple):
+    """One claim of a delivery, and where its call went."""
+
+    id: str
+    tried_at: float
+    destination: str  # The route's address, or what the provider opened for it.
+    account: str | None  # Its credentials' digest; then also their account's id.
+    lease_until: float
+    steady_lease_until: float | None  # The lease's end on the steady clock.
+    doubted_at: float | None = None  # When its outcome was found to be unknown.
+
+    def __repr__(self) -> str:
+        return f"<Attempt {self.id}>"
+
+
 class Delivery(NamedTuple):
     id: str
     notice_id: str
     tenant: str
     channel: Channel
-    title: str | None
-    body: str
+    words_id: str
     first_due_at: float
     expires_at: float | None
     retry_of: str | None
-    # The fields below change.
     status: Status
     due_at: float
     updated_at: float
     reason: str | None = None
     ticket: str | None = None  # The id of its latest work row. Only that item can claim it.
     lane: str = ""  # Its conversation, if that is paced.
-    destination: str | None = None
-    attempts: int = 0
-    attempt: str | None = None  # The id of the latest attempt.
-    tried_at: float | None = None
-    lease_until: float | None = None
-    check_at: float | None = None  # When the sweep next repairs it, looks it up or polls it.
-    checks: int = 0  # How often the sweep did so in this status. The waits grow with it.
+    address: str | None = None  # Where routing found the recipient.
+    attempts: int = 0  # Those that count toward the limit.
+    attempt: AttemptRecord | None = None  # The latest.
+    revisit_at: float | None = None  # When the sweep next comes back to it.
+    revisits: int = 0  # How often it did so in this status. The waits grow with it.
     reference: str | None = None
-    operator: str | None = None  # Who asked for this retry, or resolved it.
+    operator: str | None = None  # Who last retried or resolved it. Its events have each of them.
     event_count: int = 0
-    address: str | None = None  # Where routing found the recipient. `destination` may differ.
     waits_for: str | None = None  # RATE_LIMIT or ANOTHER_TRY.
     declined_by: str | None = None  # The digests of the configs that could not route it.
-    account: str | None = None  # The attempt's credentials' digest; then also their account's id.
-    steady_lease_until: float | None = None  # The lease's end on the steady clock.
+    repeats_if_unsure: bool = False  # Its type prefers a repeat to a gap, and it has had none.
+
+    @property
+    def latest_attempt(self) -> AttemptRecord:
+        """For a delivery whose status shows that it was claimed."""
+        assert self.attempt, self
+        return self.attempt
+
+    @property
+    def attempt_id(self) -> str | None:
+        return self.attempt.id if self.attempt else None
 
     @property
     def connection(self) -> str:
@@ -68,7 +89,7 @@ class Delivery(NamedTuple):
         return self.expires_at is not None and self.expires_at <= now
 
     def __repr__(self) -> str:
-        # The default would put the text and the phone number in any log line that shows one.
+        # The default would put the recipient's address in any log line that shows one.
         return f"<Delivery {self.id} {self.status}>"
 
 
@@ -79,3 +100,5 @@ class Event(NamedTuple):
     identity: str | None = None  # Set on providers' reports.
     attempt: str | None = None
     outcome: str | None = None  # Set on the event that records an attempt's result.
+    operator: str | None = None  # Who acted, on the event of a retry, a resolution or a withdrawal.
+    times: int = 1  # How many like probes in a row it stands for. `at` is the last one's.

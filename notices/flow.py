@@ -13,6 +13,8 @@ HOLD_LIMIT_SECONDS = 24 * 3600
 # A start is counted when it is claimed, a moment before the provider sees it.
 _MINUTE_WITH_MARGIN = 61
 _FIRST_UNNAMED_WAIT_SECONDS = 1
+# An even pace may make up for this much lateness, or the time between waves would slow it.
+_CATCH_UP_SECONDS = 0.1
 
 
 def lane_of(connection: str, address: str) -> str:
@@ -41,13 +43,9 @@ class Flow(NamedTuple):
         shared = lane and not TRAITS[channel].is_tenants_own
         return cls(channel, bool(lane), "" if shared else tenant)
 
-    @classmethod
-    def parse(cls, name: str) -> Self:
-        channel, mode, tenant = name.split(":", 2)
-        return cls(Channel(channel), mode == "paced", tenant)
-
     @property
-    def name(self) -> str:
+    def key(self) -> str:
+        """Stored with each work row, to group and order them. A channel's keys sort together."""
         return f"{self.channel}:{'paced' if self.paced else 'free'}:{self.tenant}"
 
     @property
@@ -85,6 +83,7 @@ class Connection(NamedTuple):
     rate_limits: int = 0  # Waits in a row that ended in another 429.
     failed_at: float = 0  # When a call last failed in a way that may be the connection's fault.
     proved_at: float = 0  # When the first call began that was then accepted.
+    next_start_at: float = 0  # Under an even pace.
     updated_at: float = 0
     starts: tuple[tuple[int, int], ...] = ()  # (second, calls) over the last minute.
 
@@ -107,7 +106,11 @@ class Connection(NamedTuple):
             return 0
         if not pace.per_minute:
             return math.inf
-        return max(pace.per_minute - sum(self._recent(now).values()), 0)
+        left = max(pace.per_minute - sum(self._recent(now).values()), 0)
+        if not pace.evenly:
+            return left
+        come_due = math.floor((now - self._next_start(now)) * pace.per_minute / 60) + 1
+        return min(left, max(come_due, 0))
 
     def admits(self, ticket: str | None, pace: Pace, now: float) -> bool:
         return (not self.held or ticket == self.probe) and self.allowance(pace, now) > 0
@@ -118,7 +121,8 @@ class Connection(NamedTuple):
         recent = self._recent(now)
         second = math.ceil(now)
         recent[second] = recent.get(second, 0) + calls
-        return self._replace(starts=tuple(recent.items()))
+        next_start_at = self._next_start(now) + calls * 60 / pace.per_minute if pace.evenly else 0
+        return self._replace(starts=tuple(recent.items()), next_start_at=next_start_at)
 
     def after_call(self, outcome: Outcome, began_at: float, now: float, backoff: float) -> Self:
         if outcome.is_clear_answer:
@@ -157,6 +161,7 @@ class Connection(NamedTuple):
             probed_at=self.probed_at and self.probed_at + seconds,
             failed_at=self.failed_at and self.failed_at + seconds,
             proved_at=self.proved_at and self.proved_at + seconds,
+            next_start_at=self.next_start_at and self.next_start_at + seconds,
             updated_at=now,
             starts=tuple((second + math.ceil(seconds), calls) for second, calls in self.starts),
         )
@@ -175,6 +180,9 @@ class Connection(NamedTuple):
 
     def _hold(self, code: str | None, now: float) -> Self:
         return self._replace(held_since=self.held_since or now, held_code=code, probe=None)
+
+    def _next_start(self, now: float) -> float:
+        return max(self.next_start_at, now - _CATCH_UP_SECONDS)
 
     def _recent(self, now: float) -> dict[int, int]:
         return {second: n for second, n in self.starts if second + _MINUTE_WITH_MARGIN > now}

@@ -1,27 +1,62 @@
 """What each happening does to a delivery. Every function returns the delivery as it should be."""
 
+from collections.abc import Iterable
+
 from notices.backoff import MAX_ATTEMPTS, retry_wait
-from notices.channel import INBOX, Channel
-from notices.delivery import ANOTHER_TRY, EXHAUSTED, RATE_LIMIT, Delivery
+from notices.channel import BROKER_QUEUES, INBOX, TRAITS, Channel
+from notices.delivery import (
+    ANOTHER_TRY,
+    EXHAUSTED,
+    RATE_LIMIT,
+    REROUTED,
+    SENT_AGAIN,
+    AttemptRecord,
+    Delivery,
+)
 from notices.ids import new_attempt_id, new_id
+from notices.late_word import RETRY_NOT_NEEDED
 from notices.lease import Lease
 from notices.outcome import Kind, Outcome, Report
+from notices.plan import Plan
 from notices.routing import Resolution, Route, Verdict
 from notices.settings import DeliverySettings
 from notices.status import CLOSED, MOVES, NoticeStatus, Status
 
 _UNSTARTED_WAIT_SECONDS = 2
+_HANDOVER_SECONDS = 0.5
 
 
-def first_status(channel: Channel, resolution: Resolution) -> Status:
+def routed(
+    plan: Plan, notice_id: str, channel: Channel, resolution: Resolution, words_id: str, now: float
+) -> Delivery:
+    """A new delivery, as intake stores it."""
+    status = Status.DELIVERED if channel is INBOX else Status.QUEUED
     if resolution.resolution is Verdict.SKIPPED:
-        return Status.SKIPPED
-    return Status.DELIVERED if channel is INBOX else Status.QUEUED
+        status = Status.SKIPPED
+    due_at = plan.due_at(now)
+    return Delivery(
+        id=new_id("dlv"),
+        notice_id=notice_id,
+        tenant=plan.request.tenant,
+        channel=channel,
+        words_id=words_id,
+        first_due_at=due_at,
+        expires_at=plan.expires_at(now),
+        retry_of=None,
+        status=status,
+        due_at=due_at,
+        updated_at=now,
+        reason=resolution.reason,
+        ticket=new_id("tkt") if status is Status.QUEUED else None,
+        lane=resolution.lane,
+        address=resolution.address,
+        repeats_if_unsure=plan.type.when_unsure == "send_again",
+    )
 
 
 def moved(delivery: Delivery, status: Status, reason: str | None = None) -> Delivery:
     return delivery._replace(
-        status=status, reason=reason, ticket=None, check_at=None, checks=0, waits_for=None
+        status=status, reason=reason, ticket=None, revisit_at=None, revisits=0, waits_for=None
     )
 
 
@@ -34,21 +69,58 @@ def requeued(
         ticket=new_id("tkt"),
         due_at=now + wait if wait else min(delivery.due_at, now),
         waits_for=waits_for if wait else None,
-        check_at=None,
-        checks=0,
+        revisit_at=None,
+        revisits=0,
     )
 
 
 def parked(delivery: Delivery) -> Delivery:
     """Queued with no ticket, so that nothing can claim it."""
-    return delivery._replace(ticket=None, check_at=None, checks=0, waits_for=None)
+    return delivery._replace(ticket=None, revisit_at=None, revisits=0, waits_for=None)
+
+
+def put_back(delivery: Delivery, address: str, lane: str, now: float, wait: float) -> Delivery:
+    """At its claim it had to wait after all, perhaps in another lane."""
+    is_rerouted = delivery.lane and lane not in ("", delivery.lane)
+    return requeued(delivery, now, wait, ANOTHER_TRY)._replace(
+        lane=lane, address=address, reason=REROUTED if is_rerouted else delivery.reason
+    )
+
+
+def handed_over(delivery: Delivery, declined_by: Iterable[str], now: float) -> Delivery:
+    """Left for a worker whose config is not among these, which could not route it."""
+    left = requeued(delivery, now, _HANDOVER_SECONDS, ANOTHER_TRY)
+    return left._replace(declined_by=" ".join(declined_by))
+
+
+def handed_out_again(delivery: Delivery, now: float) -> Delivery:
+    """The broker may have lost its item. A fresh ticket makes that one harmless."""
+    # If it was handed out then it was due, whatever the clock says now.
+    due_at = min(delivery.due_at, now) if delivery.ticket else delivery.due_at
+    return revisited(delivery, None)._replace(ticket=new_id("tkt"), due_at=due_at)
+
+
+def without_last_ticket(delivery: Delivery) -> Delivery:
+    """An exhausted delivery that is owed no dead letter any more."""
+    return delivery._replace(ticket=None, revisit_at=None)
+
+
+def to_revisit(delivery: Delivery, at: float) -> Delivery:
+    return delivery._replace(revisit_at=at)
+
+
+def revisited(delivery: Delivery, next_at: float | None) -> Delivery:
+    return delivery._replace(revisit_at=next_at, revisits=delivery.revisits + 1)
 
 
 def shifted(delivery: Delivery, seconds: float) -> Delivery:
     """With the ends of its waits moved as the clock was. A time that the request set stays."""
-    delivery = delivery._replace(check_at=delivery.check_at and delivery.check_at + seconds)
+    delivery = delivery._replace(revisit_at=delivery.revisit_at and delivery.revisit_at + seconds)
     if delivery.status is Status.SENDING:
-        return delivery._replace(lease_until=(delivery.lease_until or 0) + seconds)
+        attempt = delivery.latest_attempt
+        return delivery._replace(
+            attempt=attempt._replace(lease_until=attempt.lease_until + seconds)
+        )
     if delivery.ticket and delivery.due_at > delivery.first_due_at:
         return delivery._replace(ticket=new_id("tkt"), due_at=delivery.due_at + seconds)
     return delivery
@@ -67,12 +139,11 @@ def retried(old: Delivery, route: Route, operator: str, now: float) -> Delivery:
     """A new delivery of the same words. The old one stays as it ended."""
     due_at = max(now, old.first_due_at)
     return Delivery(
-        new_id("dlv"),
-        old.notice_id,
-        old.tenant,
-        old.channel,
-        old.title,
-        old.body,
+        id=new_id("dlv"),
+        notice_id=old.notice_id,
+        tenant=old.tenant,
+        channel=old.channel,
+        words_id=old.words_id,
         first_due_at=due_at,
         expires_at=old.expires_at,
         retry_of=old.id,
@@ -83,6 +154,7 @@ def retried(old: Delivery, route: Route, operator: str, now: float) -> Delivery:
         lane=route.lane,
         address=route.address,
         operator=operator,
+        repeats_if_unsure=old.repeats_if_unsure,
     )
 
 
@@ -94,38 +166,65 @@ def claimed(
     lease: Lease,
     now: float,
 ) -> Delivery:
+    attempt = AttemptRecord(
+        id=new_attempt_id(delivery.id),
+        tried_at=now,
+        destination=destination,
+        account=account,
+        lease_until=lease.until,
+        steady_lease_until=lease.steady_until,
+    )
     return delivery._replace(
         status=Status.SENDING,
         reason=None,
         address=route.address,
-        destination=destination,
-        account=account,
         attempts=delivery.attempts + 1,
-        attempt=new_attempt_id(delivery.id),
-        tried_at=now,
-        lease_until=lease.until,
-        steady_lease_until=lease.steady_until,
+        attempt=attempt,
         waits_for=None,
         declined_by=None,
-        check_at=None,
-        checks=0,
+        revisit_at=None,
+        revisits=0,
     )
 
 
 def opened(delivery: Delivery, destination: str, lease: Lease) -> Delivery:
     """With the destination that the provider gave, and a whole lease for the send itself."""
-    return delivery._replace(
+    attempt = delivery.latest_attempt._replace(
         destination=destination, lease_until=lease.until, steady_lease_until=lease.steady_until
     )
+    return delivery._replace(attempt=attempt)
 
 
 def doubted(delivery: Delivery, reason: str | None, now: float) -> Delivery:
-    return moved(delivery, Status.AMBIGUOUS, reason)._replace(check_at=now)
+    attempt = delivery.latest_attempt._replace(doubted_at=now)
+    return moved(delivery, Status.AMBIGUOUS, reason)._replace(attempt=attempt, revisit_at=now)
+
+
+def still_in_doubt(delivery: Delivery, reason: str | None, account: str | None) -> Delivery:
+    """With what a look-up that settled nothing has learnt."""
+    attempt = delivery.latest_attempt._replace(account=account)
+    return delivery._replace(reason=reason, attempt=attempt)
+
+
+def repeat_due_at(delivery: Delivery, settings: DeliverySettings) -> float | None:
+    """When one that is in doubt goes again without proof, if its type asks for that."""
+    doubted_at = delivery.latest_attempt.doubted_at
+    if not delivery.repeats_if_unsure or doubted_at is None:
+        return None
+    return doubted_at + settings.lookup_delay_seconds
+
+
+def sent_again(delivery: Delivery, now: float) -> Delivery:
+    return requeued(delivery, now)._replace(reason=SENT_AGAIN, repeats_if_unsure=False)
+
+
+def ended_by(delivery: Delivery, operator: str, status: Status, reason: str) -> Delivery:
+    return moved(delivery, status, reason)._replace(operator=operator)
 
 
 def awaits(delivery: Delivery, attempt: str) -> bool:
     """Whether this attempt is the one whose fate is still open."""
-    return delivery.attempt == attempt and delivery.status in (Status.SENDING, Status.AMBIGUOUS)
+    return delivery.attempt_id == attempt and delivery.status in (Status.SENDING, Status.AMBIGUOUS)
 
 
 def settled(
@@ -160,10 +259,16 @@ def settled(
         wait = min(_UNSTARTED_WAIT_SECONDS, settings.retry_base_seconds)
         return requeued(delivery, now, wait, ANOTHER_TRY)
     if delivery.attempts >= MAX_ATTEMPTS:
-        # This last ticket's item is what the gate rejects into the dead-letter queue.
-        return moved(delivery, Status.FAILED, EXHAUSTED)._replace(ticket=new_id("tkt"))
+        return _exhausted(delivery)
     waits_for = RATE_LIMIT if outcome.rate_limited else None
     return requeued(delivery, now, wait_after(delivery, outcome, settings), waits_for)
+
+
+def _exhausted(delivery: Delivery) -> Delivery:
+    failed = moved(delivery, Status.FAILED, EXHAUSTED)
+    # This last ticket's item is what the gate rejects into the broker's dead-letter queue.
+    is_owed_a_letter = TRAITS[delivery.channel].queue in BROKER_QUEUES
+    return failed._replace(ticket=new_id("tkt")) if is_owed_a_letter else failed
 
 
 def wait_after(delivery: Delivery, outcome: Outcome, settings: DeliverySettings) -> float:
@@ -180,6 +285,12 @@ def reported(
     return _advanced(delivery, report.status, reason, report.reference, now, settings)
 
 
+def following(retry: Delivery, report: Report, now: float, settings: DeliverySettings) -> Delivery:
+    """A retry that goes no further, since the delivery before it turned out to have gone."""
+    retry = reported(retry, report, now, settings)
+    return retry if retry.status is Status.FAILED else retry._replace(reason=RETRY_NOT_NEEDED)
+
+
 def _advanced(
     delivery: Delivery,
     status: Status,
@@ -192,6 +303,9 @@ def _advanced(
     reference = delivery.reference or reference
     if status in MOVES.get(delivery.status, ()):
         delivery = moved(delivery, status, reason)
-    if delivery.status is Status.SENT and delivery.check_at is None and not delivery.checks:
-        return delivery._replace(reference=reference, check_at=now + settings.sweep_seconds)
+    is_first_sent = delivery.status is Status.SENT and not (
+        delivery.revisit_at or delivery.revisits
+    )
+    if is_first_sent and TRAITS[delivery.channel].is_polled:
+        return delivery._replace(reference=reference, revisit_at=now + settings.sweep_seconds)
     return delivery._replace(reference=reference)

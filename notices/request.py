@@ -14,6 +14,7 @@ from pydantic import (
     model_validator,
 )
 
+from notices.attachments import MAX_ATTACHMENTS, GivenAttachment
 from notices.documents import load_json
 from notices.errors import Forbidden, Refusal
 from notices.validation import Name, Strict, first_problem
@@ -57,6 +58,8 @@ class To(Strict):
     room: Name | None = None
     phone: Address | None = None
     slack_user: Address | None = None
+    email: Annotated[str, StringConstraints(max_length=1000)] | None = None
+    name: Annotated[str, StringConstraints(max_length=200)] | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -69,8 +72,8 @@ class To(Strict):
     def _is_one_kind(self) -> Self:
         if (self.person is None) == (self.room is None):
             raise ValueError("must name either a person or a room")
-        if self.room and (self.phone or self.slack_user):
-            raise ValueError("a room takes no phone or slack_user")
+        if self.room and (self.phone or self.slack_user or self.email or self.name):
+            raise ValueError("a room takes no phone or slack_user, and no email or name")
         return self
 
 
@@ -83,6 +86,9 @@ class Request(Strict):
     topic: Name | None = None
     send_at: Moment | None = None
     expires_at: Moment | None = None
+    attachments: list[GivenAttachment] = Field(
+        default_factory=list, json_schema_extra={"maxItems": MAX_ATTACHMENTS}
+    )
 
     @field_validator("to", mode="before")
     @classmethod
@@ -91,6 +97,13 @@ class Request(Strict):
             raise ValueError("needs at least one recipient")
         if isinstance(given, list) and len(given) > MAX_RECIPIENTS:
             raise ValueError(f"is past the limit of {MAX_RECIPIENTS:,} recipients")
+        return given
+
+    @field_validator("attachments", mode="before")
+    @classmethod
+    def _counts_attachments(cls, given: Any) -> Any:
+        if isinstance(given, list) and len(given) > MAX_ATTACHMENTS:
+            raise ValueError(f"is past the limit of {MAX_ATTACHMENTS} attachments")
         return given
 
     @model_validator(mode="after")
@@ -105,18 +118,38 @@ class Request(Strict):
         for to in self.to:
             who = ("room", to.room) if to.room else ("person", to.person or "")
             earlier = found.get(who) or Recipient(*who)
-            phone, slack_user = earlier.phone or to.phone, earlier.slack_user or to.slack_user
-            found[who] = Recipient(*who, phone or None, slack_user or None)
+            found[who] = earlier._replace(
+                phone=earlier.phone or to.phone or None,
+                slack_user=earlier.slack_user or to.slack_user or None,
+                email=earlier.email or to.email or None,
+                display_name=earlier.display_name or to.name or None,
+            )
         return list(found.values())
 
     def fingerprint(self) -> str:
-        """Equal for requests that mean the same, however they were spelt."""
+        """Equal for requests that mean the same, however they were spelt.
+
+        Stored ones are compared with it, so a request must give the same one for ever. A new
+        field goes in `named`, where it counts only if it is given.
+        """
         times = [moment and moment.timestamp() for moment in (self.send_at, self.expires_at)]
-        recipients = sorted(
-            [one.kind, one.name, one.phone, one.slack_user] for one in self.recipients()
+        recipients = [
+            _with_named(
+                [one.kind, one.name, one.phone, one.slack_user],
+                named={"email": one.email, "name": one.display_name},
+            )
+            for one in sorted(self.recipients(), key=lambda one: (one.kind, one.name))
+        ]
+        content = _with_named(
+            [self.type, recipients, self.data, self.topic, times],
+            named={"attachments": [one.fingerprint() for one in self.attachments]},
         )
-        content = [self.type, recipients, self.data, self.topic, times]
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
+def _with_named(fixed: list[Any], named: dict[str, Any]) -> list[Any]:
+    given = {name: value for name, value in named.items() if value}
+    return [*fixed, given] if given else fixed
 
 
 def parse_request(raw: bytes, tenant: str | None = None, key: str | None = None) -> Request:

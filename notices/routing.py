@@ -43,6 +43,11 @@ _NOT_FOR = {
 }
 
 
+def decide(channel: Channel, tenant: str, recipient: Recipient, reach: Reach) -> Route | Skip:
+    """Whether it goes, and where. Routing asks this, and so do each claim and each retry."""
+    return Route() if channel is INBOX else reach(channel, tenant, recipient)
+
+
 def route(
     offered: Collection[Channel], tenant: str, recipient: Recipient, reach: Reach
 ) -> dict[Channel, Resolution]:
@@ -51,7 +56,7 @@ def route(
             return _NOT_OFFERED
         if recipient.kind not in TRAITS[channel].reaches:
             return _NOT_FOR[recipient.kind]
-        found = Route() if channel is INBOX else reach(channel, tenant, recipient)
+        found = decide(channel, tenant, recipient, reach)
         if isinstance(found, Skip):
             return Resolution(Verdict.SKIPPED, found.reason, found.explanation)
         return Resolution(Verdict.SELECTED, lane=found.lane, address=found.address or None)

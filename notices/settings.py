@@ -1,7 +1,7 @@
 """What handbell.toml can say, but for the tables that each channel declares."""
 
 import re
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -129,6 +129,7 @@ class NoticeType(Strict):
     reply_to: Template | None = None
     footer: Template | None = None
     expires_after_seconds: Seconds | None = None
+    when_unsure: Literal["wait", "send_again"] = "wait"
 
     def body_for(self, channel: Channel) -> str:
         return self.bodies.get(channel, self.body)

@@ -63,6 +63,6 @@ def repaired(change: Change, kind: str, deliveries: list[Delivery]) -> list[Deli
     """Counts and logs these repairs."""
     if deliveries:
         change.tally.add("repairs", kind, amount=len(deliveries))
-        each = [{"delivery": one.id, "attempt": one.attempt} for one in deliveries]
+        each = [{"delivery": one.id, "attempt": one.attempt_id} for one in deliveries]
         log.info("repaired", extra={"stage": "sweep", "kind": kind, "each": each})
     return deliveries

@@ -36,6 +36,6 @@ def _was_made(attempt: str, channel: Channel) -> bool:
     if entry is None or entry.delivery.channel is not channel:
         return False
     delivery = entry.delivery
-    if delivery.attempt == attempt:
+    if delivery.attempt_id == attempt:
         return True
     return any(event.attempt == attempt for event in history.events_of([delivery.id])[delivery.id])

@@ -15,7 +15,9 @@ def run(sweep: Sweep, now: float) -> int:
 
 
 def _doubt(change: Change, ids: Sequence[str]) -> list[Delivery]:
-    over = [d for d in change.among(ids, Status.SENDING) if (d.lease_until or 0) <= change.now]
+    sending = change.among(ids, Status.SENDING)
+    over = [one for one in sending if one.latest_attempt.lease_until <= change.now]
     for delivery in over:
-        change.save(lifecycle.doubted(delivery, "lease_expired", delivery.lease_until or 0))
+        ended_at = delivery.latest_attempt.lease_until
+        change.save(lifecycle.doubted(delivery, "lease_expired", ended_at))
     return repaired(change, "lease_expired", over)

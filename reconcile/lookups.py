@@ -17,7 +17,7 @@ from reconcile import questions
 from reconcile.duty import Sweep, in_one_change, repaired
 from reconcile.proof import Reading
 from reconcile.reports import take_late_acceptance
-from storage import steady_clock
+from storage import restores, steady_clock
 from storage.change import Change
 from storage.engine import database
 from storage.engine.sql import batches
@@ -25,6 +25,7 @@ from storage.queue import overdue
 
 _LONGEST_WAIT_IN_SWEEPS = 120
 _LONGEST_WAIT_SECONDS = 3600
+_SENT_AGAIN = "Still in doubt, so it goes again, once, as its type asks. It may arrive twice."
 
 
 class _Round(NamedTuple):
@@ -53,7 +54,7 @@ def bring_forward(sweep: Sweep) -> None:
     def make_due(change: Change, ids: Sequence[str]) -> list[Delivery]:
         in_doubt = change.among(ids, Status.AMBIGUOUS)
         for delivery in in_doubt:
-            change.save(delivery._replace(check_at=now))
+            change.save(lifecycle.to_revisit(delivery, now))
         return in_doubt
 
     sweep.repair(lambda: overdue.to_look_up_later(now), make_due)
@@ -62,20 +63,20 @@ def bring_forward(sweep: Sweep) -> None:
 def _look_up(sweep: Sweep, adapter: Adapter | Skip, deliveries: list[Delivery]) -> Iterator[int]:
     conversations = defaultdict(list)
     for delivery in deliveries:
-        conversations[delivery.destination or ""].append(delivery)
+        conversations[delivery.latest_attempt.destination].append(delivery)
     setback: CannotTell | None = None
     account: str | None = None
     timeout = sweep.settings.call_timeout_seconds
     for destination, group in conversations.items():
         reading = Reading(database.now(), steady_clock.now(), sweep.settings.lookup_delay_seconds)
-        attempts = [delivery.attempt or "" for delivery in group]
+        attempts = [delivery.latest_attempt.id for delivery in group]
         if setback or isinstance(adapter, Skip):
             unsure = CannotTell(adapter.reason) if isinstance(adapter, Skip) else setback
             yield _record(
                 sweep, group, _Round(reading, dict.fromkeys(attempts, unsure), not setback)
             )
             continue
-        doubts = [reading.doubt(delivery) for delivery in group]
+        doubts = [reading.doubt(delivery.latest_attempt) for delivery in group]
         answers = adapter.look_up(destination, doubts, reading.began_at, timeout)
         setbacks = (a for a in answers.values() if isinstance(a, CannotTell) and a.whole_connection)
         setback = next(setbacks, None)
@@ -90,14 +91,18 @@ def _record(sweep: Sweep, group: list[Delivery], round: _Round) -> int:
         settled = []
         # An operator may have given up on it while the provider was being asked.
         for ended in change.among(ids, Status.FAILED):
-            if isinstance(found := round.answers.get(ended.attempt or ""), Found):
+            if isinstance(found := round.answers.get(ended.latest_attempt.id), Found):
                 take_late_acceptance(change, ended, _acceptance(ended, found), sweep.settings)
         for delivery in change.among(ids, Status.AMBIGUOUS):
-            if not delivery.attempt or delivery.attempt not in round.answers:
+            attempt = delivery.latest_attempt
+            if attempt.id not in round.answers:
                 continue  # The answer is about an earlier attempt.
-            answer = round.reading.weigh(delivery, round.answers[delivery.attempt])
+            answer = round.reading.weigh(attempt, round.answers[attempt.id])
             if isinstance(answer, Found | Absent):
                 settled += _settle(sweep, change, delivery, answer)
+            elif _is_to_go_again(sweep, change, delivery):
+                change.save(lifecycle.sent_again(delivery, change.now), _SENT_AGAIN)
+                settled += repaired(change, "sent_again", [delivery])
             else:
                 _ask_later(sweep, change, delivery, answer, round)
         return settled
@@ -105,28 +110,37 @@ def _record(sweep: Sweep, group: list[Delivery], round: _Round) -> int:
     return sum(len(in_one_change([d.id for d in batch], record)) for batch in batches(group))
 
 
+def _is_to_go_again(sweep: Sweep, change: Change, delivery: Delivery) -> bool:
+    due_at = lifecycle.repeat_due_at(delivery, sweep.settings)
+    if due_at is None or due_at > change.now:
+        return False
+    # One that is no longer wanted stays in doubt: to call it cancelled would say it never went.
+    is_unwanted = lifecycle.called_off(delivery, change.notice_of(delivery).status, change.now)
+    return not is_unwanted and not restores.kept_back_among([delivery.id])
+
+
 def _ask_later(
     sweep: Sweep, change: Change, delivery: Delivery, answer: CannotTell | None, round: _Round
 ) -> None:
     base, reading = sweep.settings.sweep_seconds, round.reading
     longest = min(base * _LONGEST_WAIT_IN_SWEEPS, _LONGEST_WAIT_SECONDS)
-    wait = doubling(base, delivery.checks, longest)
-    if seconds_to_proof := reading.seconds_to_proof(delivery):
+    wait = doubling(base, delivery.revisits, longest)
+    attempt = delivery.latest_attempt
+    if seconds_to_proof := reading.seconds_to_proof(attempt):
         wait = min(wait, seconds_to_proof)
-    later = delivery._replace(
-        check_at=min(reading.began_at, change.now) + wait,
-        checks=delivery.checks + round.was_asked,
-        account=reading.account_of(delivery),
-    )
-    if answer is None:
-        change.save(later)
-        return
-    check_at = max(later.check_at or 0, change.now + (answer.delay or 0))
-    later = later._replace(reason=answer.code, check_at=check_at)
-    if delivery.reason == answer.code:
+    next_at = min(reading.began_at, change.now) + wait
+    if answer:
+        next_at = max(next_at, change.now + (answer.delay or 0))
+    if change.now < (repeat_at := lifecycle.repeat_due_at(delivery, sweep.settings) or 0):
+        next_at = min(next_at, repeat_at)
+
+    reason = answer.code if answer else delivery.reason
+    later = lifecycle.still_in_doubt(delivery, reason, reading.account_of(attempt))
+    later = (lifecycle.revisited if round.was_asked else lifecycle.to_revisit)(later, next_at)
+    if reason == delivery.reason:
         change.save(later)
     else:
-        event = Event("cannot_tell", change.now, answer.code, attempt=delivery.attempt)
+        event = Event(kind="cannot_tell", at=change.now, detail=reason, attempt=attempt.id)
         change.save_with(later, event)
 
 
@@ -144,7 +158,7 @@ def _settle(
     else:
         kind, detail = "absent", "The provider does not have it."
         outcome = Outcome(Kind.RETRY, "not_at_provider")
-    notice, attempt = change.notice_of(delivery).status, delivery.attempt or ""
+    notice, attempt = change.notice_of(delivery).status, delivery.latest_attempt.id
     settled = lifecycle.settled(delivery, attempt, outcome, notice, change.now, sweep.settings)
     change.save(settled, f"Looked up. {detail}")
     return repaired(change, kind, [delivery])

@@ -8,6 +8,7 @@ from contextlib import suppress
 from threading import Thread
 
 from channels.adapter import Adapter
+from notices import lifecycle
 from notices.delivery import Delivery
 from notices.routing import Skip
 from notices.status import Status
@@ -28,14 +29,17 @@ def take(sweep: Sweep, now: float, status: Status, found: overdue.Batches) -> li
     """
 
     def reserve(change: Change, ids: Sequence[str]) -> list[Delivery]:
-        due = [d for d in change.among(ids, status) if d.check_at is not None and d.check_at <= now]
+        due = [
+            d for d in change.among(ids, status) if d.revisit_at is not None and d.revisit_at <= now
+        ]
         states = connections.read({delivery.connection for delivery in due})
         taken = []
         for delivery in due:
             if (resume_at := states[delivery.connection].as_of(change.now).resume_at) > change.now:
-                change.save(delivery._replace(check_at=resume_at))  # It answered 429.
+                change.save(lifecycle.to_revisit(delivery, resume_at))  # It answered 429.
             else:
-                change.save(delivery._replace(check_at=change.now + sweep.settings.lease_seconds))
+                reserved_until = change.now + sweep.settings.lease_seconds
+                change.save(lifecycle.to_revisit(delivery, reserved_until))
                 taken.append(delivery)
         return taken
 
@@ -49,7 +53,7 @@ def ask(
 ) -> int:
     """`questions` yields its count of repairs after each call, and is stopped when time is up."""
     groups = defaultdict(list)
-    for delivery in sorted(deliveries, key=lambda one: (one.checks, one.check_at)):
+    for delivery in sorted(deliveries, key=lambda one: (one.revisits, one.revisit_at)):
         groups[delivery.connection].append(delivery)
     waiting = random.sample(list(groups.values()), len(groups))
     adapters = sweep.installed.for_deliveries(deliveries)

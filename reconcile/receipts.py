@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from channels.adapter import Adapter, CallFailed
+from notices import lifecycle
 from notices.backoff import doubling
 from notices.delivery import Delivery
 from notices.outcome import Kind
@@ -48,7 +49,8 @@ def _poll(sweep: Sweep, adapter: Adapter | Skip, deliveries: list[Delivery]) -> 
 def _poll_later(sweep: Sweep, id: str) -> None:
     with changing_deliveries([id]) as change:
         for delivery in change.among([id], Status.SENT):
-            checks, last = delivery.checks + 1, (delivery.tried_at or 0) + _POLL_FOR_SECONDS
-            wait = doubling(sweep.settings.sweep_seconds, checks, _LONGEST_INTERVAL_SECONDS)
-            check_at = min(change.now + wait, last) if change.now < last else None
-            change.save(delivery._replace(check_at=check_at, checks=checks))
+            last = (delivery.attempt.tried_at if delivery.attempt else 0) + _POLL_FOR_SECONDS
+            base = sweep.settings.sweep_seconds
+            wait = doubling(base, delivery.revisits + 1, _LONGEST_INTERVAL_SECONDS)
+            next_at = min(change.now + wait, last) if change.now < last else None
+            change.save(lifecycle.revisited(delivery, next_at))

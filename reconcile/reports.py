@@ -46,7 +46,7 @@ def take_late_acceptance(
 ) -> None:
     status = Status.SENT if accepted.receipt_follows else Status.DELIVERED
     report = Report(identity="", kind=accepted.kind, status=status, reference=accepted.reference)
-    if not _is_overtaken(ended, report, ended.attempt):
+    if not _is_overtaken(ended, report, ended.attempt_id):
         _take_late_word(change, ended, report, settings)
 
 
@@ -92,9 +92,7 @@ def _pass_on(
         return
     # An attempt that is under way may yet bring a reference of its own.
     reference = heard.reference if retry.status is Status.QUEUED else None
-    moved = lifecycle.reported(retry, report._replace(reference=reference), change.now, settings)
-    if moved.status is not Status.FAILED:
-        moved = moved._replace(reason=RETRY_NOT_NEEDED)
+    moved = lifecycle.following(retry, report._replace(reference=reference), change.now, settings)
     change.save(moved, f"The provider's late word on {heard.id}.")
 
 

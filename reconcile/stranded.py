@@ -7,9 +7,9 @@ later one acts if no worker has taken it since. The fresh ticket makes the old i
 from collections.abc import Sequence
 from functools import partial
 
+from notices import lifecycle
 from notices.backoff import doubling
 from notices.delivery import Delivery, Event
-from notices.ids import new_id
 from notices.status import Status
 from reconcile.duty import Repair, Sweep, repaired
 from storage.change import Change
@@ -44,18 +44,18 @@ def _stranded(change: Change, ids: Sequence[str]) -> list[Delivery]:
 def _note_or_hand_out(lease: float, change: Change, ids: Sequence[str]) -> list[Delivery]:
     lost = []
     for delivery in _stranded(change, ids):
-        if delivery.check_at is None:
-            wait = doubling(lease, delivery.checks, max(lease, _LONGEST_WAIT_SECONDS))
-            change.save(delivery._replace(check_at=change.now + wait))
-        elif delivery.check_at <= change.now:
+        if delivery.revisit_at is None:
+            wait = doubling(lease, delivery.revisits, max(lease, _LONGEST_WAIT_SECONDS))
+            change.save(lifecycle.to_revisit(delivery, change.now + wait))
+        elif delivery.revisit_at <= change.now:
             lost.append(delivery)
     return _hand_out(change, lost)
 
 
 def _hand_out(change: Change, lost: list[Delivery]) -> list[Delivery]:
     for delivery in lost:
-        again = delivery._replace(ticket=new_id("tkt"), check_at=None, checks=delivery.checks + 1)
-        if delivery.ticket:  # It was handed out, so it was due, whatever the clock says now.
-            again = again._replace(due_at=min(delivery.due_at, change.now))
-        change.save_with(again, Event("repaired", change.now, "No worker took it from the broker."))
+        again = lifecycle.handed_out_again(delivery, change.now)
+        change.save_with(
+            again, Event("repaired", change.now, "It was handed out, and no worker took it.")
+        )
     return repaired(change, "requeued", lost)

@@ -1,37 +1,50 @@
-"""The one way to change stored deliveries.
+"""The one way to store notices and deliveries, new or changed.
 
 A change locks notices first, in id order, and a notice's lock guards all its deliveries. On
-leaving, it writes the deliveries with all that follows from them: events, work rows, turns, the
+leaving, it writes the deliveries with all that follows from them: events, work rows, lanes, the
 notices' statuses and the counters. That takes the same few statements for one delivery or many.
 """
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from typing import Any
+from operator import itemgetter
 
 from notices import lifecycle
-from notices.delivery import MAX_EVENTS, Delivery, Event
-from notices.status import CLOSED, MOVES, OPEN, NoticeStatus, Status, notice_status
+from notices.delivery import Delivery, Event
+from notices.status import CALLED_OFF, CLOSED, MOVES, OPEN, NoticeStatus, Status, notice_status
+from storage import events
 from storage.counters import Tally
 from storage.engine import database
 from storage.engine.sql import OverRows, batches, inserting
 from storage.engine.statement import Prepared, Statement
-from storage.models import Deliveries, Events, Notices
+from storage.models import Deliveries, Notices
 from storage.queue import work
 from storage.records import (
+    DELIVERY_COLUMNS,
     NOTICES_OF_DELIVERIES,
+    NoticeRecord,
     NoticeState,
-    delivery_from,
-    notice_state_from,
+    delivery_row,
+    notice_row_from,
     notices_with_deliveries,
 )
 
-INSERT_DELIVERIES = inserting(Deliveries, Delivery._fields)
-INSERT_EVENTS = inserting(Events, ("delivery_id", "number", *Event._fields))
+_INSERT_NOTICES = inserting(Notices, NoticeRecord._fields)
+_INSERT_DELIVERIES = inserting(Deliveries, DELIVERY_COLUMNS)
 
-_FIRST_MUTABLE = Delivery._fields.index("status")
-_MUTABLE = Delivery._fields[_FIRST_MUTABLE:]
+_FIXED = {
+    "id",
+    "notice_id",
+    "tenant",
+    "channel",
+    "words_id",
+    "first_due_at",
+    "expires_at",
+    "retry_of",
+}
+_MUTABLE = [column for column in DELIVERY_COLUMNS if column not in _FIXED]
+_mutable_values = itemgetter(*map(DELIVERY_COLUMNS.index, _MUTABLE))
 _UPDATE_IF_STILL_AS_READ = OverRows(
     Deliveries,
     ("id", "status AS old_status", "ticket AS old_ticket", *_MUTABLE),
@@ -52,26 +65,51 @@ _UPDATE_NOTICES = OverRows(
     """,
 )
 _WITHDRAW = "UPDATE notices SET withdrawn_at = ? WHERE id = ANY(?) AND withdrawn_at IS NULL"
-_DROP_OLD_EVENTS = "DELETE FROM events WHERE delivery_id = ? AND number <= ?"
+_MARK_READ = "UPDATE notices SET read_at = ? WHERE id = ? AND read_at IS NULL"
 # The read is a statement of its own, so that it sees what the locks were waiting for.
 _LOCK = "SELECT 1 FROM notices WHERE id = ANY({0}) ORDER BY id || '' FOR UPDATE"
 # A table that was never analysed gets a plan that compares every pair of the ids that are read.
 _IDS_PER_READ = 250
+_NEVER_WENT = CALLED_OFF | {Status.FAILED}
 
 
 class Change:
-    def __init__(self, rows: list[tuple[Any, ...]]) -> None:
-        self.now: float = rows[-1][0] if rows else database.now()
-        self.notices = {row[1]: notice_state_from(row[2:7]) for row in rows}
-        self.deliveries = {row[7]: delivery_from(row[7:]) for row in rows if row[7]}  # All theirs.
+    def __init__(self, now: float = 0) -> None:
+        self.now = now  # If none is given, the time at which the first locks were held.
+        self.notices: dict[str, NoticeState] = {}
+        self.deliveries: dict[str, Delivery] = {}  # All of those notices'.
+        self.new_notices: dict[str, NoticeRecord] = {}
         self.tally = Tally()
-        self._notices_read = dict(self.notices)
-        self._read = dict(self.deliveries)
+        self._notices_read: dict[str, NoticeState] = {}
+        self._read: dict[str, Delivery] = {}
         self._events: defaultdict[str, list[Event]] = defaultdict(list)
-        for id, delivery in self._read.items():
-            # The clock has been put back. Any write would hide that, so its waits move first.
-            if delivery.updated_at > self.now and delivery.status in OPEN:
-                self.deliveries[id] = lifecycle.shifted(delivery, self.now - delivery.updated_at)
+
+    def lock(self, ids: list[str], notices: str = "?") -> None:
+        """Takes in stored notices. Only once, or locks would be taken out of order."""
+        assert not self._notices_read
+        lock, read = Prepared(_LOCK.format(notices)), notices_with_deliveries(notices)
+        first, *rest = list(batches(ids, _IDS_PER_READ)) or [[]]
+        found = database.execute((lock, [ids]), (read, [first, first])).fetchall()
+        for more in rest:
+            found += database.rows(read, more, more)
+        rows = list(map(notice_row_from, found))
+        self.now = self.now or (rows[-1].now if rows else database.now())
+        for _, notice, delivery in rows:
+            self.notices[notice.id] = self._notices_read[notice.id] = notice
+            if delivery:
+                self._read[delivery.id] = delivery
+                # The clock has been put back. Any write would hide that, so its waits move first.
+                if delivery.updated_at > rows[-1].now and delivery.status in OPEN:
+                    delivery = lifecycle.shifted(delivery, rows[-1].now - delivery.updated_at)
+                self.deliveries[delivery.id] = delivery
+
+    def add_notice(self, notice: NoticeRecord) -> None:
+        """Its status will follow from the deliveries that are saved for it."""
+        self.new_notices[notice.id] = notice
+        status = NoticeStatus(notice.status)
+        self.notices[notice.id] = NoticeState(
+            notice.id, notice.request_id, status, notice.recipient
+        )
 
     def notice_of(self, delivery: Delivery) -> NoticeState:
         return self.notices[delivery.notice_id]
@@ -81,12 +119,19 @@ class Change:
         found = (self.deliveries.get(id) for id in dict.fromkeys(ids))
         return [delivery for delivery in found if delivery and delivery.status is status]
 
-    def save(self, delivery: Delivery, detail: str | None = None) -> None:
+    def save(
+        self, delivery: Delivery, detail: str | None = None, operator: str | None = None
+    ) -> None:
         """Stores the delivery, new or changed. A change of status gets its event."""
         was = self.deliveries.get(delivery.id)
         if was is None or was.status is not delivery.status:
-            detail = detail or delivery.reason
-            event = Event(delivery.status.value, self.now, detail, attempt=delivery.attempt)
+            event = Event(
+                kind=delivery.status.value,
+                at=self.now,
+                detail=detail or delivery.reason,
+                attempt=delivery.attempt_id,
+                operator=operator,
+            )
             self.save_with(delivery, event)
         else:
             self.deliveries[delivery.id] = delivery
@@ -100,46 +145,66 @@ class Change:
         self.deliveries[delivery.id] = delivery
         self._events[delivery.id].append(event)
 
-    def call_off(self, status: NoticeStatus) -> None:
-        """Withdraws or supersedes every notice here, unless one of the two came before."""
-        if status is NoticeStatus.WITHDRAWN:
-            database.execute((_WITHDRAW, [self.now, list(self.notices)]))
-        for id, notice in self.notices.items():
-            if notice.status not in CLOSED:
-                self.notices[id] = notice._replace(status=status)
-        for delivery in self.deliveries.values():
-            if delivery.status is Status.QUEUED:
-                self.save(lifecycle.moved(delivery, Status.CANCELLED, status.value))
+    def save_probe(self, delivery: Delivery, event: Event) -> None:
+        """As `save_with`, for the result of an attempt that may go the same way without end."""
+        is_next = not self._events.get(delivery.id)
+        if is_next and events.count_if_like_the_last(delivery, event):
+            self.deliveries[delivery.id] = delivery._replace(event_count=delivery.event_count - 1)
+        else:
+            self.save_with(delivery, event)
 
-    def write(self) -> None:
-        added, changed, events, trims = [], [], [], []
+    def call_off(
+        self, ids: Collection[str], status: NoticeStatus, operator: str | None = None
+    ) -> None:
+        """Withdraws or supersedes these notices, unless one of the two came before."""
+        if status is NoticeStatus.WITHDRAWN:
+            database.execute((_WITHDRAW, [self.now, list(ids)]))
+        closing = {id for id in ids if id in self.notices and self.notices[id].status not in CLOSED}
+        for id in closing:
+            self.notices[id] = self.notices[id]._replace(status=status)
+        for delivery in [one for one in self.deliveries.values() if one.notice_id in closing]:
+            if delivery.status is Status.QUEUED:
+                self.save(lifecycle.moved(delivery, Status.CANCELLED, status.value), None, operator)
+            elif operator and delivery.status not in _NEVER_WENT:
+                self.save_with(delivery, Event(kind=status.value, at=self.now, operator=operator))
+
+    def mark_read(self, notice_id: str) -> None:
+        database.execute((_MARK_READ, (self.now, notice_id)))
+
+    def write(self, *first: Statement) -> None:
+        """`first` go along in the same round trip."""
+        added, changed, new_events = [], [], []
         for id, delivery in self.deliveries.items():
-            was, fresh = self._read.get(id), self._events.get(id, ())
+            was, fresh = self._read.get(id), self._events.get(id, [])
             if delivery is was and not fresh:
                 continue
-            count = was.event_count if was else 0
-            events += [(id, count + n, *event) for n, event in enumerate(fresh, start=1)]
-            count += len(fresh)
-            if fresh and count > MAX_EVENTS:
-                trims.append((_DROP_OLD_EVENTS, (id, count - MAX_EVENTS)))
-            delivery = delivery._replace(event_count=count, updated_at=self.now)
+            new_events.append(events.Run(id, after=delivery.event_count, events=fresh))
+            count = delivery.event_count + len(fresh)
+            delivery = self.deliveries[id] = delivery._replace(
+                event_count=count, updated_at=self.now
+            )
             if was:
                 changed.append((was, delivery))
             else:
                 added.append(delivery)
 
+        notice_updates = self.refresh_notices()
         queued = added + [new for was, new in changed if new.ticket != was.ticket]
         voided = [was for was, new in changed if was.ticket and new.ticket != was.ticket]
         statements = [
-            *INSERT_DELIVERIES(added),
-            *INSERT_EVENTS(events),
-            *trims,
+            *first,
+            *_INSERT_NOTICES(list(self.new_notices.values())),
+            *_INSERT_DELIVERIES(list(map(delivery_row, added))),
+            *events.appending(new_events),
             *work.voiding(voided, self.now),
             *work.queueing(queued, self.now),
-            *self._refreshing_notices(),
+            *_UPDATE_NOTICES(notice_updates),
             *self.tally.statements(),
         ]
-        rows = [(was.id, was.status, was.ticket, *new[_FIRST_MUTABLE:]) for was, new in changed]
+        rows = [
+            (was.id, was.status, was.ticket, *_mutable_values(delivery_row(new)))
+            for was, new in changed
+        ]
         updated = 0
         for update in _UPDATE_IF_STILL_AS_READ(rows):
             updated += database.execute(*statements, update).rowcount
@@ -149,29 +214,30 @@ class Change:
         if updated != len(rows):
             raise RuntimeError("a delivery changed without its notice's lock")
 
-    def _refreshing_notices(self) -> list[Statement]:
+    def refresh_notices(self) -> list[tuple[str, str, float | None]]:
+        """Gives new notices their status. Returns what must change in stored ones."""
         replaced = {delivery.retry_of for delivery in self.deliveries.values()}
         standing = defaultdict(list)
         for delivery in self.deliveries.values():
             if delivery.id not in replaced:
                 standing[delivery.notice_id].append((delivery.status, bool(delivery.attempt)))
-        rows = []
+        updates = []
         for id, notice in self.notices.items():
             status = notice_status(notice.status, standing[id])
-            if status is not self._notices_read[id].status:
-                rows.append((id, status.value, self.now if status in CLOSED else None))
-        return _UPDATE_NOTICES(rows)
+            closed_at = self.now if status in CLOSED else None
+            if new := self.new_notices.get(id):
+                if status != new.status or closed_at:
+                    self.new_notices[id] = new._replace(status=status, closed_at=closed_at)
+            elif status is not self._notices_read[id].status:
+                updates.append((id, status.value, closed_at))
+        return updates
 
 
 @contextmanager
 def _changing(notices: str, ids: list[str]) -> Iterator[Change]:
-    lock, read = Prepared(_LOCK.format(notices)), notices_with_deliveries(notices)
     with database.transaction():
-        first, *rest = list(batches(ids, _IDS_PER_READ)) or [[]]
-        rows = database.execute((lock, [ids]), (read, [first, first])).fetchall()
-        for more in rest:
-            rows += database.rows(read, more, more)
-        change = Change(rows)
+        change = Change()
+        change.lock(ids, notices)
         yield change
         change.write()
 

@@ -43,7 +43,8 @@ class Tally:
             self.add("hq_failures")
         if status in SUCCEEDED and was in OPEN and delivery.reason != RESOLVED:
             # A look-up learns late of an acceptance that came during the attempt.
-            accepted_at = now if was is Status.SENDING else delivery.tried_at or now
+            is_late = was is not Status.SENDING and delivery.attempt
+            accepted_at = delivery.latest_attempt.tried_at if is_late else now
             seconds = max(accepted_at - delivery.first_due_at, 0)
             self.add("latency_bucket", channel, str(bisect_left(LATENCY_BUCKETS, seconds)))
             self.add("latency_sum", channel, amount=seconds)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from notices.channel import INBOX
+from storage.change import changing_notices
 from storage.engine import database
 
 Place = tuple[float, str]  # An item's due time and id. Neither ever changes.
@@ -17,6 +18,7 @@ class InboxItem(NamedTuple):
     status: str
     due_at: float
     read_at: float | None
+    url: str | None
 
 
 class Page(NamedTuple):
@@ -43,10 +45,12 @@ _SHOWN = f"""
 _IN_ONES_INBOX = f"notices.tenant = ? AND name = ? AND {_SHOWN}"
 # The `|| ''` keeps the planner off the index of channels, which spans all of history.
 _ITEMS = f"""
-    SELECT notices.id, request_id, type, title, body, notices.status, notices.due_at, read_at
+    SELECT notices.id, requests.id AS request_id, type, title, body, notices.status, notices.due_at,
+           read_at, url
     FROM notices
-    JOIN requests ON requests.id = request_id
+    JOIN requests ON requests.id = notices.request_id
     JOIN deliveries ON notice_id = notices.id AND channel || '' = '{INBOX}'
+    JOIN words ON words.id = words_id
 """
 
 
@@ -76,10 +80,11 @@ def mark_read(id: str, tenant: str | None) -> InboxItem | None:
     It may have left since: the person can still have it on their screen.
     """
     whose = "notices.id = ? AND notices.tenant = COALESCE(?, notices.tenant)"
-    shown = f"{whose} AND {_HAS_SHOWN.format('notices')}"
-    update = f"UPDATE notices SET read_at = ? WHERE {shown} AND read_at IS NULL"
-    with database.transaction():
-        now = database.now()
-        database.execute((update, (now, id, tenant, now)))
-        found = database.rows(f"{_ITEMS} WHERE {shown}", id, tenant, now)
-    return InboxItem._make(found[0]) if found else None
+    shown = f"{_ITEMS} WHERE {whose} AND {_HAS_SHOWN.format('notices')}"
+    with changing_notices([id]) as change:
+        found = database.rows(shown, id, tenant, change.now)
+        if not found:
+            return None
+        change.mark_read(id)
+    item = InboxItem._make(found[0])
+    return item._replace(read_at=item.read_at or change.now)

@@ -1,6 +1,14 @@
 """The tables as Peewee sees them. Indexes, checks and triggers are in the migrations."""
 
-from peewee import BooleanField, CompositeKey, DoubleField, IntegerField, Model, TextField
+from peewee import (
+    BlobField,
+    BooleanField,
+    CompositeKey,
+    DoubleField,
+    IntegerField,
+    Model,
+    TextField,
+)
 
 from storage.engine.database import proxy
 
@@ -29,6 +37,8 @@ class Notices(Table):
     name = TextField()
     phone = TextField(null=True)
     slack_user = TextField(null=True)
+    email = TextField(null=True)
+    display_name = TextField(null=True)
     topic_key = TextField(null=True)  # A digest of the tenant, the topic and the recipient.
     channels = TextField()  # JSON: each channel's resolution, reason and explanation.
     status = TextField()
@@ -40,14 +50,13 @@ class Notices(Table):
 
 
 class Deliveries(Table):
-    """`notices.delivery.Delivery` explains the columns."""
+    """`Delivery` and `AttemptRecord` in `notices.delivery` explain the columns."""
 
     id = TextField(primary_key=True)
     notice_id = TextField()
     tenant = TextField()
     channel = TextField()
-    title = TextField(null=True)
-    body = TextField()
+    words_id = TextField()
     first_due_at = DoubleField()
     expires_at = DoubleField(null=True)
     retry_of = TextField(null=True)
@@ -62,8 +71,8 @@ class Deliveries(Table):
     attempt = TextField(null=True)
     tried_at = DoubleField(null=True)
     lease_until = DoubleField(null=True)
-    check_at = DoubleField(null=True)
-    checks = IntegerField()
+    revisit_at = DoubleField(null=True)
+    revisits = IntegerField()
     reference = TextField(null=True)
     operator = TextField(null=True)
     event_count = IntegerField()
@@ -72,6 +81,41 @@ class Deliveries(Table):
     declined_by = TextField(null=True)
     account = TextField(null=True)
     steady_lease_until = DoubleField(null=True)
+    doubted_at = DoubleField(null=True)
+    repeats_if_unsure = BooleanField()
+
+
+class Words(Table):
+    """What a request says on one channel or more."""
+
+    id = TextField(primary_key=True)
+    request_id = TextField()
+    title = TextField(null=True)
+    body = TextField()
+    url = TextField(null=True)
+
+
+class Parts(Table):
+    """`notices.words.Parts` explains the columns."""
+
+    words_id = TextField(primary_key=True)
+    subject = TextField()
+    text = TextField()
+    html = TextField(null=True)
+    from_name = TextField(null=True)
+    reply_to = TextField(null=True)
+    footer = TextField(null=True)
+
+
+class Attachments(Table):
+    request_id = TextField()
+    number = IntegerField()
+    filename = TextField()
+    content_type = TextField()
+    content = BlobField()
+
+    class Meta:
+        primary_key = CompositeKey("request_id", "number")
 
 
 class Events(Table):
@@ -83,6 +127,8 @@ class Events(Table):
     identity = TextField(null=True)
     attempt = TextField(null=True)
     outcome = TextField(null=True)
+    operator = TextField(null=True)
+    times = IntegerField()
 
     class Meta:
         primary_key = CompositeKey("delivery_id", "number")
@@ -94,15 +140,18 @@ class Work(Table):
     id = TextField(primary_key=True)  # The ticket.
     delivery_id = TextField()
     tenant = TextField()
+    channel = TextField()
     queue = TextField()
-    flow = TextField()
+    flow = (
+        TextField()
+    )  # Equal for rows of one flow, so that one index can lead from each to the next.
     lane = TextField()
     due_at = DoubleField()
     ready = BooleanField()  # Due. Work for later stays out of the index that dispatch walks.
     not_before = DoubleField()  # Until then it is in line, and its lane waits behind it.
 
 
-class Turns(Table):
+class BusyLanes(Table):
     """A paced conversation that is taken: its one item is out, or its gap has yet to pass."""
 
     lane = TextField(primary_key=True)
@@ -128,6 +177,7 @@ class Connections(Table):
     failed_at = DoubleField()
     proved_at = DoubleField()
     probed_tenant = TextField()
+    next_start_at = DoubleField()
     updated_at = DoubleField()
 
 
@@ -197,7 +247,7 @@ class Counters(Table):
         primary_key = CompositeKey("name", "labels", "shard")
 
 
-class Marks(Table):
+class LastTimes(Table):
     """When something last happened."""
 
     name = TextField(primary_key=True)

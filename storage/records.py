@@ -1,19 +1,29 @@
-"""Rows as values."""
+"""Rows as values, and values as rows."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from notices.channel import Channel
-from notices.delivery import Delivery
+from notices.delivery import AttemptRecord, Delivery
 from notices.request import Recipient
 from notices.status import NoticeStatus, Status
 from storage.engine.statement import Prepared
 
 NOTICES_OF_DELIVERIES = "ARRAY(SELECT notice_id FROM deliveries WHERE id = ANY(?))"
 
-_DELIVERY_COLUMNS = ", ".join(f"deliveries.{field}" for field in Delivery._fields)
-_NOTICE_STATE_COLUMNS = "notices.status, kind, name, phone, slack_user"
-_CHANNEL, _STATUS = Delivery._fields.index("channel"), Delivery._fields.index("status")
+# A delivery's latest attempt is spread over columns of its row.
+_ATTEMPT_COLUMNS = ["attempt" if field == "id" else field for field in AttemptRecord._fields]
+_NO_ATTEMPT = (None,) * len(_ATTEMPT_COLUMNS)
+_ATTEMPT_AT = Delivery._fields.index("attempt")
+_ATTEMPT = slice(_ATTEMPT_AT, _ATTEMPT_AT + len(_ATTEMPT_COLUMNS))
+DELIVERY_COLUMNS = (
+    *Delivery._fields[:_ATTEMPT_AT],
+    *_ATTEMPT_COLUMNS,
+    *Delivery._fields[_ATTEMPT_AT + 1 :],
+)
+
+_CHANNEL_AT, _STATUS_AT = DELIVERY_COLUMNS.index("channel"), DELIVERY_COLUMNS.index("status")
 _CHANNELS = {channel.value: channel for channel in Channel}
 _STATUSES = {status.value: status for status in Status}
 
@@ -36,6 +46,8 @@ class NoticeRecord(NamedTuple):
     name: str
     phone: str | None
     slack_user: str | None
+    email: str | None
+    display_name: str | None
     topic_key: str | None
     channels: str
     status: str
@@ -44,6 +56,10 @@ class NoticeRecord(NamedTuple):
     read_at: float | None = None
     closed_at: float | None = None
     withdrawn_at: float | None = None
+
+    @property
+    def recipient(self) -> Recipient:
+        return Recipient._make(getattr(self, field) for field in Recipient._fields)
 
     def __repr__(self) -> str:
         return f"<Notice {self.id} {self.status}>"
@@ -59,25 +75,61 @@ class StoredRequest(NamedTuple):
 class NoticeState(NamedTuple):
     """What the pipeline needs of a notice."""
 
+    id: str
+    request_id: str
     status: NoticeStatus
     recipient: Recipient
 
 
+class NoticeRow(NamedTuple):
+    """A row of `notices_with_deliveries`."""
+
+    now: float
+    notice: NoticeState
+    delivery: Delivery | None
+
+
+def side_by_side(*groups: Sequence[str]) -> list[slice]:
+    """Where each group of columns lies in a row that has them all, in this order."""
+    return [slice(*ends) for ends in pairwise(accumulate(map(len, groups), initial=0))]
+
+
+_ROW_COLUMNS = (
+    ["epoch_now()", "notices.id", "request_id", "notices.status"],
+    [f"notices.{field}" for field in Recipient._fields],
+    [f"deliveries.{column}" for column in DELIVERY_COLUMNS],
+)
+_NOTICE, _RECIPIENT, _DELIVERY = side_by_side(*_ROW_COLUMNS)
+
+
 def notices_with_deliveries(ids: str) -> Prepared:
-    """The time, a notice's id, its addressee and a delivery. `ids` takes one list, given twice."""
+    """`ids` takes one list, given twice."""
     return Prepared(f"""
-        SELECT epoch_now(), notices.id, {_NOTICE_STATE_COLUMNS}, {_DELIVERY_COLUMNS}
+        SELECT {", ".join(column for group in _ROW_COLUMNS for column in group)}
         FROM notices LEFT JOIN deliveries ON notice_id = notices.id AND notice_id = ANY({ids})
         WHERE notices.id = ANY({ids})
     """)
 
 
-def delivery_from(row: Sequence[Any]) -> Delivery:
+def notice_row_from(row: Sequence[Any]) -> NoticeRow:
+    now, id, request_id, status = row[_NOTICE]
+    notice = NoticeState(id, request_id, NoticeStatus(status), Recipient._make(row[_RECIPIENT]))
+    return NoticeRow(now, notice, delivery_from(row[_DELIVERY]))
+
+
+def delivery_from(row: Sequence[Any]) -> Delivery | None:
+    """None for the empty side of an outer join."""
     values = list(row)
-    values[_CHANNEL] = _CHANNELS[values[_CHANNEL]]
-    values[_STATUS] = _STATUSES[values[_STATUS]]
+    if values[_STATUS_AT] is None:
+        return None
+    values[_CHANNEL_AT] = _CHANNELS[values[_CHANNEL_AT]]
+    values[_STATUS_AT] = _STATUSES[values[_STATUS_AT]]
+    attempt = AttemptRecord._make(values[_ATTEMPT])
+    values[_ATTEMPT] = [attempt if attempt.id else None]
     return Delivery._make(values)
 
 
-def notice_state_from(row: Sequence[Any]) -> NoticeState:
-    return NoticeState(NoticeStatus(row[0]), Recipient(*row[1:]))
+def delivery_row(delivery: Delivery) -> list[Any]:
+    values = list(delivery)
+    values[_ATTEMPT_AT : _ATTEMPT_AT + 1] = delivery.attempt or _NO_ATTEMPT
+    return values

@@ -26,7 +26,7 @@ _FRESH_STAMP = "stamp = (txid_current() & 4294967295) || '/' || tableoid"
 _LAST_IN_USE = """(
     SELECT max(at) FROM (
         SELECT max(created_at) AS at FROM requests
-        UNION ALL SELECT at FROM marks WHERE name = 'sweep') AS signs)
+        UNION ALL SELECT at FROM last_times WHERE name = 'sweep') AS signs)
 """
 _NOTICE = f"restored_at = epoch_now(), copied_at = {_LAST_IN_USE}"
 # The clock may be behind, so what was due by the copy's own times counts too.

@@ -12,7 +12,7 @@ _UNFINISHED = """
     SELECT 1 FROM notices JOIN deliveries ON notice_id = notices.id
     WHERE request_id = requests.id AND (
         deliveries.status || '' IN ('queued', 'sending', 'ambiguous')
-        OR check_at IS NOT NULL OR deliveries.due_at > ? OR updated_at > ?)
+        OR revisit_at IS NOT NULL OR deliveries.due_at > ? OR updated_at > ?)
     LIMIT 1
 """
 _OLD_AND_FINISHED = f"created_at <= ? AND ({_UNFINISHED}) IS NULL"

@@ -9,6 +9,7 @@ from threading import Event, Thread
 from actors.pipeline import Pipeline
 from actors.runtime.heartbeat import Heartbeat
 from notices import lease
+from notices.channel import BROKER_QUEUES, QUEUE_OF, Channel
 from notices.errors import Unavailable
 from reconcile import sweep
 from reconcile.duty import Sweep
@@ -33,9 +34,12 @@ class Loops:
         self._threads: list[Thread] = []
 
     def start(self, queues: Collection[str]) -> None:
+        installed = {QUEUE_OF[Channel(name)] for name in self._pipeline.installed.setups}
         for queue in queues:
-            dispatch = partial(self._pipeline.dispatch, queue)
-            self._repeat("dispatch", dispatch, waker=self._pipeline.wakers[queue])
+            # With no adapter here there is only work to skip or pass on, which is in no hurry.
+            is_woken = queue in BROKER_QUEUES or queue in installed
+            waker = self._pipeline.wakers.by_queue[queue] if is_woken else None
+            self._repeat("dispatch", partial(self._pipeline.dispatch, queue), waker)
         self._repeat("listen", self._listen)
         self._repeat("heartbeat", self._heartbeat.beat)
         self._repeat("steady clock", self._tick)
@@ -50,7 +54,7 @@ class Loops:
 
     def stop(self) -> None:
         self._stopping.set()
-        self._pipeline.wake_dispatch()
+        self._pipeline.wakers.wake()
 
     def finish(self) -> None:
         ends = time.monotonic() + _STOP_SECONDS
@@ -61,7 +65,7 @@ class Loops:
     def _listen(self) -> float:
         for queues in listener.signs_of_work(self._stopping):
             self._pipeline.progress.rest()  # Silence here is no fault: there may be no work.
-            self._pipeline.wake_dispatch(queues)
+            self._pipeline.wakers.wake(queues)
         return 0
 
     def _tick(self) -> float:

@@ -4,18 +4,46 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 from dramatiq import Message
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+)
 
-from notices.channel import QUEUES
+from notices.channel import BROKER_QUEUES
 from notices.delivery import Item
-from notices.outcome import Kind, Result
+from notices.outcome import Kind, Outcome, Result
 
 SETTLE_QUEUE = "settle"
-ALL_QUEUES = (*QUEUES, SETTLE_QUEUE)
+ALL_QUEUES = (*BROKER_QUEUES, SETTLE_QUEUE)
 
 _Id = Annotated[str, StringConstraints(pattern=r"^[\w.-]{1,100}$")]
 _Code = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$")] | None
-_Outcome = tuple[Kind, _Code, _Code, bool, bool, float | None, bool]
+# Version 0.1.0 queued an outcome as a list, and an upgrade may find some waiting.
+_LISTED = ("kind", "code", "reference", "receipt_follows", "rate_limited", "delay", "unanswered")
+
+
+def _named(outcome: Any) -> Any:
+    return dict(zip(_LISTED, outcome, strict=True)) if isinstance(outcome, list) else outcome
+
+
+class _Outcome(BaseModel):
+    """A field that a later version adds is ignored, so that its acceptance is still recorded."""
+
+    model_config = ConfigDict(strict=True, allow_inf_nan=False)
+    kind: Annotated[Kind, Field(strict=False)]
+    code: _Code = None
+    reference: _Code = None
+    receipt_follows: bool = False
+    rate_limited: bool = False
+    delay: float | None = None
+    unanswered: bool = False
+
+
+_Result = tuple[_Id, Annotated[_Outcome, BeforeValidator(_named)]]
 
 
 class _Envelope(BaseModel):
@@ -34,7 +62,7 @@ class _Wave(_Envelope):
 
 class _Results(_Envelope):
     actor_name: Literal["settle"]
-    args: tuple[Annotated[list[tuple[_Id, _Outcome]], Field(min_length=1, max_length=1000)]]
+    args: tuple[Annotated[list[_Result], Field(min_length=1, max_length=1000)]]
 
 
 def wave(queue: str, items: Sequence[Item]) -> Message[None]:
@@ -42,7 +70,13 @@ def wave(queue: str, items: Sequence[Item]) -> Message[None]:
 
 
 def results(unwritten: Sequence[Result]) -> Message[None]:
-    return Message(SETTLE_QUEUE, "settle", (list(unwritten),), {}, {})
+    carried = [[one.attempt, one.outcome._asdict()] for one in unwritten]
+    return Message(SETTLE_QUEUE, "settle", (carried,), {}, {})
+
+
+def result_from(carried: Sequence[Any]) -> Result:
+    attempt, outcome = carried
+    return Result(attempt, Outcome(**_Outcome.model_validate(_named(outcome)).model_dump()))
 
 
 def understood(queue: str, body: bytes) -> _Wave | _Results | None:

@@ -13,7 +13,7 @@ _LINGER_SECONDS = 0.004
 
 class Slots:
     def __init__(self, queue: str, size: int) -> None:
-        self._free = size
+        self._size = self._free = size
         self._wanted = 1
         self._closed = False
         self._taking = Lock()
@@ -29,10 +29,17 @@ class Slots:
             self._free -= taken
             return taken
 
+    def free_within(self, seconds: float) -> int:
+        """How many are free, once one is. It takes none."""
+        with self._taking, self._changed:
+            self._wait_for(1, seconds)
+            self._wait_for(self._size, _LINGER_SECONDS)
+            return 0 if self._closed else self._free
+
     def release(self, count: int) -> None:
         with self._changed:
             self._free += count
-            if self._free >= self._wanted:
+            if self._free >= self._wanted or self._closed:
                 self._changed.notify_all()
 
     def run(self, call: Callable[[], None]) -> None:
@@ -54,6 +61,9 @@ class Slots:
             self._changed.notify_all()
 
     def drain(self) -> None:
+        """Also waits for a slot that is taken and not yet running: its claim may have been won."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._free == self._size)
         self._threads.shutdown()
 
     def _wait_for(self, count: int, timeout: float | None) -> None:

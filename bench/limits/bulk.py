@@ -13,7 +13,8 @@ from bench.provider import BrokenRound
 _MOST_RECIPIENTS = 1000
 _AS_AFTER_A_TIMEOUT = """
     UPDATE deliveries
-    SET status = 'ambiguous', reason = 'timeout', attempts = 1, attempt = id || '.1', ticket = NULL
+    SET status = 'ambiguous', reason = 'timeout', attempts = 1, attempt = id || '.1', ticket = NULL,
+        tried_at = updated_at, lease_until = updated_at, destination = address
 """
 
 

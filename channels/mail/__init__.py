@@ -24,5 +24,6 @@ DECLARATION = Declaration(
     connect=_connect,
     failures=codes.FAILURES,
     doubts=codes.DOUBTS,
+    call_timeout=lambda table: table.call_timeout_seconds,
     hook=HOOK,
 )

@@ -1,18 +1,23 @@
 """Commands that send one request, and take one back."""
 
+import base64
 import json
 import time
+from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from handbell.cli.common import Id, Json, Many, mention_if_no_worker, pairs, start
+from handbell.cli.common import Id, Json, Many, mention_if_no_worker, operator, pairs, start
 from handbell.cli.output import complain, print_json, print_table
 from handbell.cli.repeats import Commands
 from notices.errors import Refusal
 from notices.status import OPEN, SUCCEEDED, Status
 
 if TYPE_CHECKING:
+    from notices.channel import Channel
+    from notices.words import Words
     from storage.records import StoredRequest
 
 commands = Commands()
@@ -30,6 +35,9 @@ def send(
     data: Annotated[Many, _option("NAME=VALUE", "A variable of the template. Repeats.")] = None,
     phone: Annotated[str | None, _option("NUMBER", "The one person's number.")] = None,
     slack_user: Annotated[str | None, _option("ID", "The one person's Slack member ID.")] = None,
+    email: Annotated[str | None, _option("ADDRESS", "The one person's e-mail address.")] = None,
+    name: Annotated[str | None, _option("TEXT", "The one person's name, for their mail.")] = None,
+    attach: Annotated[Many, _option("FILE", "A file to go with the mails. Repeats.")] = None,
     tenant: Annotated[str, typer.Option(metavar="NAME", help="Whose request it is.")] = "default",
     key: Annotated[str | None, _option("TEXT", "Makes repeating the command harmless.")] = None,
     topic: Annotated[str | None, _option("TEXT", "Supersedes earlier ones of this topic.")] = None,
@@ -45,18 +53,22 @@ def send(
     from handbell.cli.timeline import print_request
     from notices.request import parse_request
 
-    if (phone or slack_user) and len(person or ()) != 1:
-        raise typer.BadParameter("--phone and --slack-user go with exactly one --person")
-    to: list[dict[str, Any]] = [{"room": name} for name in room or ()]
-    to += [{"person": name, "phone": phone, "slack_user": slack_user} for name in person or ()]
+    details = {"phone": phone, "slack_user": slack_user, "email": email, "name": name}
+    if any(details.values()) and len(person or ()) != 1:
+        raise typer.BadParameter(
+            "--email, --name, --phone and --slack-user go with exactly one --person"
+        )
+    to: list[dict[str, Any]] = [{"room": one} for one in room or ()]
+    to += [{"person": one, **details} for one in person or ()]
     if not to:
         raise Refusal("to: needs at least one recipient; give --room or --person")
     fields = {"type": type, "to": to, "data": pairs(data, "--data"), "tenant": tenant, "key": key}
     fields |= {"topic": topic, "send_at": send_at, "expires_at": expires_at}
+    fields["attachments"] = [_attachment(Path(one)) for one in attach or ()]
     request = parse_request(json.dumps(fields).encode())
     service = start(warn_of_wrong_folder=False)  # The refusal of the type says so.
     if dry_run:
-        return _print_preview(intake.preview(service, request), as_json)
+        return _print_preview(*intake.preview(service, request), as_json)
 
     stored, is_new = intake.submit(service, request)
     if not is_new:
@@ -82,7 +94,7 @@ def withdraw(request_id: Id, as_json: Json = False) -> None:
     if request_id.startswith(("ntc_", "dlv_")):
         raise Refusal("that is not a request; `handbell show` gives its req_ id")
     start()
-    answer = actions.withdraw(request_id)
+    answer = actions.withdraw(request_id, operator=operator())
     if as_json:
         print_json([answer._asdict()])
         return
@@ -95,19 +107,40 @@ def withdraw(request_id: Id, as_json: Json = False) -> None:
     print_table((labels[name], id) for name, ids in answer._asdict().items() for id in ids)
 
 
-def _print_preview(stored: "StoredRequest", as_json: bool) -> None:
+def _attachment(path: Path) -> dict[str, str]:
+    import mimetypes
+
+    from notices.documents import MAX_BYTES
+
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES)
+    except OSError as error:
+        raise Refusal(f"--attach: cannot read {path}: {error.strerror}") from None
+    encoded = base64.b64encode(content).decode()
+    if len(encoded) > MAX_BYTES:
+        raise Refusal(
+            f"--attach: {path} is too large; with it, the request is past 1 MiB in base64"
+        )
+    content_type, compression = mimetypes.guess_type(path)
+    if not content_type or compression:
+        content_type = "application/octet-stream"
+    return {"filename": path.name, "content_type": content_type, "content_base64": encoded}
+
+
+def _print_preview(stored: "StoredRequest", words: "dict[Channel, Words]", as_json: bool) -> None:
     from handbell import views
 
     view = views.request_view(stored)
     rows: list[tuple[str, ...]] = []
     for shown, (notice, deliveries) in zip(view["notices"], stored.notices, strict=True):
         for one, delivery in zip(shown["deliveries"], deliveries, strict=True):
-            one |= {"title": delivery.title, "body": delivery.body}
+            said = words[delivery.channel]
+            one |= {"title": said.title, "body": said.body, "url": said.url}
+            one |= asdict(said.parts) if said.parts else {}
             routed = shown["channels"][delivery.channel]
-            words = routed["explanation"] or " / ".join(
-                filter(None, [delivery.title, delivery.body])
-            )
-            rows.append((notice.name, delivery.channel, routed["resolution"], words))
+            message = routed["explanation"] or " / ".join(filter(None, [said.title, said.body]))
+            rows.append((notice.name, delivery.channel, routed["resolution"], message))
         if not deliveries:
             cause = f"None of the type's channels reaches a {notice.kind}."
             rows.append((notice.name, "-", "unsupported", cause))

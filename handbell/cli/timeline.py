@@ -1,4 +1,4 @@
-"""A request's stored, told for someone who asks "why did this person not get it?"."""
+"""A request's story, told for someone who asks "why did this person not get it?"."""
 
 import textwrap
 
@@ -49,7 +49,9 @@ def _print_delivery(delivery: Delivery, why: str, events: list[Event]) -> None:
     _print_indented(f"{why} Operator: {delivery.operator}." if delivery.operator else why)
     for event in events:
         detail = event.detail if event.detail != why else None
-        line = f"{when(event.at)}  {event.kind:<10} {detail or event.identity or ''}"
+        line = f"{when(event.at)}  {event.kind:<10} {detail or event.identity or ''}".rstrip()
+        line += f" ({event.times} times)" if event.times > 1 else ""
+        line += f" By {event.operator}." if event.operator else ""
         typer.secho(f"{'':11}{inert(line).rstrip()}", dim=True)
 
 

@@ -50,7 +50,8 @@ def show_request(caller: Caller, id: Name) -> JSONResponse:
 @routes.post("/requests/{id}/withdraw", response_model=shapes.Withdrawal, responses=errors(404))
 def withdraw_request(caller: Caller, id: Name) -> JSONResponse:
     """Cancels what is still queued."""
-    return JSONResponse(actions.withdraw(id, caller.tenant)._asdict())
+    operator = None if caller.tenant else caller.id
+    return JSONResponse(actions.withdraw(id, caller.tenant, operator)._asdict())
 
 
 @routes.get("/notices/{id}", response_model=shapes.Notice, responses=errors(404))

@@ -60,6 +60,8 @@ class Event(BaseModel):
     identity: str | None = Field(description="Set on a provider's report.")
     detail: str | None
     attempt: str | None
+    operator: str | None = Field(description="Who acted. Hidden from tenants.")
+    count: int = Field(description="How many like probes in a row it stands for.")
 
 
 class DeliveryInFull(Delivery):
@@ -117,6 +119,7 @@ class InboxItem(BaseModel):
     status: NoticeStatus
     due_at: datetime
     read_at: datetime | None
+    url: str | None = Field(description="The notice's link: http(s), mailto or a path.")
 
 
 class Inbox(BaseModel):

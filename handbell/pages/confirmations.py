@@ -84,7 +84,7 @@ def confirm_withdraw(request: Request, id: str, viewer: Anyone) -> Response:
 
 @routes.post("/requests/{id}/withdraw", dependencies=OWN_FORM)
 def withdraw(id: str, viewer: Anyone) -> Response:
-    actions.withdraw(id, viewer.tenant)
+    actions.withdraw(id, viewer.tenant, viewer.key_id if viewer.is_operator else None)
     return redirect(f"/requests/{id}?done=withdrawn")
 
 

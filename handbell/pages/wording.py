@@ -7,6 +7,8 @@ from channels.catalog import DECLARATIONS
 from handbell.views import timestamp
 from notices.delivery import Delivery
 from notices.late_word import contradiction, first_reason
+from notices.words import Words
+from storage import words
 
 # What the page after an action says. Its address carries only the key.
 DONE = {
@@ -35,8 +37,9 @@ def duration(seconds: float) -> str:
     return counted(int(seconds // size), unit)
 
 
-def message(delivery: Delivery) -> str:
-    return DECLARATIONS[delivery.channel].as_typed(delivery.body)
+def message(delivery: Delivery) -> Words:
+    stored = words.read([delivery.words_id]).get(delivery.words_id, Words(None, ""))
+    return stored._replace(body=DECLARATIONS[delivery.channel].as_typed(stored.body))
 
 
 def without_commands(explanation: str) -> str:

@@ -22,7 +22,7 @@ _POOL = {"max_connections": 10, "timeout": 30}
 # However often it is asked whether the database can be written, a process tries only this often.
 _WRITE_PROBE_SECONDS = 5
 _WRITE_PROBE = """
-    INSERT INTO marks (name, at) VALUES ('write_probe', epoch_now())
+    INSERT INTO last_times (name, at) VALUES ('write_probe', epoch_now())
     ON CONFLICT (name) DO UPDATE SET at = excluded.at
 """
 

@@ -8,11 +8,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from notices.channel import QUEUES
+from notices.channel import QUEUES, Channel
+from notices.flow import Flow
 from storage.engine import database
 from storage.engine.sql import inserting
 from storage.engine.statement import Prepared
-from storage.models import Turns
+from storage.models import BusyLanes
 from storage.queue import work
 
 _DISPATCH_LOCK = 1
@@ -24,14 +25,14 @@ _MARK_DUE_WORK_READY = Prepared("""
         FOR UPDATE SKIP LOCKED))
 """)
 _FREE_RESTED_LANES = Prepared("""
-    DELETE FROM turns WHERE lane = ANY(ARRAY(
-        SELECT lane FROM turns WHERE queue = ? AND free_at <= (SELECT epoch_now())
+    DELETE FROM busy_lanes WHERE lane = ANY(ARRAY(
+        SELECT lane FROM busy_lanes WHERE queue = ? AND free_at <= (SELECT epoch_now())
         FOR UPDATE SKIP LOCKED))
 """)
 _NOW_AND_NEXT_CHANGES = Prepared("""
     SELECT epoch_now(),
            (SELECT due_at FROM work WHERE NOT ready AND queue = ? ORDER BY due_at LIMIT 1),
-           (SELECT free_at FROM turns WHERE queue = ? AND free_at IS NOT NULL
+           (SELECT free_at FROM busy_lanes WHERE queue = ? AND free_at IS NOT NULL
             ORDER BY free_at LIMIT 1)
 """)
 _NEXT_FLOW = "SELECT flow FROM work WHERE ready AND queue = ? AND flow > {} ORDER BY flow LIMIT 1"
@@ -40,7 +41,10 @@ _FLOWS_AFTER = Prepared(f"""
         SELECT ({_NEXT_FLOW.format("?")})
         UNION ALL
         SELECT ({_NEXT_FLOW.format("name")}) FROM flows WHERE name IS NOT NULL)
-    SELECT name FROM flows WHERE name IS NOT NULL LIMIT ?
+    SELECT flow, channel, tenant, lane FROM work WHERE id = ANY(ARRAY(
+        SELECT (SELECT id FROM work WHERE ready AND queue = ? AND flow = name
+                ORDER BY lane, due_at, delivery_id LIMIT 1)
+        FROM flows WHERE name IS NOT NULL LIMIT ?))
 """)
 _IN_FLOW = "FROM work WHERE ready AND queue = ? AND flow = ?"
 _LOCK_OLDEST = Prepared(f"""
@@ -59,16 +63,17 @@ _LOCK_HEADS_OF_FREE_LANES = Prepared(f"""
         SELECT ({_NEXT_LANE.format("name")}) FROM lanes WHERE name IS NOT NULL)
     SELECT delivery_id, id, lane, not_before FROM work WHERE id = ANY(ARRAY(
         SELECT ({_HEAD}) FROM lanes
-        WHERE name IS NOT NULL AND (SELECT ticket FROM turns WHERE lane = name) IS NULL
+        WHERE name IS NOT NULL AND (SELECT ticket FROM busy_lanes WHERE lane = name) IS NULL
         LIMIT ?))
     FOR UPDATE SKIP LOCKED
 """)
 _LOCK_IF_LANE_IS_FREE = """
     SELECT delivery_id, id, lane, not_before FROM work
-    WHERE id = ? AND flow = ? AND (SELECT ticket FROM turns WHERE turns.lane = work.lane) IS NULL
+    WHERE id = ? AND flow = ?
+      AND (SELECT ticket FROM busy_lanes WHERE busy_lanes.lane = work.lane) IS NULL
     FOR UPDATE SKIP LOCKED
 """
-_INSERT_TURNS = inserting(Turns, ("lane", "queue", "ticket", "gap", "free_at"))
+_INSERT_BUSY_LANES = inserting(BusyLanes, ("lane", "queue", "ticket", "gap", "free_at"))
 
 
 class WorkRow(NamedTuple):
@@ -94,9 +99,17 @@ class Backlog:
         # When more work becomes due, or a lane free.
         self.changes_at: list[float] = [moment for moment in changes if moment is not None]
 
-    def flows_after(self, name: str, limit: int) -> list[str]:
-        found = database.rows(_FLOWS_AFTER, self.queue, name, self.queue, limit)
-        return [flow for (flow,) in found]
+    def expect_change_at(self, moment: float) -> None:
+        if moment > self.now:
+            self.changes_at.append(moment)
+
+    def flows_after(self, key: str, limit: int) -> dict[str, Flow]:
+        """By key, and in that order. Each is known by its first row."""
+        found = database.rows(_FLOWS_AFTER, self.queue, key, self.queue, self.queue, limit)
+        return {
+            flow: Flow.of(Channel(channel), tenant, lane)
+            for flow, channel, tenant, lane in sorted(found)
+        }
 
     def lock_oldest(self, flow: str, limit: int) -> list[WorkRow]:
         return list(map(WorkRow._make, database.rows(_LOCK_OLDEST, self.queue, flow, limit)))
@@ -117,21 +130,21 @@ class Backlog:
 
     def handed_out(self, rows: Sequence[tuple[WorkRow, float]]) -> None:
         """Deletes rows that the broker confirmed. Each comes with the gap that its lane keeps."""
-        turns = [(row.lane, self.queue, row.ticket, gap, None) for row, gap in rows if row.lane]
+        lanes = [(row.lane, self.queue, row.ticket, gap, None) for row, gap in rows if row.lane]
         if rows:
             database.execute(
                 *work.deleting([row.ticket for row, _ in rows]),
-                *_INSERT_TURNS(turns),
+                *_INSERT_BUSY_LANES(lanes),
             )
 
     def _rest_lanes_behind(self, waiting: list[WorkRow]) -> None:
         """A head that must wait takes its lane's turn, which ends early if its ticket is voided."""
-        turns = [
+        lanes = [
             (row.lane, self.queue, row.ticket, row.not_before - self.now, row.not_before)
             for row in waiting
         ]
-        if turns:
-            database.execute(*_INSERT_TURNS(turns))
+        if lanes:
+            database.execute(*_INSERT_BUSY_LANES(lanes))
             self.changes_at.append(self.now)  # They may have hidden lanes that can go.
 
 

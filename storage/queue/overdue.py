@@ -39,7 +39,7 @@ def waiting_since_the_future() -> Batches:
     """Open deliveries with a wait that was timed before the clock was put back."""
     return _find("""
         status IN ('queued', 'sending', 'ambiguous') AND updated_at > (SELECT epoch_now())
-        AND (status = 'sending' OR check_at IS NOT NULL OR due_at > first_due_at)
+        AND (status = 'sending' OR revisit_at IS NOT NULL OR due_at > first_due_at)
     """)
 
 
@@ -62,13 +62,13 @@ def every_open_since(moment: float) -> Iterator[list[str]]:
 
 def without_work_row(now: float) -> Batches:
     """Queued deliveries that were handed out, but for those given until after `now`."""
-    due = "COALESCE(check_at, 0) <= ?"
+    due = "COALESCE(revisit_at, 0) <= ?"
     return _find(f"status = 'queued' AND {due} AND {_HANDED_OUT} AND NOT {_KEPT_BACK}", now)
 
 
 def last_tickets_without_work_row(now: float) -> Batches:
     unused = "status = 'failed' AND ticket IS NOT NULL"
-    return _find(f"{unused} AND COALESCE(check_at, 0) <= ? AND {_HANDED_OUT}", now)
+    return _find(f"{unused} AND COALESCE(revisit_at, 0) <= ? AND {_HANDED_OUT}", now)
 
 
 def still_without_work_row(ids: Sequence[str]) -> list[str]:
@@ -77,16 +77,16 @@ def still_without_work_row(ids: Sequence[str]) -> list[str]:
 
 
 def to_look_up(now: float) -> Batches:
-    due = "status = 'ambiguous' AND check_at IS NOT NULL AND check_at <= ?"
+    due = "status = 'ambiguous' AND revisit_at IS NOT NULL AND revisit_at <= ?"
     return _find(due, now, most=MOST_QUESTIONS)
 
 
 def to_look_up_later(now: float) -> Batches:
-    return _find("status = 'ambiguous' AND check_at IS NOT NULL AND check_at > ?", now)
+    return _find("status = 'ambiguous' AND revisit_at IS NOT NULL AND revisit_at > ?", now)
 
 
 def to_poll(now: float) -> Batches:
-    due = "status = 'sent' AND check_at IS NOT NULL AND check_at <= ?"
+    due = "status = 'sent' AND revisit_at IS NOT NULL AND revisit_at <= ?"
     return _find(due, now, most=MOST_QUESTIONS)
 
 
@@ -105,8 +105,8 @@ def next_probe(connection: Connection, now: float) -> Probe | None:
     sql = f"""
         SELECT ticket, tenant FROM deliveries WHERE {condition}
         AND (waits_for IS NULL OR due_at <= ?) AND COALESCE(expires_at, 1e18) > ?
-        AND COALESCE((SELECT COALESCE(free_at, 1e18) FROM turns
-                      WHERE turns.lane = deliveries.lane), 0) <= ?
+        AND COALESCE((SELECT COALESCE(free_at, 1e18) FROM busy_lanes
+                      WHERE busy_lanes.lane = deliveries.lane), 0) <= ?
         AND NOT EXISTS (
             SELECT 1 FROM pauses
             WHERE pauses.tenant IN ('', deliveries.tenant)
@@ -126,7 +126,7 @@ def _queued_on(connection: Connection) -> tuple[str, list[Any]]:
     flows: list[Any] = [f"{channel}:", f"{channel};"]
     of_it = "flow > ? AND flow < ?"
     if tenant:
-        flows = [[Flow(channel, paced, tenant).name for paced in (False, True)]]
+        flows = [[Flow(channel, paced, tenant).key for paced in (False, True)]]
         of_it = "flow = ANY(?)"
     waiting = f"SELECT delivery_id FROM work WHERE ready AND queue = ? AND {of_it}"
     return f"id = ANY(ARRAY({waiting}))", [QUEUE_OF[channel], *flows]
@@ -136,7 +136,7 @@ def _find(condition: str, *values: Any, most: int = _MOST_FOUND) -> Batches:
     sql = f"""
         SELECT tenant, id FROM (
             SELECT tenant, id,
-                   row_number() OVER (PARTITION BY tenant || '' ORDER BY check_at, id) AS place
+                   row_number() OVER (PARTITION BY tenant || '' ORDER BY revisit_at, id) AS place
             FROM deliveries WHERE {condition}) AS overdue
         ORDER BY place LIMIT {most}
     """

@@ -1,7 +1,7 @@
-"""Work rows and turns, as those who change a delivery see them. Dispatch's side is `backlog`."""
+"""Work rows and busy lanes, as a change of a delivery sees them. Dispatch's side is `backlog`."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
 from notices.channel import QUEUE_OF
 from notices.delivery import Delivery
@@ -10,42 +10,64 @@ from notices.status import Status
 from storage.engine import database
 from storage.engine.sql import OverRows, inserting
 from storage.engine.statement import Prepared, Statement
-from storage.models import Turns, Work
+from storage.models import BusyLanes, Work
 
 # The flow of exhausted deliveries' last tickets. No pause or hold applies to it.
 LAST_TICKETS = "exhausted"
 
-_INSERT = inserting(
-    Work, ("id", "delivery_id", "tenant", "queue", "flow", "lane", "due_at", "ready", "not_before")
-)
+
+class _Row(NamedTuple):
+    """`models.Work` explains the columns."""
+
+    id: str | None
+    delivery_id: str
+    tenant: str
+    channel: str
+    queue: str
+    flow: str
+    lane: str
+    due_at: float
+    ready: bool
+    not_before: float
+
+
+_INSERT = inserting(Work, _Row._fields)
 _DELETE = Prepared("DELETE FROM work WHERE id = ANY(?)")
 _END_TURNS = """
-    UPDATE turns SET free_at = ended.free_at + {rest} FROM ({{rows}}) AS ended
-    WHERE turns.lane {{keys}} AND turns.lane = ended.lane AND turns.ticket = ended.ticket
+    UPDATE busy_lanes SET free_at = ended.free_at + {rest} FROM ({{rows}}) AS ended
+    WHERE busy_lanes.lane {{keys}}
+      AND busy_lanes.lane = ended.lane AND busy_lanes.ticket = ended.ticket
 """
 _FREE_NOW, _FREE_AFTER_GAP = (
-    OverRows(Turns, ("lane", "ticket", "free_at"), _END_TURNS.format(rest=rest))
+    OverRows(BusyLanes, ("lane", "ticket", "free_at"), _END_TURNS.format(rest=rest))
     for rest in ("0", "gap")
 )
-_TURNS = Prepared("SELECT ticket FROM turns WHERE lane = ANY(?)")
+_TURNS = Prepared("SELECT ticket FROM busy_lanes WHERE lane = ANY(?)")
 
 
 def queueing(deliveries: Sequence[Delivery], now: float) -> list[Statement]:
     """A work row for each of these that holds a ticket."""
     rows = [_work_row(delivery, now) for delivery in deliveries if delivery.ticket]
-    return _INSERT(rows) + database.waking({row[3] for row in rows})
+    return _INSERT(rows) + database.waking({row.queue for row in rows})
 
 
-def _work_row(delivery: Delivery, now: float) -> tuple[Any, ...]:
-    owner = (delivery.ticket, delivery.id, delivery.tenant, QUEUE_OF[delivery.channel])
-    if delivery.status is not Status.QUEUED:
-        return (*owner, LAST_TICKETS, "", now, True, 0)
-    line = (Flow.of(delivery.channel, delivery.tenant, delivery.lane).name, delivery.lane)
-    if delivery.due_at <= now:
-        return (*owner, *line, delivery.first_due_at, True, 0)
-    if delivery.lane and delivery.waits_for:
-        return (*owner, *line, delivery.first_due_at, True, delivery.due_at)
-    return (*owner, *line, delivery.due_at, False, 0)
+def _work_row(delivery: Delivery, now: float) -> _Row:
+    is_last_ticket, is_due = delivery.status is not Status.QUEUED, delivery.due_at <= now
+    keeps_its_place = bool(delivery.lane and delivery.waits_for)
+    is_in_line = is_last_ticket or is_due or keeps_its_place
+    flow = Flow.of(delivery.channel, delivery.tenant, delivery.lane)
+    return _Row(
+        id=delivery.ticket,
+        delivery_id=delivery.id,
+        tenant=delivery.tenant,
+        channel=delivery.channel,
+        queue=QUEUE_OF[delivery.channel],
+        flow=LAST_TICKETS if is_last_ticket else flow.key,
+        lane="" if is_last_ticket else delivery.lane,
+        due_at=delivery.first_due_at if is_in_line else delivery.due_at,
+        ready=is_in_line,
+        not_before=delivery.due_at if keeps_its_place and not is_due else 0,
+    )
 
 
 def voiding(deliveries: Sequence[Delivery], now: float) -> list[Statement]:
@@ -79,7 +101,7 @@ def tickets_whose_turn_it_is(deliveries: Sequence[Delivery]) -> set[str]:
 def give_up_turn(delivery_id: str) -> None:
     """For a queued delivery that cannot be changed. Its lane goes on without it."""
     sql = """
-        UPDATE turns SET free_at = epoch_now() WHERE free_at IS NULL AND (lane, ticket) IN (
+        UPDATE busy_lanes SET free_at = epoch_now() WHERE free_at IS NULL AND (lane, ticket) IN (
             SELECT lane, ticket FROM deliveries WHERE id = ? AND status = 'queued')
     """
     with database.transaction():
@@ -88,8 +110,8 @@ def give_up_turn(delivery_id: str) -> None:
 
 def restart_rests_from_the_future() -> None:
     sql = """
-        UPDATE turns SET free_at = epoch_now() + gap WHERE lane = ANY(ARRAY(
-            SELECT lane FROM turns WHERE free_at - gap > epoch_now()
+        UPDATE busy_lanes SET free_at = epoch_now() + gap WHERE lane = ANY(ARRAY(
+            SELECT lane FROM busy_lanes WHERE free_at - gap > epoch_now()
             FOR UPDATE SKIP LOCKED))
     """
     with database.transaction():

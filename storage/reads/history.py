@@ -12,30 +12,29 @@ from storage.engine.sql import batches
 from storage.reads import search
 from storage.reads.search import Filter as Filter
 from storage.records import (
+    DELIVERY_COLUMNS,
     NOTICES_OF_DELIVERIES,
     NoticeRecord,
     NoticeState,
     RequestRecord,
     StoredRequest,
     delivery_from,
-    notice_state_from,
+    notice_row_from,
     notices_with_deliveries,
+    side_by_side,
 )
 
 _PEEK = notices_with_deliveries(NOTICES_OF_DELIVERIES)
 _EVENTS = f"""
     SELECT delivery_id, number, {", ".join(Event._fields)} FROM events WHERE delivery_id = ANY(?)
 """
-_COLUMNS = ", ".join(
-    [
-        *(f"deliveries.{field}" for field in Delivery._fields),
-        *(f"notices.{field}" for field in NoticeRecord._fields),
-        *(f"requests.{field}" for field in RequestRecord._fields),
-    ]
+_GROUPS = (
+    [f"deliveries.{column}" for column in DELIVERY_COLUMNS],
+    [f"notices.{field}" for field in NoticeRecord._fields],
+    [f"requests.{field}" for field in RequestRecord._fields],
 )
-_DELIVERY = slice(len(Delivery._fields))
-_NOTICE = slice(_DELIVERY.stop, -len(RequestRecord._fields))
-_REQUEST = slice(_NOTICE.stop, None)
+_COLUMNS = ", ".join(column for group in _GROUPS for column in group)
+_DELIVERY, _NOTICE, _REQUEST = side_by_side(*_GROUPS)
 _NO_WHOLE_TABLE_JOINS = "SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off"
 
 
@@ -55,11 +54,11 @@ class Entry(NamedTuple):
 
 def peek(ids: Collection[str]) -> list[DeliverySnapshot]:
     """Deliveries as they stand, with no lock taken."""
-    found = database.rows(_PEEK, list(ids), list(ids))
+    found = map(notice_row_from, database.rows(_PEEK, list(ids), list(ids)))
     return [
-        DeliverySnapshot(delivery_from(row[7:]), notice_state_from(row[2:7]), row[0])
-        for row in found
-        if row[7] in ids
+        DeliverySnapshot(delivery, notice, now)
+        for now, notice, delivery in found
+        if delivery and delivery.id in ids
     ]
 
 
@@ -139,8 +138,8 @@ def _stored_request(column: str, value: str, tenant: str | None) -> StoredReques
     deliveries: defaultdict[NoticeRecord, list[Delivery]] = defaultdict(list)
     for row in found:
         of_notice = deliveries[NoticeRecord._make(row[_NOTICE])]
-        if row[0]:
-            of_notice.append(delivery_from(row[_DELIVERY]))
+        if delivery := delivery_from(row[_DELIVERY]):
+            of_notice.append(delivery)
     notices = [(notice, sorted(deliveries[notice])) for notice in sorted(deliveries)]
     return StoredRequest(RequestRecord._make(found[0][_REQUEST]), notices) if found else None
 
@@ -151,12 +150,9 @@ def _entries(ids: Sequence[str]) -> list[Entry]:
         JOIN requests ON requests.id = request_id WHERE deliveries.id = ANY(?)
     """
     return [
-        Entry(
-            delivery_from(row[_DELIVERY]),
-            NoticeRecord._make(row[_NOTICE]),
-            RequestRecord._make(row[_REQUEST]),
-        )
+        Entry(delivery, NoticeRecord._make(row[_NOTICE]), RequestRecord._make(row[_REQUEST]))
         for row in _joined(sql, list(ids))
+        if (delivery := delivery_from(row[_DELIVERY]))
     ]
 
 

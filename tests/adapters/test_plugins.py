@@ -68,7 +68,7 @@ def test_a_worker_delivers_through_the_example(embedded, packages):
     [request] = [one for one in provider.requests if b"hello" in one.body]
     assert request.target == "/v1/messages"
     assert request.headers["Authorization"] == "Bearer gateway-secret"
-    assert json.loads(request.body)["tag"] == delivery.attempt
+    assert json.loads(request.body)["tag"] == delivery.attempt.id
     assert "gateway-secret" not in embedded.logs()
 
 

@@ -55,14 +55,14 @@ def test_a_callback_signed_for_the_public_address_is_taken_through_a_plain_proxy
     delivery = sent(api.site)
     assert api.site.twilio.messages[0].callback_url.startswith(f"{PUBLIC_URL}/hooks/twilio?")
     fields = receipt(delivery, "undelivered") | {"ErrorCode": "30003"}
-    assert call_back(api, delivery.attempt, fields).status_code == 204
+    assert call_back(api, delivery.attempt.id, fields).status_code == 204
     failed = api.site.delivery(delivery.id)
     assert (failed.status, failed.reason) == ("failed", "30003")
 
 
 def test_an_altered_or_unsigned_callback_is_refused_and_counted(api):
     delivery = sent(api.site)
-    attempt, fields = delivery.attempt, receipt(delivery, "delivered")
+    attempt, fields = delivery.attempt.id, receipt(delivery, "delivered")
     for_another = callbacks.sign("stand-in-token", f"{PUBLIC_URL}/hooks/twilio?attempt=a1", fields)
     target = f"/hooks/twilio?attempt={attempt}"
     refused = [
@@ -123,9 +123,9 @@ def test_a_callback_settles_a_text_whose_answer_was_lost(api):
     with site.worker():
         doubt = site.wait_for(id, "ambiguous")
     [text] = site.twilio.messages
-    assert f"attempt={doubt.attempt}" in text.callback_url
+    assert f"attempt={doubt.attempt.id}" in text.callback_url
 
     for status in ("sent", "delivered"):
-        call_back(api, doubt.attempt, {"MessageSid": text.sid, "MessageStatus": status})
+        call_back(api, doubt.attempt.id, {"MessageSid": text.sid, "MessageStatus": status})
         assert (site.delivery(id).status, site.delivery(id).reference) == (status, text.sid)
     assert site.notice_status(id) == "delivered"

@@ -57,7 +57,7 @@ def test_wrong_keys_and_sessions_take_two_threads_and_leave_the_rest(site):
             wait_until(lambda: waiting_for_a_lock(site) >= 2)
             api.acme.timeout = api.nobody.timeout = 15
             api.acme.submit()
-            call_back(api, delivery.attempt, receipt(delivery, "delivered")).raise_for_status()
+            call_back(api, delivery.attempt.id, receipt(delivery, "delivered")).raise_for_status()
             assert waiting_for_a_lock(site) == 2
         assert [answer(one)[0] for one in strangers] == [303] * 12 + [401] * 12
     assert site.delivery(delivery.id).status == "delivered"
@@ -83,7 +83,7 @@ def test_keys_signatures_and_probes_are_answered_while_strangers_wait_their_turn
         calls = [
             pool.submit(api.acme.submit),
             pool.submit(api.operator.read, "/readyz"),
-            pool.submit(call_back, api, delivery.attempt, receipt(delivery, "delivered")),
+            pool.submit(call_back, api, delivery.attempt.id, receipt(delivery, "delivered")),
         ]
         assert all(call.result() for call in calls)
         assert [answer(one)[0] for one in strangers] == [403, 401, 401] * 80

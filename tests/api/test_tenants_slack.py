@@ -92,7 +92,7 @@ def test_a_direct_message_whose_answer_was_lost_is_found_in_its_stored_conversat
 
     def look(call):
         if call.method == "chat.postMessage":
-            stored_before_posting.append(site.delivery(id).destination)
+            stored_before_posting.append(site.delivery(id).attempt.destination)
 
     each_api.acme.connect("xoxb-acme")
     site.slack.fail(faults.Drop(stored=True))

@@ -121,7 +121,7 @@ def test_a_text_in_doubt_is_never_judged_absent(embedded, reason):
     id = text(embedded)
     with embedded.worker():
         embedded.wait_for(id, "ambiguous")
-    day_later = "tried_at = tried_at - 86400, lease_until = lease_until - 86400, check_at = 1"
+    day_later = "tried_at = tried_at - 86400, lease_until = lease_until - 86400, revisit_at = 1"
     embedded.sql(f"UPDATE deliveries SET {day_later}")
     embedded.sweep()
     delivery = embedded.delivery(id)
@@ -141,7 +141,7 @@ def test_without_a_public_address_receipts_are_polled(store):
 
 def test_polls_grow_further_apart_and_stop_after_72_hours(store):
     def poll():
-        store.sql("UPDATE deliveries SET check_at = 1 WHERE check_at IS NOT NULL")
+        store.sql("UPDATE deliveries SET revisit_at = 1 WHERE revisit_at IS NOT NULL")
         store.sweep()
         return store.delivery(id)
 
@@ -151,11 +151,11 @@ def test_polls_grow_further_apart_and_stop_after_72_hours(store):
     with store.worker():
         store.wait_for(id, "sent")
     wait_until(lambda: store.twilio.messages[0].status == "sent")
-    first, second = (poll().check_at - time.time() for _ in range(2))
+    first, second = (poll().revisit_at - time.time() for _ in range(2))
     assert 500 < first < second / 1.5
 
     store.sql("UPDATE deliveries SET tried_at = tried_at - 71 * 3600")
-    assert poll().check_at is not None
+    assert poll().revisit_at is not None
     store.sql("UPDATE deliveries SET tried_at = tried_at - 3600")
-    assert (poll().check_at, poll().status) == (None, "sent")
+    assert (poll().revisit_at, poll().status) == (None, "sent")
     assert calls(store, "fetch") == 4

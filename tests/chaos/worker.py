@@ -16,7 +16,7 @@ from actors.service import open_service
 from actors.worker import running
 from channels.slack.adapter import SlackAdapter
 from handbell import cli
-from notices.channel import QUEUES
+from notices.channel import BROKER_QUEUES
 from notices.errors import Unavailable
 from notices.outcome import Absent
 from notices.routing import Route
@@ -33,7 +33,11 @@ BOUNDARIES = (
     "after a look-up",
 )
 SABOTAGES = ("lookup", "claim", "texts", "deadline")
-JOBS = ("send", *(f"{verb} {queue}" for verb in ("dispatch", "consume") for queue in QUEUES))
+JOBS = (
+    "send",
+    "dispatch mail",
+    *(f"{verb} {queue}" for verb in ("dispatch", "consume") for queue in BROKER_QUEUES),
+)
 COULD_NOT_START = os.EX_TEMPFAIL
 REPEATED_SHARE = 0.05  # Of messages. A broker may deliver twice, but seldom obliges.
 
@@ -88,7 +92,7 @@ class Signs(dramatiq.Middleware):
         pipeline.send.fn = self._noting(pipeline.send.fn, "send")
 
     def after_process_message(self, broker, message, **outcome):
-        if message.queue_name in QUEUES:
+        if message.queue_name in BROKER_QUEUES:
             self._began_at[JOBS.index(f"consume {message.queue_name}")] = time.monotonic()
 
     def _noting(self, stage, job):
@@ -161,7 +165,7 @@ def _always_absent(adapter, destination, doubts, now, timeout):
     return {doubt.attempt: Absent() for doubt in doubts}
 
 
-def _no_conditions(pipeline, change, routes):
+def _no_conditions(change, routes, setups):
     """Claims whatever the ticket, and whether or not another worker has."""
     by_id = {item.delivery_id: route for item, route in routes.items() if isinstance(route, Route)}
     ids = sorted(by_id)

@@ -37,7 +37,7 @@ def held_back(site, lock, *calls):
 
 
 def claim(site, id):
-    return crashes.claim(site, id, lease_ends_in=60).attempt
+    return crashes.claim(site, id, lease_ends_in=60).attempt.id
 
 
 def settling(site, attempt, kind):

@@ -90,7 +90,7 @@ def test_every_skip_is_counted_but_each_cause_warns_once_a_minute_across_process
     no_phone = request(type="sms", to=[{"person": "ann"}])
     both = [("hq", "no_mapping"), ("slack", "no_credentials")]
     assert warnings(*[unmapped, unconnected, no_phone] * 5) == both
-    store.sql("UPDATE marks SET at = at - 60 WHERE name = 'skip:hq:no_mapping'")
+    store.sql("UPDATE last_times SET at = at - 60 WHERE name = 'skip:hq:no_mapping'")
     assert warnings(unmapped, unconnected) == [("hq", "no_mapping")]
     totals = counters.totals()
     assert totals["deliveries", "hq", "skipped"] == totals["deliveries", "slack", "skipped"] == 6
@@ -100,7 +100,7 @@ def test_chat_and_text_travel_on_their_own_queues(store):
     connect(store, "default")
     store.configure(types=EVERYWHERE)
     store.submit(type="everywhere", to=[ANN, {"room": "ops"}])
-    work = store.sql("SELECT channel, queue FROM work JOIN deliveries d ON d.id = delivery_id")
+    work = store.sql("SELECT channel, queue FROM work")
     assert sorted(work) == [("hq", "chat"), ("slack", "chat"), ("slack", "chat"), ("text", "text")]
 
 

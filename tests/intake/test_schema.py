@@ -20,6 +20,7 @@ COLUMN_TYPES = {
     "INT": "integer",
     "DOUBLE": "double precision",
     "BOOL": "boolean",
+    "BLOB": "bytea",
 }
 
 
@@ -42,7 +43,7 @@ def test_the_database_refuses_a_skip_without_a_reason(store):
 
 def test_the_database_refuses_a_payload_over_8192_bytes(store):
     store.queue()
-    change = "UPDATE deliveries SET title = ?, body = ?"
+    change = "UPDATE words SET title = ?, body = ?"
     assert store.sql(change, None, "я" * 4096) == 1
     for title, body in [(None, "я" * 4096 + "a"), ("a", "я" * 4096)]:
         with pytest.raises(peewee.IntegrityError, match="payload_fits"):
@@ -51,12 +52,14 @@ def test_the_database_refuses_a_payload_over_8192_bytes(store):
 
 def test_the_database_refuses_work_for_the_console_or_e_mail(store):
     ids = deliveries(store.submit(type="personal", to=[ANN]))
-    others = "tenant, queue, flow, lane, due_at, ready, not_before"
+    others = "tenant, queue, flow, lane, due_at, ready, not_before, channel"
     add = f"INSERT INTO work SELECT 'another', ?, {others} FROM work"
     for statement in (add, "UPDATE work SET delivery_id = ?"):
         for channel in ("console", "email"):
             with pytest.raises(peewee.IntegrityError, match="a channel that has a queue"):
                 store.sql(statement, ids[channel])
+    with pytest.raises(peewee.IntegrityError, match="a channel that has a queue"):
+        store.sql("UPDATE work SET queue = 'mail'")
     assert store.sql(add, ids["text"]) == 1
 
 
@@ -88,7 +91,12 @@ def test_the_migrations_produce_the_models_schema(store):
     with database.connected():
         migrated = {
             table: {
-                (column.name, column.data_type.lower(), column.null, column.primary_key)
+                (
+                    column.name,
+                    column.data_type.lower().replace("blob", "bytea"),
+                    column.null,
+                    column.primary_key,
+                )
                 for column in database.proxy.get_columns(table)
             }
             for table in set(database.proxy.get_tables()) - {"schema_migration"}

@@ -18,7 +18,9 @@ def test_send_stores_without_any_secret_and_says_that_no_worker_runs(store):
     done = store.cli(*ALERT, "--tenant", "acme", "--key", "k", **no_secrets)
     assert "no worker is running" in done.stderr
     assert "room ops  routed" in done.stdout
-    assert store.sql("SELECT tenant, body FROM deliveries") == [("acme", "a=b")]
+    assert store.sql("SELECT tenant, body FROM deliveries JOIN words ON words.id = words_id") == [
+        ("acme", "a=b")
+    ]
     assert "nothing new was stored" in store.cli(*ALERT, "--tenant", "acme", "--key", "k").stderr
 
 
@@ -117,7 +119,7 @@ def test_show_answers_why_a_person_did_not_get_it(embedded):
     for sentence in (
         "The inbox shows it from 2100-01-01 09:00:00 UTC.",
         "It is scheduled for 2100-01-01 09:00:00 UTC.",
-        "E-mail waits for the e-mail milestone",
+        "Add [channels.email] to the config",
         "The tenant has not connected Slack",
         "teams, hq: unsupported. The type does not offer it.",
     ):

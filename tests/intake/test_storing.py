@@ -88,7 +88,7 @@ def test_the_largest_names_and_the_most_recipients_fit(store):
     to = [{"person": name}, *({"person": f"u{n}"} for n in range(999))]
     for key in (name, "again"):
         result = store.submit(name, type="personal", to=to, tenant=name, key=key, topic=name)
-    assert store.delivery(result["notices"][0]["deliveries"][0]["id"]).body == name
+    assert store.words(result["notices"][0]["deliveries"][0]["id"]).body == name
     statuses = store.sql("SELECT status, count(*) FROM notices GROUP BY status ORDER BY status")
     assert statuses == [("delivered", 1000), ("superseded", 1000)]
 
@@ -161,4 +161,4 @@ def test_only_the_channels_that_had_to_cut_the_text_say_so(store):
     ids = deliveries(store.submit("x" * 2000, type="personal", to=[ANN]))
     assert store.events(ids["text"]) == ["queued", "shortened"]
     assert store.events(ids["console"]) == ["delivered"]
-    assert re.fullmatch("Hello\nx+…", store.delivery(ids["text"]).body)
+    assert re.fullmatch("Hello\nx+…", store.words(ids["text"]).body)

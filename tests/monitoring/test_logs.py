@@ -92,7 +92,10 @@ def _stored_errors():
     queries = [
         "SELECT reason, reference FROM deliveries",
         "SELECT channels FROM notices",
-        *(f"SELECT * FROM {table}" for table in ("events", "connections", "counters", "marks")),
+        *(
+            f"SELECT * FROM {table}"
+            for table in ("events", "connections", "counters", "last_times")
+        ),
     ]
     return repr([database.rows(query) for query in queries])
 
@@ -121,7 +124,7 @@ def test_logs_are_json_and_follow_each_attempt_through_its_stages(embedded):
     embedded.slack.fail(Refuse("request_timeout"))
     id = embedded.queue()
     process = embedded.spawn(*DRAMATIQ)
-    last = embedded.wait_for(id, "delivered").attempt
+    last = embedded.wait_for(id, "delivered").attempt.id
     process.send_signal(signal.SIGTERM)
     process.wait(60)
 
@@ -137,7 +140,7 @@ def test_logs_are_json_and_follow_each_attempt_through_its_stages(embedded):
 
 def test_a_dying_thread_is_logged_by_its_place_and_not_by_its_words():
     program = (
-        "import threading; from actors import logs; logs.configure({}); "
+        "import threading; from actors.runtime import logs; logs.configure({}); "
         "threading.Thread(target=int, args=['MARKER']).start()"
     )
     said = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr

@@ -106,8 +106,8 @@ _FILL = (
               CASE WHEN n % 997 = 0 OR n % 7000 < 2 THEN 'dev' ELSE 'ops' END,
               '{}', 'delivered', 0, FALSE FROM numbers JOIN requests ON id = 'req_' || n""",
     # One notice in 70 has a second delivery, made later, as a retry is.
-    """INSERT INTO deliveries (id, notice_id, tenant, channel, status, reason, reference, body,
-           first_due_at, due_at, updated_at, lane, attempts, checks, event_count)
+    """INSERT INTO deliveries (id, notice_id, tenant, channel, status, reason, reference, words_id,
+           first_due_at, due_at, updated_at, lane, attempts, revisits, event_count)
        SELECT 'dlv_' || (n + later) || later, id, tenant,
               CASE WHEN later > 0 THEN 'slack' ELSE 'hq' END,
               CASE WHEN n % 90 = 0 THEN 'failed' ELSE 'delivered' END,

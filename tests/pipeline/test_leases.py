@@ -22,7 +22,7 @@ def test_a_slow_opening_leaves_the_post_a_lease_of_its_own(store):
     with store.worker():
         delivery = store.wait_for(id, "delivered", timeout=10)
     assert store.events(id) == ["queued", "sending", "delivered"]
-    assert delivery.lease_until >= store.slack.posts[0].at + 10
+    assert delivery.attempt.lease_until >= store.slack.posts[0].at + 10
 
 
 def test_a_lease_that_barely_exceeds_the_timeout_still_sends(embedded):

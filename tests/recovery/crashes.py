@@ -2,6 +2,7 @@
 
 import time
 
+from actors import contents
 from actors.pipeline import Pipeline
 from actors.send import Claim
 from actors.worker import make_broker
@@ -35,8 +36,10 @@ def send(site, claimed):
     """Makes the call, and records nothing."""
     adapter = site.service.installed.for_deliveries([claimed]).get(claimed.channel, claimed.tenant)
     deadline = time.monotonic() + 30
-    destination = adapter.open(claimed.destination, deadline)
-    return adapter.send(Attempt(claimed.attempt, destination, claimed.body, deadline))
+    destination = adapter.open(claimed.attempt.destination, deadline)
+    return adapter.send(
+        Attempt(claimed.attempt.id, destination, site.words(claimed.id).body, deadline)
+    )
 
 
 def died_before_sending(site, text="hello", **fields):
@@ -59,12 +62,14 @@ def send_by_stage(site, adapter=None, seconds_left=60, suspended_for=0):
     claimed = claim(site, site.queue(), seconds_left)
     adapter = adapter or site.service.installed.native["hq"]
     lease_ends, gap = time.monotonic() + seconds_left, clock_gap() - suspended_for
-    idle_pipeline(site).send(Claim(claimed, adapter, lease_ends, gap))
+    content = contents.of_wave(history.peek([claimed.id]))[claimed.id]
+    timing = site.service.installed.timing(claimed.channel)
+    idle_pipeline(site).send(Claim(claimed, content, adapter, timing, lease_ends, gap))
     return site.delivery(claimed.id)
 
 
 def settle(site, claimed, kind, code=None, reference=None):
-    idle_pipeline(site).settle([Result(claimed.attempt, Outcome(kind, code, reference))])
+    idle_pipeline(site).settle([Result(claimed.attempt.id, Outcome(kind, code, reference))])
     return site.delivery(claimed.id)
 
 
@@ -87,7 +92,7 @@ def let_workers_run(site, seconds):
 
 
 def bring_checks_forward(site):
-    site.sql("UPDATE deliveries SET check_at = 0 WHERE check_at IS NOT NULL")
+    site.sql("UPDATE deliveries SET revisit_at = 0 WHERE revisit_at IS NOT NULL")
 
 
 def history_reads(site):

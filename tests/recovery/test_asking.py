@@ -12,7 +12,7 @@ def in_doubt(site, rooms):
     site.configure(delivery={"sweep_seconds": 600})
     site.slack.fail(faults.Drop(stored=True), times=len(rooms))
     with site.worker():
-        wait_until(lambda: site.sql("SELECT 1 FROM marks WHERE name = 'sweep'"))
+        wait_until(lambda: site.sql("SELECT 1 FROM last_times WHERE name = 'sweep'"))
         ids = [site.queue(to=[{"room": room}]) for room in rooms]
         for id in ids:
             site.wait_for(id, "ambiguous")
@@ -23,7 +23,7 @@ def test_a_setback_lengthens_the_wait_only_of_the_conversation_that_met_it(store
     ids = in_doubt(store, ["ops", "dev"])
     store.slack.fail(faults.RawAnswer(500), times=None, method="conversations.history")
     store.sweep()
-    assert sorted(store.delivery(id).checks for id in ids) == [0, 1]
+    assert sorted(store.delivery(id).revisits for id in ids) == [0, 1]
 
 
 def test_no_look_up_starts_while_the_connection_waits_out_a_429(store):
@@ -33,7 +33,7 @@ def test_no_look_up_starts_while_the_connection_waits_out_a_429(store):
         current["hq"] = current["hq"]._replace(resume_at=resume_at)
     store.sweep()
     assert [call.method for call in store.slack.calls] == ["chat.postMessage"]
-    assert store.delivery(id).check_at == resume_at
+    assert store.delivery(id).revisit_at == resume_at
 
 
 def test_texts_that_a_round_did_not_reach_are_polled_first_in_the_next(store):
@@ -44,9 +44,9 @@ def test_texts_that_a_round_did_not_reach_are_polled_first_in_the_next(store):
         store.wait_until_settled()
     store.twilio.fail(faults.RateLimit(), times=None, method="fetch")  # So each round polls one.
     for _ in ids:
-        store.sql("UPDATE deliveries SET check_at = 1")
+        store.sql("UPDATE deliveries SET revisit_at = 1")
         store.sweep()
-    assert [store.delivery(id).checks for id in ids] == [1, 1, 1]
+    assert [store.delivery(id).revisits for id in ids] == [1, 1, 1]
 
 
 def test_a_dead_letter_whose_item_was_lost_with_the_broker_is_still_made(site):
@@ -57,4 +57,4 @@ def test_a_dead_letter_whose_item_was_lost_with_the_broker_is_still_made(site):
     with site.worker():
         wait_until(lambda: site.service.dead_letters().counts().get("chat"))
     assert site.service.dead_letters().counts()["chat"] == 1
-    assert (site.delivery(id).ticket, site.delivery(id).check_at) == (None, None)
+    assert (site.delivery(id).ticket, site.delivery(id).revisit_at) == (None, None)

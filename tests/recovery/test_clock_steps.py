@@ -111,4 +111,4 @@ def test_a_write_after_a_step_back_does_not_leave_a_look_up_in_the_future(store)
     store.sweep()
     clock.set_fast_by(-3600)
     late = crashes.settle(store, claimed, Kind.UNKNOWN, "timeout")
-    assert late.check_at < late.updated_at + 60
+    assert late.revisit_at < late.updated_at + 60

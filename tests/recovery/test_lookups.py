@@ -80,7 +80,7 @@ def test_absence_counts_only_after_the_lease_and_the_delay(store):
     store.sweep()
     early = store.delivery(id)
     assert (early.status, history_reads(store)) == ("ambiguous", 1)
-    assert early.check_at - early.updated_at == pytest.approx(499, abs=1)
+    assert early.revisit_at - early.updated_at == pytest.approx(499, abs=1)
 
     crashes.let_workers_run(store, 499)
     crashes.bring_checks_forward(store)
@@ -132,7 +132,7 @@ def test_an_open_question_is_asked_again_at_growing_intervals(store):
         began = database.now()
         store.sweep()
         store.sweep()
-        assert began <= store.delivery(id).check_at - wait <= database.now()
+        assert began <= store.delivery(id).revisit_at - wait <= database.now()
     assert history_reads(store) == 7
     assert store.events(id).count("cannot_tell") == 1
 
@@ -143,7 +143,7 @@ def test_a_rate_limit_on_history_holds_off_every_conversation(embedded):
     began = time.time()
     embedded.sweep()
     assert history_reads(embedded) == 1
-    assert all(embedded.delivery(id).check_at >= began + 900 for id in ids)
+    assert all(embedded.delivery(id).revisit_at >= began + 900 for id in ids)
 
 
 def test_an_answer_applies_only_to_the_attempt_that_was_asked_about(store):
@@ -198,7 +198,7 @@ def test_unreadable_history_is_warned_of_explained_and_put_right(embedded, code,
 
     slack.scopes.add("channels:history")
     slack.not_member.clear()
-    embedded.sql("UPDATE deliveries SET check_at = check_at + 3600")
+    embedded.sql("UPDATE deliveries SET revisit_at = revisit_at + 3600")
     assert embedded.cli("reconcile").stdout == "Swept: lookups 1.\n"
     assert (embedded.delivery(id).status, embedded.texts()) == ("delivered", ["hello"])
 

@@ -64,7 +64,7 @@ def test_an_item_that_nobody_takes_is_replaced_after_a_wait_that_doubles(store):
         tickets.add(store.delivery(id).ticket)
         began = database.now()
         assert store.sweep()["stranded"] == store.sweep()["stranded"] == 0
-        assert began <= store.delivery(id).check_at - wait <= database.now()
+        assert began <= store.delivery(id).revisit_at - wait <= database.now()
         assert not work_rows(store)
 
         crashes.bring_checks_forward(store)

@@ -17,6 +17,7 @@ from handbell.standins import SlackStandIn, TwilioStandIn
 from notices.request import parse_request
 from reconcile import sweep
 from reconcile.duty import Sweep
+from storage import words
 from storage.engine import database, schema
 from storage.reads import history
 
@@ -129,6 +130,10 @@ class Site:
 
     def delivery(self, id):
         return history.entry(id).delivery
+
+    def words(self, delivery_id):
+        id = self.delivery(delivery_id).words_id
+        return words.read([id], with_parts=True)[id]
 
     def notice_status(self, delivery_id):
         return history.entry(delivery_id).notice.status

@@ -1,0 +1,67 @@
+"""What a request says, stored once however many deliveries share it, and read to send or show."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import astuple, fields
+
+from notices.words import Attachment, Parts, Words
+from storage import models
+from storage.engine import database
+from storage.engine.sql import inserting
+from storage.engine.statement import Prepared, Statement
+
+_PARTS = [field.name for field in fields(Parts)]
+_INSERT_WORDS = inserting(models.Words, ("id", "request_id", "title", "body", "url"))
+_INSERT_PARTS = inserting(models.Parts, ("words_id", *_PARTS))
+_INSERT_ATTACHMENT = """
+    INSERT INTO attachments (request_id, number, filename, content_type, content)
+    VALUES (?, ?, ?, ?, ?)
+"""
+_WORDS = Prepared("SELECT id, title, body, url FROM words WHERE id = ANY(?)")
+_PARTS_OF = Prepared(f"SELECT words_id, {', '.join(_PARTS)} FROM parts WHERE words_id = ANY(?)")
+_ATTACHMENTS = Prepared("""
+    SELECT request_id, filename, content_type, content FROM attachments
+    WHERE request_id = ANY(?) ORDER BY request_id, number
+""")
+
+
+class NewWords:
+    """Those of requests that are being stored."""
+
+    def __init__(self) -> None:
+        self._words: list[tuple[str | None, ...]] = []
+        self._parts: list[tuple[str | None, ...]] = []
+        self._attachments: list[Statement] = []
+
+    def add(self, request_id: str, by_id: Mapping[str, Words]) -> None:
+        for id, words in by_id.items():
+            self._words.append((id, request_id, words.title, words.body, words.url))
+            if words.parts:
+                self._parts.append((id, *astuple(words.parts)))
+
+    def attach(self, request_id: str, attachments: Sequence[Attachment]) -> None:
+        for number, one in enumerate(attachments, start=1):
+            values = (request_id, number, one.filename, one.content_type, one.content)
+            self._attachments.append((_INSERT_ATTACHMENT, values))
+
+    def statements(self) -> list[Statement]:
+        return [*_INSERT_WORDS(self._words), *_INSERT_PARTS(self._parts), *self._attachments]
+
+
+def read(ids: Collection[str], with_parts: bool = False) -> dict[str, Words]:
+    """Without any whose request has been purged."""
+    found = database.rows(_PARTS_OF, list(ids)) if with_parts else []
+    parts = {id: Parts(**dict(zip(_PARTS, rest, strict=True))) for id, *rest in found}
+    return {
+        id: Words(title=title, body=body, url=url, parts=parts.get(id))
+        for id, title, body, url in database.rows(_WORDS, list(ids))
+    }
+
+
+def attachments_of(request_ids: Collection[str]) -> dict[str, list[Attachment]]:
+    found = defaultdict(list)
+    for request_id, filename, content_type, content in database.rows(
+        _ATTACHMENTS, list(request_ids)
+    ):
+        found[request_id].append(Attachment(filename, content_type, bytes(content)))
+    return found
