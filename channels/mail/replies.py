@@ -70,7 +70,8 @@ _CONNECTION_FAULTS = {
     ),
     "sender_refused": _Sign(
         r"sender (address )?(rejected|refused|denied|verify failed)|sender identity|sendasdenied"
-        r"|(address|domain) is (not |un)verified|not allowed to send(?! (\w+ )?to )",
+        r"|(sender|address|domain) (is )?(not |un)verified|unverified sender"
+        r"|not (allowed|authorized) to send(?! (\w+ )?to )",
         ("4.1.7", "4.1.8", "5.1.7", "5.1.8", "5.7.60"),
     ),
     "account_refused": _Sign(
@@ -86,6 +87,7 @@ _THROTTLING = _Sign(
 )
 # These name the mailbox, so no wording beside them can blame the connection.
 _MAILBOX_STATUS = re.compile(r"[45]\.(1\.([12346]|10)|2\.[12])")
+_OF_A_MAILBOX = re.compile("mailbox|recipient|user|disk|storage")
 _CLOSING = 421
 _OUT_OF_STEP = (500, 502, 503)
 
@@ -127,6 +129,8 @@ def failure(step: Step, reply: Reply, envelope: Envelope | None = None) -> Outco
     for fault, sign in _CONNECTION_FAULTS.items():
         if sign.is_in(reply, wording):
             return Outcome(Kind.BLOCKED, fault)
+    if "quota" in wording and step is not Step.RECIPIENT and not _OF_A_MAILBOX.search(wording):
+        return Outcome(Kind.BLOCKED, "quota_exceeded")
     if _THROTTLING.is_in(reply, wording) or (reply.number == _CLOSING and code.startswith("4.7.")):
         return Outcome(Kind.RETRY, "throttled", rate_limited=True)
     if is_final and not knows_recipient:

@@ -22,6 +22,7 @@ LOGIN     | blocked login_refused | 535 5.7.8 Username and Password not accepted
 SENDER    | blocked sender_refused | 550 No
 SENDER    | blocked sender_refused | 451 4.1.8 Domain of sender does not resolve
 SENDER    | blocked quota_exceeded | 451 Authentication failed: Maximum credits exceeded
+SENDER    | blocked quota_exceeded | 452 4.7.1 Quota exceeded
 SENDER    | retry throttled | 421 4.7.0 Try again later, closing connection
 SENDER    | retry 4.3.0 | 451 4.3.0 Try later
 RECIPIENT | refused 5.1.1 | 550 5.1.1 <ann1@example.test>: Recipient address rejected: User unknown
@@ -45,6 +46,9 @@ DOT       | blocked sender_refused | 550 The from address does not match a verif
 DOT       | blocked sender_refused | {NOT_VERIFIED}Acme <notify@example.com>
 DOT       | blocked sender_refused | {NOT_VERIFIED}ann1@example.test, notify@example.com
 DOT       | refused recipient_not_verified | {NOT_VERIFIED}Ann <ann1@example.test>
+DOT       | blocked sender_refused | 403 You are not authorized to send from that email address
+DOT       | blocked quota_exceeded | 554 5.7.1 Quota exceeded
+DOT       | refused smtp_552 | 552 The recipient is over quota
 DOT       | refused 5.3.4 | 552 5.3.4 Message size exceeds fixed limit
 DOT       | refused 5.7.1 | 554 5.7.1 This looks like spam
 DOT       | retry 4.3.0 | 451 4.3.0 Queue file write error
