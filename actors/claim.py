@@ -90,9 +90,14 @@ class ClaimStage:
                 destination = opened.get(opening, route.address) if opening else route.address
                 timing = self.installed.timing(delivery.channel)
                 lease = Lease.starting(change.now, steady_now, timing)
-                account = adapter.credentials_digest
                 sending = lifecycle.claimed(
-                    delivery, route, destination, account, lease, change.now
+                    delivery,
+                    route,
+                    destination=destination,
+                    account=adapter.credentials_digest,
+                    lease=lease,
+                    now=change.now,
+                    awaits_go_ahead=adapter.asks_go_ahead,
                 )
                 change.save(sending, f"Attempt {sending.attempts}")
                 claim = Claim(

@@ -18,12 +18,13 @@ from notices.outcome import Kind, Outcome, Result
 from notices.settings import DeliverySettings
 from notices.status import Status
 from storage import conversations, steady_clock
-from storage.change import changing_deliveries
+from storage.change import Change, changing_deliveries
 from storage.conversations import Opening
 
 log = logging.getLogger(__name__)
 
 _TOO_LATE = Outcome(Kind.UNSTARTED, "lease_too_short")
+_NO_DATABASE = Outcome(Kind.UNSTARTED, "database_unavailable")
 
 
 class Claim(NamedTuple):
@@ -57,6 +58,32 @@ class SendStage:
             self.settle_now([result])
 
 
+@dataclass
+class _GoAhead:
+    """Under the lock that the sweep takes too, so only one of them has the attempt's last word."""
+
+    claimed: Delivery
+    refusal: Outcome | None = None
+
+    def __call__(self) -> bool:
+        if not self.claimed.latest_attempt.awaits_go_ahead:
+            return True
+        try:
+            with changing_deliveries([self.claimed.id]) as change:
+                if delivery := _if_still_claimed(change, self.claimed):
+                    change.save(lifecycle.given_go_ahead(delivery))
+                else:
+                    self.refusal = _TOO_LATE
+        except Unavailable:
+            self.refusal = _NO_DATABASE
+        return self.refusal is None
+
+
+def _if_still_claimed(change: Change, claimed: Delivery) -> Delivery | None:
+    sending = change.among([claimed.id], Status.SENDING)
+    return next((one for one in sending if one.attempt_id == claimed.attempt_id), None)
+
+
 def _open(claim: Claim) -> Claim | Outcome:
     """The claim with its destination stored, and a lease that still covers the send."""
     if (deadline := _deadline(claim)) is None:
@@ -69,7 +96,7 @@ def _open(claim: Claim) -> Claim | Outcome:
         has_time = time.monotonic() + claim.timing.call_timeout_seconds <= claim.lease_ends
         return claim if has_time and destination == known else _renew(claim, destination)
     except Unavailable:
-        return Outcome(Kind.UNSTARTED, "database_unavailable")
+        return _NO_DATABASE
     except Exception:
         _log_exception(claim.delivery)
         return Outcome(Kind.RETRY, "adapter_error")
@@ -78,15 +105,17 @@ def _open(claim: Claim) -> Claim | Outcome:
 def _send(claim: Claim) -> Outcome:
     if (deadline := _deadline(claim)) is None:
         return _TOO_LATE
+    go_ahead = _GoAhead(claim.delivery)
     with writes.watching(claim.clock_gap):
         try:
-            return claim.adapter.send(_attempt(claim, deadline))
+            outcome = claim.adapter.send(_attempt(claim, deadline, go_ahead))
+            return go_ahead.refusal or outcome
         except Exception:
             _log_exception(claim.delivery)
             return writes.after_an_exception()
 
 
-def _attempt(claim: Claim, deadline: float) -> Attempt:
+def _attempt(claim: Claim, deadline: float, go_ahead: _GoAhead) -> Attempt:
     delivery, record = claim.delivery, claim.delivery.latest_attempt
     mail = claim.content.as_mail(delivery.channel)
     database_now = record.lease_until - (claim.lease_ends - time.monotonic())
@@ -97,6 +126,7 @@ def _attempt(claim: Claim, deadline: float) -> Attempt:
         deadline=deadline,
         seconds_to_expiry=delivery.expires_at and delivery.expires_at - database_now,
         mail=mail,
+        go_ahead=go_ahead,
     )
 
 
@@ -113,8 +143,7 @@ def _renew(claim: Claim, destination: str) -> Claim | Outcome:
     is_to_be_remembered = destination != record.destination and claim.adapter.opens_once(address)
     lease_ends, clock_gap = time.monotonic() + lease_seconds(claim.timing), writes.clock_gap()
     with changing_deliveries([claimed.id]) as change:
-        delivery = change.deliveries[claimed.id]
-        if delivery.status is not Status.SENDING or delivery.attempt_id != record.id:
+        if not (delivery := _if_still_claimed(change, claimed)):
             return _TOO_LATE
         lease = Lease.starting(change.now, steady_clock.now(), claim.timing)
         change.save(delivery := lifecycle.opened(delivery, destination, lease))

@@ -2,7 +2,7 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -40,6 +40,8 @@ class Attempt:
     deadline: float  # On `time.monotonic()`. The call must return by then, and send nothing after.
     seconds_to_expiry: float | None = None
     mail: Mail | None = None  # Set on the `email` channel.
+    # Records that the message is about to leave, and says whether it still may.
+    go_ahead: Callable[[], bool] = field(default=lambda: True, repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +83,9 @@ class Adapter(ABC):
     """One connection to a provider. Many threads use it at once."""
 
     pace = Pace()
+    # It calls `Attempt.go_ahead` before the write that sends. A worker that dies before that
+    # leaves no doubt. It costs a transaction, which is worth it where no one can be asked later.
+    asks_go_ahead = False
 
     @abstractmethod
     def address_of(self, recipient: Recipient) -> str | Skip:

@@ -34,6 +34,7 @@ class AttemptRecord(NamedTuple):
     account: str | None  # Its credentials' digest; then also their account's id.
     lease_until: float
     steady_lease_until: float | None  # The lease's end on the steady clock.
+    awaits_go_ahead: bool = False  # Its adapter has yet to ask for one, so nothing has left.
     doubted_at: float | None = None  # When its outcome was found to be unknown.
 
     def __repr__(self) -> str:

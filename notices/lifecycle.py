@@ -22,6 +22,7 @@ from notices.routing import Resolution, Route, Verdict
 from notices.settings import DeliverySettings
 from notices.status import CLOSED, MOVES, NoticeStatus, Status
 
+_LEASE_EXPIRED = "lease_expired"
 _UNSTARTED_WAIT_SECONDS = 2
 _HANDOVER_SECONDS = 0.5
 
@@ -165,6 +166,7 @@ def claimed(
     account: str | None,
     lease: Lease,
     now: float,
+    awaits_go_ahead: bool = False,
 ) -> Delivery:
     attempt = AttemptRecord(
         id=new_attempt_id(delivery.id),
@@ -173,6 +175,7 @@ def claimed(
         account=account,
         lease_until=lease.until,
         steady_lease_until=lease.steady_until,
+        awaits_go_ahead=awaits_go_ahead,
     )
     return delivery._replace(
         status=Status.SENDING,
@@ -193,6 +196,21 @@ def opened(delivery: Delivery, destination: str, lease: Lease) -> Delivery:
         destination=destination, lease_until=lease.until, steady_lease_until=lease.steady_until
     )
     return delivery._replace(attempt=attempt)
+
+
+def given_go_ahead(delivery: Delivery) -> Delivery:
+    return delivery._replace(attempt=delivery.latest_attempt._replace(awaits_go_ahead=False))
+
+
+def abandoned(
+    delivery: Delivery, notice: NoticeStatus, now: float, settings: DeliverySettings
+) -> Delivery:
+    """Its lease has run out, with no word from its worker."""
+    attempt = delivery.latest_attempt
+    if attempt.awaits_go_ahead:  # And now it will get none.
+        not_sent = Outcome(Kind.RETRY, _LEASE_EXPIRED)
+        return settled(delivery, attempt.id, not_sent, notice, now, settings)
+    return doubted(delivery, _LEASE_EXPIRED, attempt.lease_until)
 
 
 def doubted(delivery: Delivery, reason: str | None, now: float) -> Delivery:

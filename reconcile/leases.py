@@ -1,6 +1,7 @@
-"""A send whose worker never reported back may have happened: it becomes ambiguous."""
+"""A send whose worker never reported back becomes ambiguous, unless it cannot have left."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from notices import lifecycle
 from notices.delivery import Delivery
@@ -11,13 +12,13 @@ from storage.queue import overdue
 
 
 def run(sweep: Sweep, now: float) -> int:
-    return sweep.repair(lambda: overdue.past_lease(now), _doubt)
+    return sweep.repair(lambda: overdue.past_lease(now), partial(_end, sweep))
 
 
-def _doubt(change: Change, ids: Sequence[str]) -> list[Delivery]:
+def _end(sweep: Sweep, change: Change, ids: Sequence[str]) -> list[Delivery]:
     sending = change.among(ids, Status.SENDING)
     over = [one for one in sending if one.latest_attempt.lease_until <= change.now]
     for delivery in over:
-        ended_at = delivery.latest_attempt.lease_until
-        change.save(lifecycle.doubted(delivery, "lease_expired", ended_at))
+        notice = change.notice_of(delivery).status
+        change.save(lifecycle.abandoned(delivery, notice, change.now, sweep.settings))
     return repaired(change, "lease_expired", over)

@@ -81,6 +81,7 @@ class Deliveries(Table):
     declined_by = TextField(null=True)
     account = TextField(null=True)
     steady_lease_until = DoubleField(null=True)
+    awaits_go_ahead = BooleanField(null=True)
     doubted_at = DoubleField(null=True)
     repeats_if_unsure = BooleanField()
 

@@ -17,6 +17,8 @@ from notices.secret import Secret
 
 
 class SmtpAdapter(Adapter):
+    asks_go_ahead = True
+
     def __init__(self, table: SmtpSettings, password: Secret | None) -> None:
         self.pace = table.pace
         self._table = table
@@ -43,9 +45,7 @@ class SmtpAdapter(Adapter):
             headers=headers_for(self._table, attempt.id),
         )
         envelope = Envelope(self._sender.address, attempt.destination)
-        return self._relay.send(
-            envelope, content, attempt=attempt.id, notify=self._notify, deadline=attempt.deadline
-        )
+        return self._relay.send(envelope, content, attempt, self._notify)
 
     def look_up(
         self, destination: str, doubts: Sequence[Doubt], now: float, timeout: float

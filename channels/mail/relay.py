@@ -7,7 +7,7 @@ import time
 from functools import cached_property
 from typing import NamedTuple
 
-from channels.adapter import CallFailed
+from channels.adapter import Attempt, CallFailed
 from channels.dialer import Dialer
 from channels.mail.replies import NONSENSE, Envelope
 from channels.mail.settings import SmtpSettings
@@ -52,17 +52,18 @@ class Relay:
         self._idle: list[_Idle] = []  # The latest is last.
         self._lock = threading.Lock()
 
-    def send(
-        self, envelope: Envelope, content: bytes, *, attempt: str, notify: str, deadline: float
-    ) -> Outcome:
+    def send(self, envelope: Envelope, content: bytes, attempt: Attempt, notify: str) -> Outcome:
+        deadline = attempt.deadline
         dot_deadline = deadline - max(deadline - time.monotonic(), 0) * _SHARE_FOR_THE_ANSWER
-        session = self._begin_on_idle(envelope.sender, attempt, dot_deadline)
+        session = self._begin_on_idle(envelope.sender, attempt.id, dot_deadline)
         is_reusable = False
         try:
             if session is None:
                 session = self.connect(dot_deadline)
-                session.begin(envelope.sender, attempt)
+                session.begin(envelope.sender, attempt.id)
             session.write_mail(envelope, content, notify)
+            if not attempt.go_ahead():
+                return Outcome(Kind.RETRY, "no_go_ahead")
             outcome = session.finish(envelope, deadline)
             is_reusable = True
             return outcome
