@@ -7,7 +7,7 @@ from channels.adapter import Adapter, Finding
 from handbell.views import Json, timestamp
 from notices.channel import TRAITS
 from notices.errors import HandbellError, Unavailable
-from storage import last_times, restores, workers
+from storage import hook_confirmations, last_times, restores, workers
 from storage.engine import database, schema
 from storage.queue import connections, pauses
 from storage.reads import gauges
@@ -48,6 +48,10 @@ def status(service: Service) -> Json:
         "workers": [
             {"name": one.name, "seen_at": timestamp(one.seen_at), "stalled": one.stalled}
             for one in workers.live()
+        ],
+        "to_confirm": [
+            {"channel": one.channel, "url": one.url, "asked_at": timestamp(one.asked_at)}
+            for one in hook_confirmations.waiting()
         ],
         "restored_at": timestamp(restores.noticed_at()),
         "last_sweep_at": timestamp(last_times.get(last_times.SWEEP)),

@@ -105,6 +105,11 @@ def status(as_json: Json = False) -> None:
         "Workers": [", stalled in ".join([one["name"], *one["stalled"]]) for one in now["workers"]],
         "Last sweep": [now["last_sweep_at"]],
     }
+    if now["to_confirm"]:
+        lists["To confirm"] = [
+            "reports on {channel} start once you open {url}".format(**one)
+            for one in now["to_confirm"]
+        ]
     if now["restored_at"]:
         lists["Restored"] = [f"noticed at {now['restored_at']}: {health.RESTORE_REMEDY}"]
     print_table(

@@ -7,7 +7,7 @@ from handbell.pages.access import Anyone
 from handbell.pages.responses import page
 from notices.channel import QUEUE_OF, TRAITS, connection_name
 from notices.flow import Connection, Pause
-from storage import restores, workers
+from storage import hook_confirmations, restores, workers
 from storage.engine import database
 from storage.queue import connections, pauses
 from storage.reads import summary
@@ -33,6 +33,7 @@ def overview(request: Request, viewer: Anyone) -> Response:
         late={name: q for name, q in queues.items() if now - q.first_due_at > _LATE_SECONDS},
         no_worker=viewer.is_operator and not workers.live(),
         is_restored=restores.noticed_at() is not None,
+        to_confirm=hook_confirmations.waiting() if viewer.is_operator else [],
         chart=chart.last_day(now, tenant),
         channels=list(QUEUE_OF),
     )
