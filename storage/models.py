@@ -255,6 +255,14 @@ class LastTimes(Table):
     at = DoubleField()
 
 
+class HookConfirmations(Table):
+    """`storage.hook_confirmations.Confirmation` explains the columns."""
+
+    channel = TextField(primary_key=True)
+    url = TextField()
+    asked_at = DoubleField()
+
+
 class Workers(Table):
     """`storage.workers.Worker` explains the columns."""
 

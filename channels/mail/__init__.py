@@ -2,7 +2,7 @@
 
 from channels.adapter import Adapter
 from channels.declaration import Declaration, Surroundings
-from channels.mail import codes
+from channels.mail import bounces, codes
 from channels.mail.hook import HOOK
 from channels.mail.settings import SmtpSettings
 from channels.mail.words import as_mail, render
@@ -22,7 +22,7 @@ DECLARATION = Declaration(
     render=render,
     as_mail=as_mail,
     connect=_connect,
-    failures=codes.FAILURES,
+    failures=bounces.FAILURES | codes.FAILURES,
     doubts=codes.DOUBTS,
     call_timeout=lambda table: table.call_timeout_seconds,
     hook=HOOK,

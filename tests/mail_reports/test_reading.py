@@ -9,10 +9,11 @@ import pytest
 
 from channels.hook import Heard
 from channels.mail import bounces
-from channels.mail.hook import read
+from channels.mail.hook import HOOK, read
 from channels.mail.providers import headers_for
 from channels.mail.settings import SmtpSettings
 from notices.ids import new_attempt_id, new_id
+from notices.settings import PluginSettings
 
 from . import samples
 from .samples import encoded, fate, feedback, multipart, notice, postmark, quoted, ses, ses_bounce
@@ -170,6 +171,12 @@ def test_the_headers_that_label_a_mail_are_the_labels_that_events_give_back():
 def test_only_snss_own_address_is_offered_for_confirming(part, instead):
     assert read(samples.subscription()) == Heard(confirmation_url=samples.SUBSCRIBE_URL)
     assert read(samples.subscription(samples.SUBSCRIBE_URL.replace(part, instead))) == Heard()
+
+
+def test_a_plugins_table_may_name_the_hooks_secret():
+    table = PluginSettings(adapter="other", hook_secret_env="SECRET")
+    assert HOOK.secret(table, {"SECRET": "open"}, None) == "open"
+    assert HOOK.secret(PluginSettings(adapter="other"), {"SECRET": "open"}, None) is None
 
 
 def assert_is_sound(heard):

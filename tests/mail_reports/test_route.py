@@ -156,7 +156,7 @@ def test_what_names_no_attempt_of_a_mail_changes_nothing_and_is_counted(api):
 
 
 def test_an_earlier_attempt_of_the_same_mail_is_believed(api):
-    api.site.relay.fail(Stage.DATA, Drop())
+    api.site.relay.fail(Stage.DATA, Drop(stored=False))
     id, latest = mailed(api.site)
     [earlier] = {event.attempt for event in history.events_of([id])[id]} - {None, latest}
     post(api, notice(earlier, "delivered", "2.0.0"))
