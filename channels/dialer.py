@@ -9,6 +9,8 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, NamedTuple
 
+from notices.background import in_background
+
 # How long an address has to answer before the next is tried beside it, as RFC 8305 advises.
 _HEAD_START_SECONDS = 0.25
 _FAILURES_REMEMBERED = 100
@@ -89,18 +91,16 @@ class Dialer:
         # calls share it: while DNS hangs, threads do not pile up.
         with self._lock:
             if self._look_up is None or self._look_up.done():
-                look_up: Future[list[Address]] = Future()
-                threading.Thread(target=self._resolve, args=[look_up], daemon=True).start()
-                self._look_up = look_up
+                self._look_up = in_background("dns", self._resolve)
             shared = self._look_up
         return list(shared.result(seconds_left(deadline)))
 
-    def _resolve(self, look_up: Future[list[Address]]) -> None:
+    def _resolve(self) -> list[Address]:
         try:
             found = socket.getaddrinfo(self._host, self._port, type=socket.SOCK_STREAM)
-            look_up.set_result([Address(family, endpoint) for family, *_, endpoint in found])
+            return [Address(family, endpoint) for family, *_, endpoint in found]
         except Exception:  # Also a name that DNS cannot spell.
-            look_up.set_exception(socket.gaierror())
+            raise socket.gaierror() from None
 
     def _first_to_answer(
         self, addresses: list[Address], deadline: float

@@ -5,10 +5,9 @@ Every call returns in time, and every answer is well formed and safe to store an
 
 import logging
 import re
-import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from contextvars import copy_context
 from dataclasses import replace
 from typing import Any
@@ -24,6 +23,7 @@ from channels.adapter import (
     Finding,
     NothingWritten,
 )
+from notices.background import in_background
 from notices.errors import SetupError
 from notices.outcome import (
     Absent,
@@ -170,21 +170,19 @@ def _by(deadline: float, call: Callable[[float], Any]) -> Any:
         return Outcome(Kind.RETRY, "timeout")
     # The plugin's own deadline is a little earlier, so that its "never connected" is still heard.
     due = deadline - min(seconds / 10, 0.25)
-    answer: Future[Any] = Future()
 
-    def run() -> None:
+    def run() -> Any:
         try:
-            answer.set_result(call(due))
+            return call(due)
         except CallFailed as failure:
             may_have_left = isinstance(failure, NothingWritten) and writes.have_begun()
-            answer.set_result(
-                Outcome(Kind.UNKNOWN, failure.code) if may_have_left else failure.outcome
-            )
+            return Outcome(Kind.UNKNOWN, failure.code) if may_have_left else failure.outcome
         except Exception:
             log.exception("the adapter raised")
-            answer.set_result(writes.after_an_exception())
+            return writes.after_an_exception()
 
-    threading.Thread(target=copy_context().run, args=[run], name="plugin", daemon=True).start()
+    context = copy_context()
+    answer = in_background("plugin", lambda: context.run(run))
     is_done = wait([answer], deadline - time.monotonic()).done
     return answer.result() if is_done else Outcome(Kind.UNKNOWN, "timeout")
 

@@ -1,17 +1,17 @@
 """A fresh adapter facing a fresh provider, watched for lateness, exceptions and leaks."""
 
 import logging
-import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from channels.adapter import Adapter, Attempt, Doubt
 from channels.conformance.provider import Behaviour, Provider, Reply
+from notices.background import in_background
 from notices.outcome import Answer, Kind, Outcome
 from notices.request import Recipient
 from notices.secret import Secret
@@ -92,15 +92,7 @@ class Trial:
 
     def within(self, seconds: float, call: Callable[..., T], *arguments: object) -> T:
         """On a thread of its own, so that an adapter that never returns cannot hang the suite."""
-        result: Future[T] = Future()
-
-        def run() -> None:
-            try:
-                result.set_result(call(*arguments))
-            except Exception as error:
-                result.set_exception(error)
-
-        threading.Thread(target=run, daemon=True).start()
+        result = in_background("trial", lambda: call(*arguments))
         is_done = wait([result], max(seconds, 0) + self.subject.grace_seconds).done
         require(is_done, "the call outlasted its deadline")
         if error := result.exception():
