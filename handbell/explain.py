@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 
 from channels.catalog import DECLARATIONS
-from handbell import views
+from handbell import answers, views
 from notices import late_word
 from notices.backoff import MAX_ATTEMPTS
 from notices.channel import INBOX, TRAITS
@@ -89,12 +89,14 @@ def when(moment: float) -> str:
     return f"{datetime.fromtimestamp(moment, UTC):%Y-%m-%d %H:%M:%S} UTC"
 
 
-def delivery_in_full(entry: Entry, for_operator: bool = True) -> views.Json:
+def delivery_in_full(entry: Entry, for_operator: bool = True) -> answers.DeliveryInFull:
     """A delivery as it is shown alone."""
     return deliveries_in_full([entry], for_operator)[0]
 
 
-def deliveries_in_full(entries: Sequence[Entry], for_operator: bool = True) -> list[views.Json]:
+def deliveries_in_full(
+    entries: Sequence[Entry], for_operator: bool = True
+) -> list[answers.DeliveryInFull]:
     events = history.events_of([entry.delivery.id for entry in entries])
     circumstances = Circumstances()
     return [

@@ -3,15 +3,22 @@
 import json
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Any
+from typing import Any, overload
 
+from handbell import answers
+from notices.channel import Channel
 from notices.delivery import Delivery, Event
+from notices.status import NoticeStatus
 from storage.reads.history import Entry
 from storage.records import NoticeRecord, RequestRecord, StoredRequest
 
 Json = dict[str, Any]
 
 
+@overload
+def timestamp(moment: float) -> str: ...
+@overload
+def timestamp(moment: None) -> None: ...
 @lru_cache(maxsize=64)
 def timestamp(moment: float | None) -> str | None:
     if moment is None:
@@ -20,7 +27,7 @@ def timestamp(moment: float | None) -> str | None:
     return text.removesuffix("+00:00") + "Z"
 
 
-def request_view(stored: StoredRequest) -> Json:
+def request_view(stored: StoredRequest) -> answers.Result:
     request = stored.request
     return {
         "id": request.id,
@@ -33,11 +40,13 @@ def request_view(stored: StoredRequest) -> Json:
     }
 
 
-def notice_view(request: RequestRecord, notice: NoticeRecord, deliveries: list[Delivery]) -> Json:
+def notice_view(
+    request: RequestRecord, notice: NoticeRecord, deliveries: list[Delivery]
+) -> answers.Notice:
     return {
         "id": notice.id,
-        "recipient": {notice.kind: notice.name},
-        "status": notice.status,
+        "recipient": _recipient_view(notice),
+        "status": NoticeStatus(notice.status),
         "channels": channels_view(notice.channels),
         "deliveries": [delivery_view(Entry(delivery, notice, request)) for delivery in deliveries],
         "request": request.id,
@@ -45,12 +54,14 @@ def notice_view(request: RequestRecord, notice: NoticeRecord, deliveries: list[D
 
 
 @lru_cache(maxsize=256)
-def channels_view(stored: str) -> dict[str, Json]:
-    fields = ("resolution", "reason", "explanation")
-    return {name: dict(zip(fields, row, strict=True)) for name, row in json.loads(stored).items()}
+def channels_view(stored: str) -> dict[Channel, answers.Resolution]:
+    return {
+        channel: {"resolution": resolution, "reason": reason, "explanation": explanation}
+        for channel, (resolution, reason, explanation) in json.loads(stored).items()
+    }
 
 
-def delivery_view(entry: Entry) -> Json:
+def delivery_view(entry: Entry) -> answers.Delivery:
     delivery, notice, request = entry
     return {
         "id": delivery.id,
@@ -65,13 +76,13 @@ def delivery_view(entry: Entry) -> Json:
         "reference": delivery.reference,
         "due_at": timestamp(delivery.due_at),
         "retry_of": delivery.retry_of,
-        "recipient": {notice.kind: notice.name},
+        "recipient": _recipient_view(notice),
         "expires_at": timestamp(delivery.expires_at),
         "updated_at": timestamp(delivery.updated_at),
     }
 
 
-def event_view(event: Event, for_operator: bool) -> Json:
+def event_view(event: Event, for_operator: bool) -> answers.Event:
     return {
         "kind": event.kind,
         "at": timestamp(event.at),
@@ -81,3 +92,7 @@ def event_view(event: Event, for_operator: bool) -> Json:
         "operator": event.operator if for_operator else None,
         "count": event.times,
     }
+
+
+def _recipient_view(notice: NoticeRecord) -> answers.Person | answers.Room:
+    return {"person": notice.name} if notice.kind == "person" else {"room": notice.name}

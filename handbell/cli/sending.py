@@ -131,7 +131,7 @@ def _attachment(path: Path) -> dict[str, str]:
 def _print_preview(stored: "StoredRequest", words: "dict[Channel, Words]", as_json: bool) -> None:
     from handbell import views
 
-    view = views.request_view(stored)
+    view: views.Json = dict(views.request_view(stored))  # A preview adds fields of its own.
     rows: list[tuple[str, ...]] = []
     for shown, (notice, deliveries) in zip(view["notices"], stored.notices, strict=True):
         for one, delivery in zip(shown["deliveries"], deliveries, strict=True):

@@ -59,7 +59,7 @@ def _print_unsupported(notice: NoticeRecord) -> None:
     causes: dict[str, list[str]] = {}
     for channel, routed in channels_view(notice.channels).items():
         if routed["resolution"] == "unsupported":
-            causes.setdefault(routed["explanation"], []).append(channel)
+            causes.setdefault(routed["explanation"] or "", []).append(channel)
     for explanation, channels in causes.items():
         typer.secho(f"  {', '.join(channels)}: unsupported. {explanation}", dim=True)
 

@@ -3,8 +3,7 @@
 from fastapi import APIRouter
 from fastapi.responses import JSONResponse
 
-from handbell import tenants
-from handbell.http import shapes
+from handbell import answers, tenants
 from handbell.http.document import errors, takes
 from handbell.http.inputs import Body, Tenant, TheService
 from notices.documents import load_json
@@ -17,13 +16,13 @@ routes = APIRouter(
 @routes.put(
     "/slack",
     openapi_extra=takes(tenants.SlackConnection),
-    response_model=shapes.Connected,
+    response_model=answers.Connected,
     responses=errors(413),
 )
 def connect_slack(tenant: Tenant, body: Body, service: TheService) -> JSONResponse:
     """Replaces the token and all the rooms. The token is stored encrypted, and never shown."""
     connection = tenants.connect_slack(service, tenant, load_json(body))
-    return JSONResponse({"tenant": tenant, "rooms": connection.rooms})
+    return JSONResponse(answers.Connected(tenant=tenant, rooms=connection.rooms))
 
 
 @routes.delete("/slack", status_code=204, responses=errors(404))

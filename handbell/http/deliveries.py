@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends, Query
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
-from handbell import actions, tenant_names, views
+from handbell import actions, answers, tenant_names, views
 from handbell.explain import delivery_in_full
 from handbell.http import shapes
 from handbell.http.document import errors, takes
@@ -47,7 +47,7 @@ def _operator(caller: Caller, id: Name) -> str:
 Operator = Annotated[str, Depends(_operator)]
 
 
-@routes.get("", response_model=shapes.Deliveries, responses=errors(403))
+@routes.get("", response_model=answers.Deliveries, responses=errors(403))
 def list_deliveries(caller: Caller, listing: Annotated[_Listing, Query()]) -> JSONResponse:
     """Newest first. A repeated filter means any of its values.
 
@@ -59,10 +59,11 @@ def list_deliveries(caller: Caller, listing: Annotated[_Listing, Query()]) -> JS
     entries = history.entries(wanted, listing.limit + 1, listing.cursor)
     page = entries[: listing.limit]
     cursor = page[-1].delivery.id if len(entries) > len(page) else None
-    return JSONResponse({"items": list(map(views.delivery_view, page)), "next_cursor": cursor})
+    items = list(map(views.delivery_view, page))
+    return JSONResponse(answers.Deliveries(items=items, next_cursor=cursor))
 
 
-@routes.get("/{id}", response_model=shapes.DeliveryInFull, responses=errors(404))
+@routes.get("/{id}", response_model=answers.DeliveryInFull, responses=errors(404))
 def show_delivery(caller: Caller, id: Name) -> JSONResponse:
     return JSONResponse(_in_full(id, caller.tenant))
 
@@ -70,10 +71,10 @@ def show_delivery(caller: Caller, id: Name) -> JSONResponse:
 @routes.post(
     "/{id}/retry",
     status_code=202,
-    response_model=shapes.DeliveryInFull,
+    response_model=answers.DeliveryInFull,
     response_description="The new delivery.",
     responses={
-        200: {"model": shapes.DeliveryInFull, "description": "The retry that was made before."},
+        200: {"model": answers.DeliveryInFull, "description": "The retry that was made before."},
         **errors(403, 404, 409),
     },
 )
@@ -86,7 +87,7 @@ def retry_delivery(operator: Operator, id: Name, service: TheService) -> JSONRes
 @routes.post(
     "/{id}/resolve",
     openapi_extra=takes(shapes.Resolve),
-    response_model=shapes.DeliveryInFull,
+    response_model=answers.DeliveryInFull,
     responses=errors(403, 404, 409, 413),
 )
 def resolve_delivery(operator: Operator, id: Name, body: Body) -> JSONResponse:
@@ -99,7 +100,7 @@ def resolve_delivery(operator: Operator, id: Name, body: Body) -> JSONResponse:
     "/{id}/reports",
     dependencies=[Depends(_operator)],
     openapi_extra=takes(shapes.ProviderReport),
-    response_model=shapes.DeliveryInFull,
+    response_model=answers.DeliveryInFull,
     responses=errors(403, 404, 413),
 )
 def report_on_delivery(id: Name, body: Body, service: TheService) -> JSONResponse:
@@ -118,5 +119,5 @@ def _within_reach(wanted: history.Filter, caller: Caller) -> history.Filter:
     return wanted._replace(tenant=(caller.tenant,))
 
 
-def _in_full(id: str, tenant: str | None = None) -> views.Json:
+def _in_full(id: str, tenant: str | None = None) -> answers.DeliveryInFull:
     return delivery_in_full(found(history.entry(id, tenant), "delivery"), tenant is None)

@@ -6,10 +6,11 @@ from fastapi import APIRouter, Query
 from fastapi.responses import JSONResponse
 from starlette.convertors import PathConvertor, register_url_convertor
 
-from handbell.http import shapes
+from handbell import answers
 from handbell.http.document import errors
 from handbell.http.inputs import Caller, Limit, Tenant, found
-from handbell.views import Json, timestamp
+from handbell.views import timestamp
+from notices.status import NoticeStatus
 from notices.validation import Name
 from storage import inbox
 
@@ -25,7 +26,7 @@ class _AnyText(PathConvertor):
 register_url_convertor("any_text", _AnyText())
 
 
-@routes.get("/people/{person:any_text}/inbox", response_model=shapes.Inbox, responses=errors(403))
+@routes.get("/people/{person:any_text}/inbox", response_model=answers.Inbox, responses=errors(403))
 def read_inbox(
     tenant: Tenant,
     person: Name,
@@ -37,15 +38,15 @@ def read_inbox(
     page = inbox.page(tenant, person, limit, _place(cursor) if cursor else None, unread)
     last = page.items[-1] if page.has_more else None
     return JSONResponse(
-        {
-            "items": list(map(_item_view, page.items)),
-            "next_cursor": last and f"{last.due_at!r}-{last.id}",
-            "unread": page.unread,
-        }
+        answers.Inbox(
+            items=list(map(_item_view, page.items)),
+            next_cursor=f"{last.due_at!r}-{last.id}" if last else None,
+            unread=page.unread,
+        )
     )
 
 
-@routes.post("/notices/{id}/read", response_model=shapes.InboxItem)
+@routes.post("/notices/{id}/read", response_model=answers.InboxItem)
 def mark_as_read(caller: Caller, id: Name) -> JSONResponse:
     """Doing it again keeps the first time."""
     return JSONResponse(_item_view(found(inbox.mark_read(id, caller.tenant), "notice in an inbox")))
@@ -56,5 +57,15 @@ def _place(cursor: str) -> inbox.Place:
     return float(due_at), id
 
 
-def _item_view(item: inbox.InboxItem) -> Json:
-    return {**item._asdict(), "due_at": timestamp(item.due_at), "read_at": timestamp(item.read_at)}
+def _item_view(item: inbox.InboxItem) -> answers.InboxItem:
+    return {
+        "id": item.id,
+        "request": item.request,
+        "type": item.type,
+        "title": item.title,
+        "body": item.body,
+        "status": NoticeStatus(item.status),
+        "due_at": timestamp(item.due_at),
+        "read_at": timestamp(item.read_at),
+        "url": item.url,
+    }

@@ -9,7 +9,7 @@ from fastapi.responses import JSONResponse
 from starlette.datastructures import State
 
 from actors.service import Service
-from handbell.http import shapes
+from handbell import answers
 from handbell.http.document import errors
 from handbell.http.problems import problem
 from notices.errors import HandbellError
@@ -20,13 +20,13 @@ routes = APIRouter(tags=["probes"])
 _PATIENCE_SECONDS = 2
 
 
-@routes.get("/healthz", response_model=shapes.Health)
+@routes.get("/healthz", response_model=answers.Health)
 async def health() -> JSONResponse:
     """The process is alive."""
-    return JSONResponse({"status": "ok"})
+    return JSONResponse(answers.Health(status="ok"))
 
 
-@routes.get("/readyz", response_model=shapes.Health, responses=errors(503))
+@routes.get("/readyz", response_model=answers.Health, responses=errors(503))
 async def readiness(request: Request) -> JSONResponse:
     """The database can be written and its schema is current, so a request would be accepted.
 
@@ -39,7 +39,7 @@ async def readiness(request: Request) -> JSONResponse:
         trouble = await _trouble_with("broker", partial(_try_the_broker, state.service), state)
         trouble = trouble or "the broker is unavailable"
         return problem(503, f"{trouble}; requests are still accepted, and wait")
-    return JSONResponse({"status": "ok"})
+    return JSONResponse(answers.Health(status="ok"))
 
 
 async def _trouble_with(server: str, trial: Callable[[], None], state: State) -> str | None:

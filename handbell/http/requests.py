@@ -6,8 +6,8 @@ from fastapi import APIRouter, Query
 from fastapi import Request as Call
 from fastapi.responses import JSONResponse
 
-from handbell import actions, intake, views
-from handbell.http import idempotency, shapes
+from handbell import actions, answers, intake, views
+from handbell.http import idempotency
 from handbell.http.document import errors, takes
 from handbell.http.inputs import Body, Caller, TheService, found, tenant_for
 from notices.request import Request, parse_request
@@ -21,10 +21,10 @@ routes = APIRouter(prefix="/v1", tags=["requests"], responses=errors(401, 422, 5
     "/requests",
     openapi_extra=takes(Request) | {"parameters": [idempotency.PARAMETER]},
     status_code=202,
-    response_model=shapes.Result,
+    response_model=answers.Result,
     response_description="It is stored.",
     responses={
-        200: {"model": shapes.Result, "description": "A repeat. Nothing more was stored."},
+        200: {"model": answers.Result, "description": "A repeat. Nothing more was stored."},
         **errors(403, 409, 413),
     },
 )
@@ -41,20 +41,23 @@ def submit_request(
     return JSONResponse(views.request_view(stored), 202 if is_new else 200)
 
 
-@routes.get("/requests/{id}", response_model=shapes.Result, responses=errors(404))
+@routes.get("/requests/{id}", response_model=answers.Result, responses=errors(404))
 def show_request(caller: Caller, id: Name) -> JSONResponse:
     stored = found(history.request_by_id(id, caller.tenant), "request")
     return JSONResponse(views.request_view(stored))
 
 
-@routes.post("/requests/{id}/withdraw", response_model=shapes.Withdrawal, responses=errors(404))
+@routes.post("/requests/{id}/withdraw", response_model=answers.Withdrawal, responses=errors(404))
 def withdraw_request(caller: Caller, id: Name) -> JSONResponse:
     """Cancels what is still queued."""
     operator = None if caller.tenant else caller.id
-    return JSONResponse(actions.withdraw(id, caller.tenant, operator)._asdict())
+    done = actions.withdraw(id, caller.tenant, operator)
+    return JSONResponse(
+        answers.Withdrawal(cancelled=done.cancelled, too_late=done.too_late, hidden=done.hidden)
+    )
 
 
-@routes.get("/notices/{id}", response_model=shapes.Notice, responses=errors(404))
+@routes.get("/notices/{id}", response_model=answers.Notice, responses=errors(404))
 def show_notice(caller: Caller, id: Name) -> JSONResponse:
     stored = found(history.request_with_notice(id, caller.tenant), "notice")
     return JSONResponse(views.notice_view(stored.request, *stored.notices[0]))

@@ -1,0 +1,135 @@
+"""The JSON that `--json` and HTTP answer with, described once.
+
+mypy holds the code that builds an answer to these types, and the OpenAPI document is made from
+them, docstrings included. At run time they are plain dicts, and nothing validates them.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, WithJsonSchema
+from typing_extensions import TypedDict  # Before Python 3.12, pydantic cannot read typing's.
+
+from notices.channel import Channel
+from notices.routing import Verdict
+from notices.status import NoticeStatus, Status
+
+Timestamp = Annotated[str, WithJsonSchema({"type": "string", "format": "date-time"})]
+
+
+class Person(TypedDict):
+    person: str
+
+
+class Room(TypedDict):
+    room: str
+
+
+class Delivery(TypedDict):
+    """One notice on one channel."""
+
+    id: str
+    notice: str
+    request: str
+    key: str | None
+    tenant: str
+    channel: Channel
+    status: Status
+    reason: str | None
+    attempts: int
+    reference: Annotated[str | None, Field(description="The provider's id for the message.")]
+    due_at: Timestamp
+    retry_of: str | None
+    recipient: Person | Room
+    expires_at: Timestamp | None
+    updated_at: Timestamp
+
+
+class Event(TypedDict):
+    kind: str
+    at: Timestamp
+    identity: Annotated[str | None, Field(description="Set on a provider's report.")]
+    detail: str | None
+    attempt: str | None
+    operator: Annotated[str | None, Field(description="Who acted. Hidden from tenants.")]
+    count: Annotated[int, Field(description="How many like probes in a row it stands for.")]
+
+
+class DeliveryInFull(Delivery):
+    events: Annotated[list[Event], Field(description="The newest 50, oldest first.")]
+    explanation: str
+    operator: Annotated[
+        str | None, Field(description="Who retried or resolved it. Hidden from tenants.")
+    ]
+
+
+class Deliveries(TypedDict):
+    items: list[Delivery]
+    next_cursor: str | None
+
+
+class Resolution(TypedDict):
+    resolution: Verdict
+    reason: str | None
+    explanation: str | None
+
+
+class Notice(TypedDict):
+    """One request for one recipient."""
+
+    id: str
+    recipient: Person | Room
+    status: NoticeStatus
+    channels: dict[Channel, Resolution]
+    deliveries: list[Delivery]
+    request: str
+
+
+class Result(TypedDict):
+    """A stored request, as it stands now."""
+
+    id: str
+    key: str | None
+    notices: list[Notice]
+    tenant: str
+    type: str
+    topic: str | None
+    created_at: Timestamp
+
+
+class Withdrawal(TypedDict):
+    cancelled: list[str]
+    too_late: Annotated[
+        list[str], Field(description="Deliveries that are sent, being sent or in doubt.")
+    ]
+    hidden: Annotated[
+        list[str], Field(description="Console deliveries that the inbox will never show.")
+    ]
+
+
+class InboxItem(TypedDict):
+    id: Annotated[str, Field(description="The notice's id.")]
+    request: str
+    type: str
+    title: str | None
+    body: Annotated[str, Field(description="Plain text: escape it before putting it in HTML.")]
+    status: NoticeStatus
+    due_at: Timestamp
+    read_at: Timestamp | None
+    url: Annotated[str | None, Field(description="The notice's link: http(s), mailto or a path.")]
+
+
+class Inbox(TypedDict):
+    items: list[InboxItem]
+    next_cursor: str | None
+    unread: Annotated[
+        int, Field(description="In the whole inbox, at the moment this page was read.")
+    ]
+
+
+class Connected(TypedDict):
+    tenant: str
+    rooms: dict[str, str]
+
+
+class Health(TypedDict):
+    status: Literal["ok"]
