@@ -9,6 +9,7 @@ from channels.config import Settings, parse_settings
 from channels.installed import InstalledChannels
 from notices.errors import SetupError
 from notices.secret import Secret, variable
+from notices.settings import PluginSettings
 from storage import restores
 from storage.engine import database, schema
 from storage.queue.dead_letters import DeadLetterBox, StoredDeadLetters
@@ -35,6 +36,8 @@ class Service:
         from channels.proxy import proxy_for
 
         for channel, table in self.settings.channels.given().items():
+            if not hasattr(table, "base_url") and not isinstance(table, PluginSettings):
+                continue  # It speaks no HTTP.
             # A plugin need not say where its provider is. Then it is taken to use the proxy.
             url = str(getattr(table, "base_url", "https://"))
             try:

@@ -144,7 +144,8 @@ class UntrustedAdapter(Adapter):
     def _reference(self, given: Any, destination: str) -> str | None:
         reference = self._shaped(given, _REFERENCE)
         phone = re.fullmatch(r"\+?([0-9]{7,})", destination)
-        return None if phone and reference and phone[1] in reference else reference
+        private = phone[1] if phone else destination.lower() if "@" in destination else None
+        return None if private and reference and private in reference.lower() else reference
 
     def _shaped(self, given: Any, shape: re.Pattern[str]) -> str | None:
         text = str(given) if isinstance(given, str | int) else ""

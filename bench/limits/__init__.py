@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from bench.lab import Lab
-from bench.limits import bulk, keyless, templates
+from bench.limits import bulk, keyless, migration, templates
 from bench.limits.caps import Trial
 
 GROUP = "limits"
@@ -35,6 +35,8 @@ LIMITS = (
     Limit("expire", bulk.expire),
     Limit("resolve", bulk.resolve),
     Limit("resolve-embedded", partial(bulk.resolve, embedded=True)),
+    Limit("migrate", migration.migrate),
+    Limit("migrate-embedded", partial(migration.migrate, embedded=True)),
 )
 
 

@@ -27,7 +27,8 @@ class Trial(NamedTuple):
 class Caps:
     """One allowance of time and memory. Processes that are watched one after another share it."""
 
-    def __init__(self) -> None:
+    def __init__(self, most_seconds: float = MOST_SECONDS) -> None:
+        self.most_seconds = most_seconds
         self.seconds = 0.0
         self.peak_mb = 0.0
         self.reached: str | None = None
@@ -35,7 +36,7 @@ class Caps:
     @contextmanager
     def watching(self, process: Process) -> Iterator[None]:
         began_at, is_over = time.monotonic(), Event()
-        deadline = began_at + MOST_SECONDS - self.seconds
+        deadline = began_at + self.most_seconds - self.seconds
         watcher = Thread(target=self._watch, args=(process, deadline, is_over))
         watcher.start()
         try:
@@ -63,7 +64,7 @@ class Caps:
             if self.peak_mb > MOST_MEGABYTES:
                 self.reached = f"{MOST_MEGABYTES:,} MB"
             elif time.monotonic() > deadline:
-                self.reached = f"{MOST_SECONDS} s"
+                self.reached = f"{self.most_seconds} s"
             if self.reached:
                 process.kill_group()
                 return

@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from html import escape
 from typing import TypeVar
 
-from channels.adapter import Adapter, Attempt, Doubt
+from channels.adapter import Adapter, Attempt, Doubt, Mail
 from channels.conformance.provider import Behaviour, Provider, Reply
 from notices.background import in_background
 from notices.outcome import Answer, Kind, Outcome
@@ -70,7 +71,14 @@ class Trial:
 
     def send(self, seconds: float = AMPLE_SECONDS, text: str = TEXT) -> Outcome:
         destination = self.destination()
-        attempt = Attempt(_attempt_id(), destination, text, time.monotonic() + seconds)
+        mail = Mail(subject="A trial", text=text, html=f"<p>{escape(text)}</p>")
+        attempt = Attempt(
+            id=_attempt_id(),
+            destination=destination,
+            text=text,
+            deadline=time.monotonic() + seconds,
+            mail=mail if self.subject.recipient.email else None,
+        )
         outcome = self.within(seconds, self._send, attempt)
         require(
             isinstance(outcome, Outcome)
@@ -132,6 +140,8 @@ def _require_discretion(subject: Subject, place: str, lines: list[str]) -> None:
     private = {"the secret": SECRET, "the text": TEXT, "the provider's prose": PROSE}
     if subject.recipient.phone:
         private["the phone number"] = "".join(filter(str.isdigit, subject.recipient.phone))
+    if subject.recipient.email:
+        private["the e-mail address"] = subject.recipient.email
     for what, mark in private.items():
         require(not any(mark in line for line in lines), f"{what} reached {place}")
 
