@@ -58,6 +58,7 @@ class PasswordHook(_Route):
     """
 
     read: Callable[[bytes], Heard]
+    setting: str  # The key of the channel's table that names the secret. No plugin is given it.
 
 
 Hook = SignedHook | PasswordHook

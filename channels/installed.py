@@ -8,6 +8,7 @@ from channels.adapter import Adapter
 from channels.catalog import DECLARATIONS
 from channels.config import Settings
 from channels.declaration import Surroundings
+from channels.hook import PasswordHook
 from notices.channel import TRAITS, Channel, connection_name
 from notices.delivery import Delivery
 from notices.flow import Pace
@@ -103,4 +104,6 @@ def _adapter(channel: Channel, table: Any, surroundings: Surroundings) -> Adapte
 
     from channels import plugins
 
-    return plugins.load(f"channels.{channel}", table, surroundings.environment)
+    hook = DECLARATIONS[channel].hook
+    our_keys = [hook.setting] if isinstance(hook, PasswordHook) else []
+    return plugins.load(f"channels.{channel}", table, surroundings.environment, our_keys)

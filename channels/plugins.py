@@ -1,7 +1,7 @@
 """Finds and starts an adapter that another package provides."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from importlib.metadata import entry_points
 
 from channels.adapter import Adapter
@@ -15,14 +15,21 @@ from notices.validation import quoted, suggestion
 ENTRY_POINTS = "handbell.adapters"
 
 
-def load(where: str, table: PluginSettings, environment: Mapping[str, str]) -> Adapter:
-    """The table's keys become keyword arguments. `token_env = "X"` becomes `token`, a `Secret`."""
+def load(
+    where: str,
+    table: PluginSettings,
+    environment: Mapping[str, str],
+    our_keys: Collection[str] = (),
+) -> Adapter:
+    """Keys but for ours become keyword arguments. `token_env` becomes `token`, a `Secret`."""
     installed = entry_points(group=ENTRY_POINTS)
     if table.adapter not in installed.names:
         remedy = suggestion(table.adapter, installed.names) or "; install it"
         raise SetupError(f"{where}.adapter: no package provides {quoted(table.adapter)}{remedy}")
 
     options = dict(table.model_extra or {})
+    for key in options.keys() & set(our_keys):
+        _secret(f"{where}.{key}", options.pop(key), environment)  # To refuse a bad name.
     secrets = {
         key.removesuffix("_env"): _secret(f"{where}.{key}", options.pop(key), environment)
         for key in list(options)

@@ -7,13 +7,13 @@ from channels.mail import postmark, ses, status_notices
 from channels.mail.reports import json_object
 from notices.secret import Secret
 
-_SETTING = "channels.email.hook_secret_env"
+_SETTING = "hook_secret_env"
 
 
 def _password(table: object, environment: Mapping[str, str], public_url: str | None) -> str | None:
     """A plugin's table may name one too."""
-    variable = getattr(table, "hook_secret_env", None)
-    return Secret(_SETTING, variable, environment).read() if variable else None
+    variable = getattr(table, _SETTING, None)
+    return Secret(f"channels.email.{_SETTING}", variable, environment).read() if variable else None
 
 
 def read(body: bytes) -> Heard:
@@ -37,4 +37,5 @@ HOOK = PasswordHook(
     max_bytes=10 * 1024 * 1024,  # A bounce may quote the whole mail, with its attachments.
     secret=_password,
     read=read,
+    setting=_SETTING,
 )

@@ -52,8 +52,9 @@ def install(folder, monkeypatch):
 def test_a_plugin_is_given_the_mail_laid_out(embedded, monkeypatch):
     install(embedded.folder, monkeypatch)
     with Provider(TAKEN).listen() as provider:
+        table = {"adapter": "post-office", "base_url": provider.url, "hook_secret_env": "HOOK"}
         embedded.configure(
-            channels={"email": {"adapter": "post-office", "base_url": provider.url}},
+            channels={"email": table},
             types={"letter": {"channels": ["email"], "title": "Hello", "body": "{{ text }}"}},
         )
         id = embedded.queue(

@@ -35,7 +35,7 @@ def uncommented(config):
         ("[delivery]\nlease_seconds = 15", "delivery: lease_seconds must exceed call_timeout"),
         ("[http]\nlisten = 8025", "http.listen: must be a host and a port"),
         ('[http]\npublic_url = "example.com"', "http.public_url: must be an http:// or https://"),
-        ("[channels.email]", "channels: remove [channels.email]. E-mail waits for the e-mail"),
+        ("[channels.email]", "channels.email.host: is required"),
         ("[channels.teams]", "channels: remove [channels.teams]. Teams waits for the Teams"),
         ("[channels.hq]", "channels.hq.token_env: is required"),
         (HQ + 'rooms = { ops = "#ops" }', "channels.hq.rooms.ops: must be a Slack conversation"),
