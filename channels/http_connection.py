@@ -2,16 +2,13 @@
 
 import select
 import socket
-import ssl
 import time
 from collections.abc import Callable
-from typing import TypeVar
 
 from httptools import HttpResponseParser
 
 from channels import writes
-
-T = TypeVar("T")
+from channels.timed_socket import TimedSocket
 
 _MAX_ANSWER_BYTES = 32 * 1024 * 1024
 
@@ -60,57 +57,25 @@ class ResponseReader:
 
 
 class HttpConnection:
-    """The socket does not block. One with a timeout polls, waits for the GIL, and only then writes:
-    a process that was frozen in between would wake up and send, long after its lease."""
-
     def __init__(self, connected: socket.socket) -> None:
-        connected.setblocking(False)
         self.has_written = False
         self.idle_since = 0.0
-        self._socket = connected
-        self._deadline = 0.0
-        self._poller = select.poll()
+        self._link = TimedSocket(connected, deadline=0)
 
     def exchange(self, request: bytes, deadline: float) -> ResponseReader:
-        self._deadline, self.has_written = deadline, False
-        unsent = memoryview(request)
-
-        def write() -> int:
-            if time.monotonic() + writes.seconds_suspended() >= deadline:
-                raise TimeoutError
-            self.has_written = True
-            writes.note_a_write()
-            return self._socket.send(unsent)
-
-        def read() -> bytes:
-            return self._before_deadline(lambda: self._socket.recv(65536), select.POLLIN)
-
-        while unsent:
-            unsent = unsent[self._before_deadline(write, select.POLLOUT) :]
-        self._wait_for(select.POLLIN, deadline - time.monotonic())
+        self._link.deadline, self.has_written = deadline, False
+        self._link.write(request, self._note_a_write)
+        self._link.is_ready(select.POLLIN, deadline - time.monotonic())  # Saves a read in vain.
         answer = ResponseReader()
-        answer.read_from(read)
+        answer.read_from(self._link.read)
         return answer
 
     def has_hung_up(self) -> bool:
-        return self._wait_for(select.POLLIN, 0)
+        return self._link.is_ready(select.POLLIN, 0)
 
     def close(self) -> None:
-        self._socket.close()
+        self._link.socket.close()
 
-    def _before_deadline(self, operation: Callable[[], T], event: int) -> T:
-        while time.monotonic() < self._deadline:
-            try:
-                return operation()
-            except BlockingIOError:
-                needed = event
-            except ssl.SSLWantReadError:
-                needed = select.POLLIN
-            except ssl.SSLWantWriteError:
-                needed = select.POLLOUT
-            self._wait_for(needed, self._deadline - time.monotonic())
-        raise TimeoutError
-
-    def _wait_for(self, event: int, seconds: float) -> bool:
-        self._poller.register(self._socket, event)
-        return bool(self._poller.poll(min(max(seconds, 0), 3600) * 1000))
+    def _note_a_write(self) -> None:
+        self.has_written = True
+        writes.note_a_write()

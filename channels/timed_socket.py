@@ -52,6 +52,12 @@ class TimedSocket:
         self.socket = secured
         self._before_deadline(secured.do_handshake, select.POLLIN)
 
+    def is_ready(self, event: int, seconds: float) -> bool:
+        """Waits that long at most for one of `select.poll`'s events."""
+        poller = select.poll()
+        poller.register(self.socket, event)
+        return bool(poller.poll(min(max(seconds, 0), 3600) * 1000))
+
     def _before_deadline(self, operation: Callable[[], T], event: int) -> T:
         while (seconds := self.deadline - time.monotonic()) > 0:
             try:
@@ -62,7 +68,5 @@ class TimedSocket:
                 needed = select.POLLIN
             except ssl.SSLWantWriteError:
                 needed = select.POLLOUT
-            poller = select.poll()
-            poller.register(self.socket, needed)
-            poller.poll(min(seconds, 3600) * 1000)
+            self.is_ready(needed, seconds)
         raise TimeoutError
