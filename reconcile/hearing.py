@@ -2,11 +2,13 @@
 
 from channels.hook import Heard
 from notices.channel import Channel
+from notices.delivery import RESTORED
 from notices.errors import NotFound
 from notices.ids import delivery_of
+from notices.late_word import first_reason
 from notices.settings import DeliverySettings
 from reconcile import reports
-from storage import counters, hook_confirmations
+from storage import counters, hook_confirmations, restores
 from storage.reads import history
 
 
@@ -36,6 +38,8 @@ def _was_made(attempt: str, channel: Channel) -> bool:
     if entry is None or entry.delivery.channel is not channel:
         return False
     delivery = entry.delivery
-    if delivery.attempt_id == attempt:
+    # A backup knows nothing of the attempts that were made after it was taken.
+    is_from_a_backup = first_reason(delivery) == RESTORED or restores.kept_back_among([delivery.id])
+    if delivery.attempt_id == attempt or is_from_a_backup:
         return True
     return any(event.attempt == attempt for event in history.events_of([delivery.id])[delivery.id])

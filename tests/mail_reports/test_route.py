@@ -213,3 +213,14 @@ def test_a_request_to_confirm_is_shown_to_operators_until_it_expires_or_events_c
         assert is_shown(operator)
         post(each_api, ses("another's", "Send"))
         assert not is_shown(operator)
+
+
+def test_a_report_on_an_attempt_that_a_restore_forgot_is_heard(api, embedded):
+    id = queue(embedded)
+    delivered = postmark(f"{id}.0123456789", "Delivery")
+    post(api, delivered)
+    assert standing(embedded, id) == ("queued", None)
+
+    embedded.sql("INSERT INTO kept_back VALUES (?)", id)
+    post(api, delivered)
+    assert standing(embedded, id) == ("delivered", None)
