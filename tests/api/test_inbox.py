@@ -42,8 +42,7 @@ def test_a_scheduled_notice_shows_when_due_unless_it_was_called_off_by_then(each
     acme.post(f"/v1/requests/{withdrawn['request']}/withdraw")
     acme.tell("superseded", send_at=soon, topic="export")
     acme.tell("the latest word", send_at=soon, topic="export")
-    two_hours_pass = "UPDATE notices SET due_at = due_at - 7200, closed_at = closed_at - 7200"
-    each_api.site.sql(two_hours_pass)
+    each_api.site.clock.advance(7200)
 
     assert bodies(acme) == ["the latest word"]
     assert acme.read(INBOX)["unread"] == 1
@@ -66,11 +65,10 @@ def test_a_superseded_notice_stays_until_a_replacement_shows(each_api):
     never_shown = acme.tell("withdrawn before it was due", topic="menu", send_at=soon)
     acme.post(f"/v1/requests/{never_shown['request']}/withdraw")
     acme.tell("tomorrow's", topic="menu", send_at=timestamp(time.time() + 86400))
-    time_passes = "UPDATE notices SET due_at = due_at - ?, closed_at = closed_at - ?"
 
-    each_api.site.sql(time_passes, 7200, 7200)
+    each_api.site.clock.advance(7200)
     assert bodies(acme) == ["today's"]
-    each_api.site.sql(time_passes, 86400, 86400)
+    each_api.site.clock.advance(86400)
     assert bodies(acme) == ["tomorrow's"]
 
 
@@ -88,7 +86,7 @@ def test_withdrawing_a_notice_brings_back_none_and_also_removes_a_superseded_one
 def test_a_notice_that_falls_due_comes_in_above_those_submitted_after_it(api):
     api.acme.tell("scheduled", send_at=timestamp(time.time() + 3600))
     api.acme.tell("at once")
-    api.site.sql("UPDATE notices SET due_at = epoch_now() WHERE due_at > epoch_now()")
+    api.site.clock.advance(3600)
     assert bodies(api.acme) == ["scheduled", "at once"]
 
 

@@ -10,6 +10,7 @@ from notices.channel import Channel
 from notices.request import Recipient
 from storage.queue import connections
 
+from ..support.clock import skip_to_revisits
 from ..support.waiting import wait_until
 from .support import ANA, PHONE
 
@@ -121,8 +122,7 @@ def test_a_text_in_doubt_is_never_judged_absent(embedded, reason):
     id = text(embedded)
     with embedded.worker():
         embedded.wait_for(id, "ambiguous")
-    day_later = "tried_at = tried_at - 86400, lease_until = lease_until - 86400, revisit_at = 1"
-    embedded.sql(f"UPDATE deliveries SET {day_later}")
+    embedded.clock.advance(86400)
     embedded.sweep()
     delivery = embedded.delivery(id)
     assert (delivery.status, delivery.reason) == ("ambiguous", reason)
@@ -141,7 +141,7 @@ def test_without_a_public_address_receipts_are_polled(store):
 
 def test_polls_grow_further_apart_and_stop_after_72_hours(store):
     def poll():
-        store.sql("UPDATE deliveries SET revisit_at = 1 WHERE revisit_at IS NOT NULL")
+        skip_to_revisits(store)
         store.sweep()
         return store.delivery(id)
 
@@ -151,11 +151,12 @@ def test_polls_grow_further_apart_and_stop_after_72_hours(store):
     with store.worker():
         store.wait_for(id, "sent")
     wait_until(lambda: store.twilio.messages[0].status == "sent")
-    first, second = (poll().revisit_at - time.time() for _ in range(2))
+    first, second = (poll().revisit_at - store.clock.now() for _ in range(2))
     assert 500 < first < second / 1.5
 
-    store.sql("UPDATE deliveries SET tried_at = tried_at - 71 * 3600")
+    tried_at = store.delivery(id).attempt.tried_at
+    store.clock.set(tried_at + 71 * 3600)
     assert poll().revisit_at is not None
-    store.sql("UPDATE deliveries SET tried_at = tried_at - 3600")
+    store.clock.set(tried_at + 72 * 3600)
     assert (poll().revisit_at, poll().status) == (None, "sent")
     assert calls(store, "fetch") == 4

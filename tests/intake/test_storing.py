@@ -13,6 +13,7 @@ from handbell.views import timestamp
 from notices.errors import Conflict, Refusal
 from notices.request import parse_request
 
+from ..support.clock import expire
 from ..support.site import request
 from .support import ANN, NEXT_WEEK, NOTHING, TOMORROW, deliveries, stored
 
@@ -112,8 +113,7 @@ def test_a_worker_sends_only_what_is_due_and_starts_no_retry_after_the_expiry(st
     store.configure(delivery={"sweep_seconds": 60})
     scheduled, expiring = store.queue("tomorrow", send_at=TOMORROW), store.queue("expiring")
     store.slack.fail(faults.Refuse("request_timeout"))
-    expire = "UPDATE deliveries SET expires_at = epoch_now() WHERE id = ?"
-    store.slack.on_call = lambda call: store.sql(expire, expiring)
+    store.slack.on_call = lambda call: expire(store, expiring)
     with store.worker():
         store.wait_for(expiring, "expired")
         store.wait_for(store.queue("now"), "delivered")

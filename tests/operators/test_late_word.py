@@ -12,7 +12,6 @@ from notices.errors import Conflict
 from notices.outcome import Kind
 from notices.status import Status
 from reconcile import reports
-from storage.queue import connections
 from storage.reads import history
 
 from ..api.support import problem
@@ -49,9 +48,7 @@ def exhausted(site):
 
 def held_too_long(site):
     id = crashes.settle(site, crashes.claim(site, site.queue(**TEXT)), Kind.BLOCKED, "20003").id
-    with connections.changing(["text"]) as current:
-        current["text"] = current["text"]._replace(held_since=1)
-    site.sql("UPDATE deliveries SET due_at = 1, first_due_at = 1, tried_at = 1")
+    site.clock.advance(2 * crashes.DAY)
     site.sweep()
     return id
 

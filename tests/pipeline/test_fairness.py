@@ -54,7 +54,7 @@ def test_a_flood_that_falls_due_at_once_does_not_hide_another_tenants_message(st
     later = timestamp(time.time() + 3600)
     store.queue_many(numbered(3000), tenant="a", send_at=later)
     other = store.queue(tenant="b", send_at=later)
-    store.sql("UPDATE work SET due_at = 1")
+    store.clock.advance(3600)
     with open_backlog("chat") as backlog:
         chosen = Fairness(store.service.installed).choose(backlog, room=16, wave=4)
     assert other in [choice.row.delivery_id for choice in chosen]

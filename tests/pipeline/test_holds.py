@@ -67,11 +67,11 @@ def test_a_worker_that_starts_with_a_new_token_lifts_the_hold(store):
 
 def test_a_delivery_that_was_held_for_a_day_fails_with_the_connections_code(store):
     store.slack.fail(faults.Refuse("token_revoked"), times=None)
-    old, young = store.queue_many(["old", "young"])
+    old = store.queue("old")
     with store.worker():
         wait_until(connections.held_or_waiting)
-    store.sql("UPDATE connections SET held_since = held_since - 86401")
-    store.sql("UPDATE deliveries SET due_at = due_at - 86401 WHERE id = ?", old)
+    store.clock.advance(86401)
+    young = store.queue("young")
     store.sweep()
     assert (store.delivery(old).status, store.delivery(old).reason) == ("failed", "token_revoked")
     assert store.delivery(young).status == "queued"

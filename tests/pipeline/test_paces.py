@@ -80,5 +80,6 @@ def test_a_workspace_gets_no_more_than_its_posts_for_the_minute(servers):
     assert len(posts(servers, "xoxb-a")) == 25
     assert Counter(servers.delivery(id).attempts for id in flood) == {1: 25, 0: 35}
 
-    servers.sql("UPDATE connections SET starts = '[]'")  # The minute passes.
+    wait_until(lambda: not servers.sql("SELECT 1 FROM deliveries WHERE status = 'sending'"))
+    servers.clock.advance(60)
     wait_until(lambda: len(posts(servers, "xoxb-a")) == 50)

@@ -53,7 +53,7 @@ def test_workers_that_map_a_paced_room_differently_do_not_pass_its_post_back_and
 def test_a_worker_counts_as_live_until_another_has_watched_it_stay_silent(store):
     id = store.queue()
     workers.beat(workers.Worker("other", "other", {"hq": "another config"}, []))
-    store.sql("UPDATE workers SET seen_at = seen_at - 3600")  # As after an outage, or a step.
+    store.clock.advance(3600)  # As after an outage, or a step.
     store.configure(channels={"hq": None})
     with store.worker():
         wait_until(lambda: store.delivery(id).waits_for)

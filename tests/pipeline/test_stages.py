@@ -190,9 +190,9 @@ def test_of_racing_claims_one_wins_and_the_others_say_that_they_lost(store, capl
 
 
 def test_a_claim_repeats_the_gates_conditions(store):
-    id = store.queue()
+    id = store.queue(expires_at=timestamp(time.time() + 60))
     [passed_the_gate] = history.peek([id])
-    store.sql("UPDATE deliveries SET expires_at = 1")
+    store.clock.advance(60)
     Pipeline(store.service, LocalBroker()).claim([passed_the_gate])
     assert store.delivery(id).status == "expired"
     assert not store.slack.calls

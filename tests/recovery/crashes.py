@@ -81,20 +81,6 @@ def ambiguous(site, **fields):
     return settle(site, claim(site, site.queue(**fields)), Kind.UNKNOWN, "timeout").id
 
 
-def let_days_pass(site, days):
-    site.sql("UPDATE requests SET created_at = created_at - ?", days * DAY)
-    moved = "due_at = due_at - ?, updated_at = updated_at - ?"
-    site.sql(f"UPDATE deliveries SET {moved}", days * DAY, days * DAY)
-
-
-def let_workers_run(site, seconds):
-    site.sql("UPDATE steady_clock SET seconds = seconds + ?", seconds)
-
-
-def bring_checks_forward(site):
-    site.sql("UPDATE deliveries SET revisit_at = 0 WHERE revisit_at IS NOT NULL")
-
-
 def history_reads(site):
     return sum(call.method == "conversations.history" for call in site.slack.calls)
 

@@ -5,6 +5,7 @@ import time
 from handbell.standins import faults
 from storage.queue import connections
 
+from ..support.clock import skip_to_revisits
 from ..support.waiting import wait_until
 
 
@@ -44,7 +45,7 @@ def test_texts_that_a_round_did_not_reach_are_polled_first_in_the_next(store):
         store.wait_until_settled()
     store.twilio.fail(faults.RateLimit(), times=None, method="fetch")  # So each round polls one.
     for _ in ids:
-        store.sql("UPDATE deliveries SET revisit_at = 1")
+        skip_to_revisits(store)
         store.sweep()
     assert [store.delivery(id).revisits for id in ids] == [1, 1, 1]
 

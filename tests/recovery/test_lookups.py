@@ -11,6 +11,7 @@ from storage.engine import database
 from storage.reads import history
 
 from ..pipeline.support import connect
+from ..support.clock import expire, skip_to_revisits
 from ..support.site import HQ_TOKEN
 from ..support.waiting import wait_until
 from . import crashes
@@ -82,8 +83,7 @@ def test_absence_counts_only_after_the_lease_and_the_delay(store):
     assert (early.status, history_reads(store)) == ("ambiguous", 1)
     assert early.revisit_at - early.updated_at == pytest.approx(499, abs=1)
 
-    crashes.let_workers_run(store, 499)
-    crashes.bring_checks_forward(store)
+    store.clock.advance(499)
     store.sweep()
     assert store.delivery(id).status == "queued"
 
@@ -128,7 +128,7 @@ def test_an_open_question_is_asked_again_at_growing_intervals(store):
     store.slack.not_member.add("C0OPS")
     id = died_before_sending(store)
     for wait in (100, 200, 400, 800, 1600, 3200, 3600):
-        crashes.bring_checks_forward(store)
+        skip_to_revisits(store)
         began = database.now()
         store.sweep()
         store.sweep()
@@ -163,7 +163,7 @@ def test_an_answer_applies_only_to_the_attempt_that_was_asked_about(store):
 def test_an_absent_delivery_goes_again_only_if_it_is_wanted_and_has_attempts_left(store):
     withdrawn, expired, spent = (died_before_sending(store) for _ in range(3))
     actions.withdraw(history.entry(withdrawn).request.id)
-    store.sql("UPDATE deliveries SET expires_at = 1 WHERE id = ?", expired)
+    expire(store, expired)
     store.sql("UPDATE deliveries SET attempts = 8 WHERE id = ?", spent)
     store.sweep()
     statuses = [store.delivery(id).status for id in (withdrawn, expired, spent)]
@@ -227,7 +227,7 @@ def test_another_workspaces_history_proves_nothing(store):
     assert (delivery.status, delivery.reason) == ("ambiguous", "other_credentials")
 
     connect(store, "default", "xoxb-one-workspace")
-    crashes.bring_checks_forward(store)
+    skip_to_revisits(store)
     store.sweep()
     assert store.delivery(id).status == "delivered"
 
@@ -241,7 +241,6 @@ def test_a_new_token_proves_absence_only_if_it_opens_the_same_workspace(store, i
     if is_the_same:
         store.slack.rotate("xoxb-old", "xoxb-new")
     connect(store, "default", "xoxb-new")
-    crashes.let_workers_run(store, 500)
-    crashes.bring_checks_forward(store)
+    store.clock.advance(500)
     store.sweep()
     assert store.delivery(id).status == status

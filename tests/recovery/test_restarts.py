@@ -4,8 +4,8 @@ import signal
 
 from handbell.standins import faults
 
+from ..support.clock import let_workers_run
 from ..support.waiting import wait_until
-from . import crashes
 
 
 def test_a_rolling_restart_under_load_leaves_nothing_in_doubt(site):
@@ -41,7 +41,7 @@ def test_queued_work_goes_at_once_after_the_embedded_worker_is_killed(embedded):
     embedded.spawn_worker()
     delivered = "SELECT count(*) FROM deliveries WHERE status = 'delivered'"
     wait_until(lambda: embedded.sql(delivered) == [(26,)])
-    crashes.let_workers_run(embedded, 601)
+    let_workers_run(embedded, 601)
     embedded.sql("UPDATE deliveries SET lease_until = tried_at WHERE status = 'sending'")
     embedded.wait_until_settled()
     assert sorted(embedded.texts()) == sorted(texts)

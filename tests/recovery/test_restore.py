@@ -13,7 +13,6 @@ from storage.engine import database
 
 from ..monitoring.support import Scrape
 from ..pipeline.support import numbered
-from ..support.clock import DatabaseClock
 from ..support.servers import start_postgres
 from ..support.site import Site
 from ..support.waiting import wait_until
@@ -235,15 +234,14 @@ def test_the_command_needs_one_clear_account_of_the_loss(embedded, options, comp
 
 
 def test_what_is_kept_back_does_not_depend_on_the_clock(store, backups):
-    clock = DatabaseClock(store)
     store.queue("once")
     backups.take()
     deliver_everything(store)
-    clock.set_fast_by(-600)
+    store.clock.set_fast_by(-600)
     backups.restore()
-    clock.set_fast_by(-600)
+    store.clock.set_fast_by(-600)
     with store.worker():
         wait_until(restores.noticed_at)
-        clock.set_fast_by(-1200)
+        store.clock.set_fast_by(-1200)
         store.wait_for(store.queue("new"), "delivered")
     assert store.texts() == ["once", "new"]

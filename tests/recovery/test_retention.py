@@ -13,7 +13,7 @@ from storage.reads import history
 
 from ..support.waiting import wait_until
 from . import crashes
-from .crashes import DAY, failed, let_days_pass
+from .crashes import DAY, failed
 
 FINISHED_AT_INTAKE = {"type": "personal", "to": [{"person": "u1"}]}  # The inbox, and three skips.
 
@@ -24,7 +24,7 @@ def count(table):
 
 def test_nothing_is_deleted_until_retention_is_set_and_has_passed(store):
     store.submit(**FINISHED_AT_INTAKE)
-    let_days_pass(store, 1000)
+    store.clock.advance(1000 * DAY)
     assert store.sweep()["retention"] == 0
     store.configure(delivery={"retention_days": 1001})
     assert store.sweep()["retention"] == 0
@@ -38,13 +38,13 @@ def test_unfinished_and_recently_changed_work_outlives_retention(store):
     store.configure(delivery={"retention_days": 30})
     store.slack.not_member.add("C0OPS")
     store.queue("queued")
-    crashes.claim(store, store.queue("sending"), lease_ends_in=600)
+    crashes.claim(store, store.queue("sending"), lease_ends_in=100 * DAY)
     crashes.died_before_sending(store, "ambiguous")
     store.submit(**FINISHED_AT_INTAKE, send_at=timestamp(time.time() + 100 * DAY))
     one_of_two = store.submit(to=[{"room": "ops"}, {"room": "unmapped"}])
     retried, forgotten = failed(store), failed(store)
     store.sweep()
-    let_days_pass(store, 90)
+    store.clock.advance(90 * DAY)
     retry = actions.retry(store.service, retried, "an operator").delivery
     crashes.settle(store, crashes.claim(store, retry.id), Kind.ACCEPTED, reference="1.1")
 
@@ -76,11 +76,18 @@ def a_purge_gets_stuck_at(site, delivery_id):
     site.sql("DROP TRIGGER stuck")
 
 
+def backdate_everything(site, seconds):
+    """On SQLite, another process would not see the site's clock move."""
+    site.sql("UPDATE requests SET created_at = created_at - ?", seconds)
+    moved = "due_at = due_at - ?, updated_at = updated_at - ?"
+    site.sql(f"UPDATE deliveries SET {moved}", seconds, seconds)
+
+
 def test_a_purge_killed_halfway_leaves_whole_requests_and_resumes(store):
     store.configure(delivery={"retention_days": 30})
     unfinished = store.queue()
     ids = [store.queue_many(map(str, range(100)), **FINISHED_AT_INTAKE) for _ in range(3)]
-    let_days_pass(store, 90)
+    backdate_everything(store, 90 * DAY)
     with a_purge_gets_stuck_at(store, ids[1][50]):
         purge = store.spawn("handbell", "reconcile", ready=None)
         wait_until(lambda: count("requests") < 301)

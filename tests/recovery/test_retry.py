@@ -12,9 +12,10 @@ from notices.outcome import Kind
 from notices.status import Status
 from storage.reads import history
 
+from ..support.clock import expire
 from ..support.waiting import wait_until
 from . import crashes
-from .crashes import ambiguous, failed, let_days_pass
+from .crashes import DAY, ambiguous, failed
 
 
 def dead_letters(site):
@@ -67,7 +68,7 @@ def test_each_refused_retry_names_its_cause_and_the_good_one_still_goes(store):
     expired, withdrawn, good = failed(store), failed(store), failed(store)
     superseded = failed(store, topic="export")
     queued = store.queue(topic="export")
-    store.sql("UPDATE deliveries SET expires_at = 1 WHERE id = ?", expired)
+    expire(store, expired)
     actions.withdraw(history.entry(withdrawn).request.id)
     causes = {
         expired: "has expired",
@@ -103,8 +104,7 @@ def test_a_bulk_retry_leaves_out_what_an_operator_resolved_unless_it_is_named(em
 def test_a_bulk_retry_run_twice_sends_what_its_preview_said_and_clears_their_letters(site):
     texts = [f"n{n}" for n in range(50)]
     ids = exhausted(site, texts)
-    for id in ids[:5]:
-        site.sql("UPDATE deliveries SET expires_at = 1 WHERE id = ?", id)
+    expire(site, *ids[:5])
     for id in ids[5:10]:
         actions.withdraw(history.entry(id).request.id)
 
@@ -142,6 +142,6 @@ def test_a_retry_that_comes_before_the_dead_letter_leaves_none(embedded):
 def test_a_purged_delivery_takes_its_dead_letter_along(site):
     exhausted(site, ["hello"])
     site.configure(delivery={"retention_days": 30})
-    let_days_pass(site, 90)
+    site.clock.advance(90 * DAY)
     done = site.sweep()
     assert (done["retention"], done["dead_letters"]) == (1, 1)

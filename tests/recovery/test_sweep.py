@@ -9,6 +9,7 @@ from handbell.views import timestamp
 from storage import counters, last_times
 from storage.engine import database
 
+from ..support.clock import skip_to_revisits
 from . import crashes
 
 
@@ -67,7 +68,7 @@ def test_an_item_that_nobody_takes_is_replaced_after_a_wait_that_doubles(store):
         assert began <= store.delivery(id).revisit_at - wait <= database.now()
         assert not work_rows(store)
 
-        crashes.bring_checks_forward(store)
+        skip_to_revisits(store)
         assert (store.sweep()["stranded"], work_rows(store)) == (1, [id])
     assert (len(tickets), store.delivery(id).attempts) == (5, 0)
 
@@ -78,7 +79,7 @@ def test_repair_does_not_flood_a_queue_that_nobody_consumes(store):
     pipeline.dispatch("chat")
     depth = pipeline.broker.depth("chat")
     for _ in range(6):
-        crashes.bring_checks_forward(store)
+        skip_to_revisits(store)
         store.sweep()
         pipeline.dispatch("chat")
     assert pipeline.broker.depth("chat") == depth > 0
@@ -98,7 +99,7 @@ def test_a_paced_room_moves_on_in_order_after_its_item_was_lost(store):
     store.queue_many(["first", "second"])
     crashes.idle_pipeline(store).dispatch("chat")
     store.sweep()
-    crashes.bring_checks_forward(store)
+    skip_to_revisits(store)
     assert store.sweep()["stranded"] == 1
     with store.worker():
         store.wait_until_settled()

@@ -21,6 +21,7 @@ from storage import words
 from storage.engine import database, schema
 from storage.reads import history
 
+from .clock import Clock
 from .waiting import free_port, wait_until
 
 BIN = Path(sys.executable).parent
@@ -50,6 +51,7 @@ class Site:
             "TWILIO_AUTH_TOKEN": "stand-in-token",
             "dramatiq_restart_delay": "300",
         }
+        self.clock = Clock(self)
         self._stack = ExitStack()
         self._logs = []
 
@@ -103,6 +105,7 @@ class Site:
         _merge(self.config, tables)
         (self.folder / "handbell.toml").write_text(tomli_w.dumps(self.config))
         self.service = load_service(self.environment)
+        self.clock.attach()
 
     # In this process
 
@@ -150,7 +153,7 @@ class Site:
         wait_until(lambda: not database.rows(sql), timeout, "every delivery to be settled")
 
     def sql(self, statement, *values):
-        """For setting up what only time would bring about, and for looking underneath."""
+        """For setting up a state, and for looking underneath. To let time pass, use `clock`."""
         with database.transaction():
             cursor = database.execute((statement, values))
             return cursor.fetchall() if cursor.description else cursor.rowcount
