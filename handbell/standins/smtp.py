@@ -64,6 +64,7 @@ class SmtpStandIn:
         # What it has seen.
         self.mails: list[ReceivedMail] = []  # Those that it kept.
         self.ended: list[ReceivedMail] = []  # Those whose dot came, kept or not.
+        self.broken_off: list[ReceivedMail] = []  # As much as came of those with no dot.
         self.stages: Counter[Stage] = Counter()  # How often each was reached.
 
         self._rules: list[_Rule] = []

@@ -158,18 +158,19 @@ class RelaySession:
 
     def _take_mail(self) -> None:
         lines: list[bytes] = []
-        while (line := self._read_line()) != b".\r\n":
-            lines.append(line.removeprefix(b"."))
-            if len(lines) == 1 and (fault := self._relay.fault_at(Stage.BODY, self._recipient)):
-                self._misbehave(fault, "421 4.3.0 Closing")
-                raise ConnectionAbortedError
-        mail = ReceivedMail(
-            queue_id=f"4{secrets.token_hex(5).upper()}",
-            sender=self._sender or "",
-            recipient=self._recipient or "",
-            options=self._options,
-            content=b"".join(lines),
-        )
+        fault = None
+        try:
+            while (line := self._read_line()) != b".\r\n":
+                lines.append(line.removeprefix(b"."))
+                if len(lines) == 1 and (fault := self._relay.fault_at(Stage.BODY, self._recipient)):
+                    self._break_off(fault)
+        except OSError:
+            self._relay.broken_off.append(self._mail_of(lines))
+            raise
+        mail = self._mail_of(lines)
+        if fault:
+            self._relay.receive(mail, is_kept=False)
+            raise ConnectionAbortedError
         fault = self._relay.fault_at(Stage.DOT, self._recipient)
         is_kept = fault is None or fault.stored
         self._reset()
@@ -180,6 +181,22 @@ class RelaySession:
             self._misbehave(fault, reply)
         else:
             self._say(reply)
+
+    def _break_off(self, fault: RelayFault) -> None:
+        """Closes only its own side, so that the record can show whether the client wrote a dot."""
+        with suppress(OSError):
+            self._misbehave(fault, "421 4.3.0 Closing")
+        with suppress(OSError):
+            self._handle.shutdown(socket.SHUT_WR)
+
+    def _mail_of(self, lines: list[bytes]) -> ReceivedMail:
+        return ReceivedMail(
+            queue_id=f"4{secrets.token_hex(5).upper()}",
+            sender=self._sender or "",
+            recipient=self._recipient or "",
+            options=self._options,
+            content=b"".join(lines),
+        )
 
     def _answer(self, stage: Stage, reply: str) -> bool:
         """Whether this was the reply that the client got."""
