@@ -14,10 +14,13 @@ def test_the_demo_tells_its_story_and_leaves_the_users_installation_alone(embedd
         "queued (request_timeout) → sending → delivered",
         "failed (not_in_channel)",
         "queued → cancelled",
-        "E-mail waits for the e-mail milestone",
-        "sent → delivered",
+        "email    queued → sending → sent → delivered",
+        "failed (5.1.1)",
+        "The mailbox does not exist",
+        "The recipient has no e-mail address",
+        "text     queued → sending → sent → delivered",
         "ambiguous (lease_expired) → delivered",
-        "4 Slack posts and 1 text, with 0 repeated",
+        "4 Slack posts, 2 mails and 1 text, with 0 repeated",
     ):
         assert line in story
     assert not embedded.slack.calls
@@ -30,7 +33,7 @@ def test_the_demo_can_stay_and_prints_an_address_and_a_key_that_work(embedded):
         failed = client.get(
             "/v1/deliveries?status=failed", headers={"Authorization": f"Bearer {shown[2]}"}
         )
-    assert [item["reason"] for item in failed.json()["items"]] == ["not_in_channel"]
+    assert [item["reason"] for item in failed.json()["items"]] == ["5.1.1", "not_in_channel"]
 
     [worker] = psutil.Process(demo.pid).children()
     demo.terminate()

@@ -21,7 +21,7 @@ def demo(
     from handbell.demo.story import tell
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the worker is ended too.
-    typer.echo("Handbell on SQLite, sending to a stand-in Slack and a stand-in Twilio.")
+    typer.echo("Handbell on SQLite, sending to stand-ins for Slack, Twilio and a mail relay.")
     with open_stage() as stage:
         tell(stage)
         if stay:

@@ -1,4 +1,4 @@
-"""A throw-away installation: a config, two stand-in providers and a worker process."""
+"""A throw-away installation: a config, three stand-in providers and a worker process."""
 
 import json
 import os
@@ -16,7 +16,7 @@ from typing import Any
 
 from actors.service import open_service
 from handbell import tenants
-from handbell.standins import SlackStandIn, TwilioStandIn
+from handbell.standins import SlackStandIn, SmtpStandIn, TwilioStandIn
 from notices.errors import HandbellError
 from storage import keys
 from storage.engine import database
@@ -53,6 +53,18 @@ auth_token_env = "DEMO_TWILIO_TOKEN"
 from = "+12025550100"
 base_url = "{twilio}"
 
+[channels.email]
+host = "127.0.0.1"
+port = {relay_port}
+security = "none"
+from = "Acme <notify@example.com>"
+hook_secret_env = "DEMO_MAIL_HOOK_SECRET"
+
+[types.welcome]
+channels = ["email"]
+title = "Welcome, {{{{ name }}}}"
+body = "Your account is ready."
+
 [types.job_failed]
 channels = ["hq"]
 title = "{{{{ job }}}} failed"
@@ -66,13 +78,19 @@ body = "{{{{ error }}}}"
 
 
 class Stage:
-    def __init__(self, folder: Path, slack: SlackStandIn, twilio: TwilioStandIn) -> None:
-        self.slack, self.twilio = slack, twilio
+    def __init__(
+        self, folder: Path, slack: SlackStandIn, twilio: TwilioStandIn, relay: SmtpStandIn
+    ) -> None:
+        self.slack, self.twilio, self.relay = slack, twilio, relay
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{port}"
+        relay.reports.url, relay.reports.secret = f"{self.url}/hooks/email", secrets.token_hex(32)
+        relay.reports.delay = 0.5  # So that the relay's answer is on record before its report.
         config = folder / "handbell.toml"
-        config.write_text(_CONFIG.format(port=port, slack=slack.url, twilio=twilio.url))
+        config.write_text(
+            _CONFIG.format(port=port, slack=slack.url, twilio=twilio.url, relay_port=relay.port)
+        )
         # The user's own HANDBELL_ variables must not lead the demo to a real database.
         self._environment = {
             **{name: value for name, value in os.environ.items() if "HANDBELL_" not in name},
@@ -80,6 +98,7 @@ class Stage:
             "DEMO_SLACK_TOKEN": "xoxb-demo",
             "DEMO_TWILIO_TOKEN": "stand-in-token",
             "DEMO_ENCRYPTION_KEY": secrets.token_hex(32),
+            "DEMO_MAIL_HOOK_SECRET": relay.reports.secret,
         }
         self._log = folder / "worker.log"
         self._worker: subprocess.Popen[bytes] | None = None
@@ -131,8 +150,13 @@ def wait_until(condition: Callable[[], object], what: str) -> None:
 
 @contextmanager
 def open_stage() -> Iterator[Stage]:
-    with TemporaryDirectory() as folder, SlackStandIn() as slack, TwilioStandIn() as twilio:
-        stage = Stage(Path(folder), slack, twilio)
+    with (
+        TemporaryDirectory() as folder,
+        SlackStandIn() as slack,
+        TwilioStandIn() as twilio,
+        SmtpStandIn() as relay,
+    ):
+        stage = Stage(Path(folder), slack, twilio, relay)
         try:
             stage.start_worker()
             yield stage

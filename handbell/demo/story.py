@@ -1,4 +1,4 @@
-"""Six things that happen to notifications. Every line shown is read back from Handbell."""
+"""Eight things that happen to notifications. Every line shown is read back from Handbell."""
 
 import time
 from collections import Counter
@@ -16,16 +16,18 @@ from notices.errors import HandbellError
 
 
 def tell(stage: Stage) -> None:
-    scenes = (_delivery, _retry, _refusal, _withdrawal, _person, _crash)
+    scenes = (_delivery, _retry, _refusal, _withdrawal, _mail, _bounce, _person, _crash)
     for number, scene in enumerate(scenes, start=1):
         typer.secho(f"\n{number}. {scene.__doc__}", bold=True)
         scene(stage)
 
     arrivals = Counter(post.text for post in stage.slack.posts)
+    arrivals.update(mail.recipient for mail in stage.relay.mails)
     repeats = sum(arrivals.values()) - len(arrivals)
     typer.echo(
-        f"\nThe stand-ins' own record: {len(stage.slack.posts)} Slack posts and "
-        f"{len(stage.twilio.messages)} text, with {repeats} repeated."
+        f"\nThe stand-ins' own record: {len(stage.slack.posts)} Slack posts, "
+        f"{len(stage.relay.mails)} mails and {len(stage.twilio.messages)} text, "
+        f"with {repeats} repeated."
     )
     if repeats:
         raise HandbellError("the demo saw a message twice")
@@ -53,6 +55,16 @@ def _withdrawal(stage: Stage) -> None:
     id = _send(stage, "import", "still broken", send_at=timestamp(time.time() + 3600))
     stage.call("POST", f"/v1/requests/{id}/withdraw")
     _show(stage, id, "withdrawn")
+
+
+def _mail(stage: Stage) -> None:
+    """A new member gets a mail. The relay takes it, and then reports that it arrived."""
+    _show(stage, _welcome(stage, "u15", "member@example.com"), "delivered")
+
+
+def _bounce(stage: Stage) -> None:
+    """The relay takes another mail, and then it bounces. Handbell keeps the reason."""
+    _show(stage, _welcome(stage, "u16", "bounce@example.com"), "failed")
 
 
 def _person(stage: Stage) -> None:
@@ -83,6 +95,11 @@ def _send(stage: Stage, job: str, error: str, **fields: Any) -> str:
     request = {"tenant": "acme", "type": "job_failed", "to": [{"room": "ops"}], **fields}
     result = stage.call("POST", "/v1/requests", {**request, "data": {"job": job, "error": error}})
     return str(result["id"])
+
+
+def _welcome(stage: Stage, person: str, email: str) -> str:
+    request = {"tenant": "acme", "type": "welcome", "to": [{"person": person, "email": email}]}
+    return str(stage.call("POST", "/v1/requests", {**request, "data": {"name": person}})["id"])
 
 
 def _show(stage: Stage, id: str, expected: str) -> None:
