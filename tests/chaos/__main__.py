@@ -24,7 +24,8 @@ def parse_options():
     )
     add = parser.add_argument
     add("--seed", type=int, default=1, help="fixes the traffic and the order of faults")
-    add("--deliveries", type=at_least(1), default=6000, help="at least so many, on each back end")
+    add("--deliveries", type=at_least(1), default=6000, help="posts and texts, on each back end")
+    add("--mails", type=at_least(0), default=2500, help="on each back end")
     add("--faults", type=at_least(0), default=100, help="of workers and servers, on each back end")
     add("--concurrency", type=at_least(1), default=4, help="calls at once, a queue and worker")
     add("--workers", type=at_least(1), default=3, help="worker processes")
@@ -63,6 +64,7 @@ def run_on(back_end, options):
 
     print_table("Process and server faults", run.injected)
     print_table("Provider faults", run.providers.injected)
+    print_table("Mail relay faults", run.relay.injected)
     print_table("Traffic", figures)
     print_table("Must be 0", {heading: len(cases) for heading, cases in violations.items()})
     for heading, cases in violations.items():
@@ -75,7 +77,8 @@ def run_on(back_end, options):
         shutil.rmtree(folder)
     print(flush=True)
     broken = sum(map(len, violations.values()))
-    return len(run.traffic.asked), run.injected.total(), run.providers.injected.total(), broken
+    provider_faults = run.providers.injected.total() + run.relay.injected.total()
+    return len(run.traffic.asked), run.injected.total(), provider_faults, broken
 
 
 def main():

@@ -1,15 +1,18 @@
 """What is done to the workers, the servers and the clocks, and in what order."""
 
 from collections.abc import Callable
+from contextlib import contextmanager
 from functools import partial
 from signal import SIGKILL, SIGSTOP
 from typing import NamedTuple
 
 from handbell.standins.faults import Drop, Hang
 
-from .worker import BOUNDARIES
+from .relay import message_in
+from .worker import BOUNDARIES, MAIL_BOUNDARIES
 
 LONGEST_STEP_SECONDS = 3600
+MAILS_WITHOUT_A_BROKER = 20
 
 
 class Fault(NamedTuple):
@@ -22,19 +25,42 @@ def _at_random(number, run):
     run.wait(run.providers.are_in_a_call, "a provider call", feeding=True)
     run.idle(run.dice.uniform(0, 0.1))
     run.wait(lambda: run.fleet.strike(number), "a worker to be awake")
+    run.strikes += 1
 
 
 def _at(boundary, number, run):
     run.fleet.tripwire.arm(boundary, number)
     run.wait(run.fleet.tripwire.victim, f"a worker to be {boundary}", feeding=True)
+    run.strikes += 1
 
 
-def _outage(server, run, **how_it_comes_back):
+def _database_outage(run):
+    with _away(run.database, run):
+        run.idle(run.dice.uniform(0.2, 1.5))
+
+
+def _broker_outage(run, **how_it_comes_back):
+    """The broker stays away until half of the mails that were asked for meanwhile have arrived."""
+    run.wait(run.fleet.has_one_at_work, "a worker to be at work")  # None starts without a broker.
+    with _away(run.broker, run, **how_it_comes_back):
+        seen = len(run.relay.mails)
+        fresh = run.traffic.ask_for_mails(MAILS_WITHOUT_A_BROKER)
+
+        def arrived():
+            return len(fresh.intersection(map(message_in, run.relay.mails[seen:])))
+
+        run.idle(run.dice.uniform(0.2, 1.5))
+        run.wait(lambda: arrived() >= len(fresh) / 2, "mail to go on without the broker")
+        run.mailed_without_a_broker += arrived()
+
+
+@contextmanager
+def _away(server, run, **how_it_comes_back):
     run.wait(run.providers.are_in_a_call, "a provider call", feeding=True)
     with run.progress.excused():
-        getattr(run, server).kill()
-        run.idle(run.dice.uniform(0.2, 1.5))
-        getattr(run, server).start(**how_it_comes_back)
+        server.kill()
+        yield
+        server.start(**how_it_comes_back)
 
 
 def _silence(relay, run):
@@ -111,10 +137,14 @@ OF_WORKERS = [
         for where in ("before send", "before settle")
     ),
 ]
+OF_MAILING_WORKERS = [
+    *(Fault(f"kill -9 {where}", 3, partial(_at, where, SIGKILL)) for where in MAIL_BOUNDARIES),
+    Fault("frozen past its lease, before the dot", 2, partial(_at, "before the dot", SIGSTOP)),
+]
 OF_SERVERS = [
-    Fault("kill -9 of the database", 5, partial(_outage, "database")),
-    Fault("kill -9 of the broker", 2, partial(_outage, "broker")),
-    Fault("the broker comes back empty", 2, partial(_outage, "broker", empty=True)),
+    Fault("kill -9 of the database", 5, _database_outage),
+    Fault("kill -9 of the broker", 2, _broker_outage),
+    Fault("the broker comes back empty", 2, partial(_broker_outage, empty=True)),
     Fault("connections to the database go silent", 4, partial(_silence, "to_database")),
     Fault("connections to the broker go silent", 4, partial(_silence, "to_broker")),
     Fault("the database's address leads to a standby", 2, _standby),
@@ -126,8 +156,9 @@ OF_CLOCKS = {
 }
 
 
-def kinds_on(back_end, leave_out=()):
+def kinds_on(back_end, leave_out=(), has_mail=True):
     kinds = OF_WORKERS + (OF_SERVERS if back_end == "servers" else [])
+    kinds += OF_MAILING_WORKERS if has_mail else []
     return kinds if "clocks" in leave_out else kinds + OF_CLOCKS[back_end]
 
 

@@ -77,10 +77,10 @@ class Fleet:
 
     def is_at_work(self):
         """Every worker has started, and none is frozen."""
-        return all(
-            one.is_alive() and not _is_stopped(one.pid) and signs.has_any()
-            for one, signs in self._workers.items()
-        )
+        return all(map(self._is_at_work, self._workers))
+
+    def has_one_at_work(self):
+        return any(map(self._is_at_work, self._workers))
 
     def undone_since(self, moment):
         """Each job that a worker has not done since then."""
@@ -89,6 +89,9 @@ class Fleet:
             for one, signs in self._workers.items()
             for job in signs.not_done_since(moment)
         ]
+
+    def _is_at_work(self, one):
+        return one.is_alive() and not _is_stopped(one.pid) and self._workers[one].has_any()
 
 
 def _is_stopped(pid):

@@ -9,7 +9,9 @@ from typing import NamedTuple
 from storage.reads import history
 
 from .doomed import GARBLED_NUMBER, phone_of
-from .traffic import Message, message_for
+from .doubts import Doubts
+from .relay import message_in
+from .traffic import RELAY, Message, message_for
 
 # The workers are stopped in the middle of their tries, so one may be `sending`.
 _UNSENT = ("failed", "ambiguous", "queued", "sending")
@@ -20,13 +22,18 @@ class Verdict(NamedTuple):
     violations: dict[str, list[str]]  # Under each heading, a line for each case.
 
 
-def judge(site, asked, doomed):
-    """What is `asked` must arrive once. What is `doomed` cannot, and the record must show it."""
+def judge(site, relay, asked, doomed, calls_struck):
+    """What is `asked` must arrive once. What is `doomed` cannot, and the record must show it.
+
+    `calls_struck` is the most calls of one queue that kills and freezes can have interrupted.
+    """
     held = defaultdict(list)  # The provider's id for each copy.
     for post in site.slack.posts:
         held[Message(post.token, post.channel, post.text)].append(post.ts)
     for text in site.twilio.messages:
         held[Message("twilio", text.to, text.body)].append(text.sid)
+    for mail in relay.mails:
+        held[message_in(mail)].append(mail.queue_id)
     copies = Counter({message: len(ids) for message, ids in held.items()})
 
     entries = list(history.every_entry(history.Filter()))
@@ -36,7 +43,13 @@ def judge(site, asked, doomed):
     }
     status = defaultdict(str, {message: one.status for message, one in recorded.items()})
     texts = {message for message in asked if message.account == "twilio"}
-    in_doubt = {text for text in texts if status[text] == "ambiguous"}
+    mails = {message for message in asked if message.account == RELAY}
+    posts = asked - texts - mails
+    in_doubt = {one for one in texts | mails if status[one] == "ambiguous"}
+    mail_of = {recorded[mail]: mail for mail in mails & recorded.keys()}
+    doubts = Doubts(relay, list(mail_of))
+    after_the_dot = [mail_of[one] for one in doubts.after_the_dot]
+    just_before_the_dot = [mail_of[one] for one in doubts.just_before_the_dot]
 
     def is_misrecorded(message):
         if status[message] in ("delivered", "sent"):
@@ -44,11 +57,14 @@ def judge(site, asked, doomed):
         return copies[message] and status[message] not in ("sending", "ambiguous")
 
     cases = {
-        "posted twice": [message for message in asked - texts if copies[message] > 1],
+        "posted twice": [message for message in posts if copies[message] > 1],
         "texted twice": [text for text in texts if copies[text] > 1] + _repeated_in_doubt(site),
+        "mailed twice": [mail for mail in mails if copies[mail] > 1],
         "lost": [message for message in asked - in_doubt if not copies[message]],
         "sent but never asked for": copies.keys() - asked,
-        "left ambiguous (Slack)": [one for one in asked - texts if status[one] == "ambiguous"],
+        "left ambiguous (Slack)": [one for one in posts if status[one] == "ambiguous"],
+        "mails doubted without cause": [mail_of[one] for one in doubts.groundless],
+        "more doubts with no dot than calls struck": just_before_the_dot[calls_struck:],
         "left sending": [message for message in asked if status[message] == "sending"],
         "records that the provider contradicts": filter(is_misrecorded, asked),
         "always failing, but not shown so": [one for one in doomed if status[one] not in _UNSENT],
@@ -59,16 +75,20 @@ def judge(site, asked, doomed):
     }
     violations["notices whose status disagrees"] = _wrong_notices(entries)
     figures = {
-        "Slack posts asked for": len(asked - texts),
+        "Slack posts asked for": len(posts),
         "texts asked for": len(texts),
+        "mails asked for": len(mails),
         **{
             f"always failing, left {state}": sum(status[one] == state for one in doomed)
             for state in _UNSENT
         },
         "settled by a look-up": _events(site, "detail LIKE ?", "Looked up.%"),
         "queued again by the sweep": _events(site, "kind = ?", "repaired"),
-        "texts visibly ambiguous, that Twilio has": sum(text in held for text in in_doubt),
-        "texts visibly ambiguous, that Twilio lacks": sum(text not in held for text in in_doubt),
+        "texts visibly ambiguous, that Twilio has": len(texts & in_doubt & held.keys()),
+        "texts visibly ambiguous, that Twilio lacks": len(texts & in_doubt - held.keys()),
+        "mails ambiguous after the dot, kept": sum(mail in held for mail in after_the_dot),
+        "mails ambiguous after the dot, not kept": sum(mail not in held for mail in after_the_dot),
+        "mails ambiguous, struck just before the dot": len(just_before_the_dot),
     }
     return Verdict(figures, violations)
 

@@ -6,29 +6,31 @@ from contextlib import contextmanager
 
 from storage.engine import database
 
+from .relay import message_in
 from .traffic import Message, message_for
 
 _CHECK_SECONDS = 0.25
-_TEXTS_IN_DOUBT = """
-    SELECT deliveries.tenant, notices.name, requests.key FROM deliveries
+_IN_DOUBT = """
+    SELECT deliveries.channel, deliveries.tenant, notices.name, requests.key FROM deliveries
     JOIN notices ON notices.id = deliveries.notice_id
     JOIN requests ON requests.id = notices.request_id
-    WHERE deliveries.status = 'ambiguous' AND deliveries.channel = 'text'
+    WHERE deliveries.status = 'ambiguous' AND deliveries.channel IN ('text', 'email')
 """
 
 
 class Progress:
     """A flow moves when a provider stores one of its messages. Handbell's word does not count."""
 
-    def __init__(self, site, traffic, stall_seconds):
+    def __init__(self, site, relay, traffic, stall_seconds):
         self.stalls = []
         self.longest_wait = 0
         self.stalled_flows = set()
-        self._site, self._traffic, self._stall_seconds = site, traffic, stall_seconds
+        self._site, self._relay = site, relay
+        self._traffic, self._stall_seconds = traffic, stall_seconds
         self._waiting = defaultdict(dict)  # For each flow, when each message was accepted.
         self._moved_at = defaultdict(float)
         self._arrived = set()
-        self._posts_seen = self._texts_seen = 0
+        self._posts_seen = self._texts_seen = self._mails_seen = 0
         self._checked_at = self._excused_seconds = 0
         self._is_excused = False
 
@@ -60,10 +62,13 @@ class Progress:
     def _new_arrivals(self):
         posts = self._site.slack.posts[self._posts_seen :]
         texts = self._site.twilio.messages[self._texts_seen :]
+        mails = self._relay.mails[self._mails_seen :]
         self._posts_seen += len(posts)
         self._texts_seen += len(texts)
+        self._mails_seen += len(mails)
         yield from (Message(post.token, post.channel, post.text) for post in posts)
         yield from (Message("twilio", text.to, text.body) for text in texts)
+        yield from map(message_in, mails)
 
     def _note_arrival(self, message, now):
         self._arrived.add(message)
@@ -79,9 +84,9 @@ class Progress:
         return now - max(oldest, self._moved_at[flow])
 
     def _judge(self, flow, now):
-        # A text in doubt is never sent again, so it is no longer due.
-        for tenant, name, text in database.rows(_TEXTS_IN_DOUBT):
-            self._waiting["text", tenant].pop(message_for("text", tenant, name, text), None)
+        # A text or a mail in doubt is never sent again, so it is no longer due.
+        for channel, tenant, name, text in database.rows(_IN_DOUBT):
+            self._waiting[channel, tenant].pop(message_for(channel, tenant, name, text), None)
         if self._wait_of(flow, now) > self._stall_seconds:
             (channel, tenant), waiting = flow, self._waiting[flow]
             self.stalled_flows.add(flow)

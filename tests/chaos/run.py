@@ -17,6 +17,7 @@ from .fleet import Fleet
 from .judge import judge
 from .progress import Progress
 from .providers import Providers
+from .relay import FaultyRelay
 from .traffic import Traffic
 
 # The defaults in miniature, so that a crash is put right in seconds.
@@ -36,7 +37,8 @@ RESUME_SECONDS = 45
 _UNFINISHED = f"""
     SELECT count(*) FROM deliveries JOIN notices ON notices.id = notice_id
     WHERE deliveries.status IN ('queued', 'sending', 'sent', 'ambiguous')
-    AND NOT (deliveries.status = 'ambiguous' AND channel = 'text')
+    AND NOT (deliveries.status = 'ambiguous' AND channel IN ('text', 'email'))
+    AND NOT (deliveries.status = 'sent' AND channel = 'email')
     AND substr(name, 1, {len(doomed.PREFIX)}) <> '{doomed.PREFIX}'
 """
 
@@ -51,9 +53,11 @@ class Run:
     def __init__(self, options, back_end, is_paced, folder):
         self.options, self.back_end, self.is_paced = options, back_end, is_paced
         self.dice = self._dice("timing")
-        kinds = faults.kinds_on(back_end, options.leave_out)
+        kinds = faults.kinds_on(back_end, options.leave_out, has_mail=options.mails > 0)
         self.schedule = faults.schedule(kinds, options.faults, self._dice("faults"))
         self.injected = Counter({kind.name: 0 for kind in kinds})
+        self.strikes = 0  # Kills and freezes of workers.
+        self.mailed_without_a_broker = 0
         self._folder = folder
         self._not_resumed = []
         self._slowest_resumption = 0
@@ -68,7 +72,12 @@ class Run:
                     self._calm()
                 except WaitedInVain as wait:
                     vain_waits.append(str(wait))
-            verdict = judge(site, set(self.traffic.asked), self.traffic.doomed)
+            self.relay.hang_up()  # Where it has stalled, it now reads what had been written.
+            calls_struck = self.strikes * self.options.concurrency
+            verdict = judge(
+                site, self.relay, set(self.traffic.asked), self.traffic.doomed, calls_struck
+            )
+        verdict.figures["mails sent while the broker was away"] = self.mailed_without_a_broker
         verdict.figures["longest wait of a flow, in seconds"] = round(self.progress.longest_wait)
         verdict.figures["slowest resumption, in seconds"] = round(self._slowest_resumption)
         verdict.violations.update(
@@ -104,7 +113,7 @@ class Run:
             if time.monotonic() > began + PATIENCE_SECONDS:
                 raise WaitedInVain(f"waited {PATIENCE_SECONDS} s in vain for {what}")
             if feeding and time.monotonic() > fed_at + 0.25 and self.traffic.is_all_accepted():
-                self.traffic.raise_to(len(self.traffic.asked) + 4)
+                self.traffic.trickle()
                 fed_at = time.monotonic()
             self.fleet.tend()
             self.clocks.tend()
@@ -129,9 +138,15 @@ class Run:
             http={"public_url": site.http_url},
             channels={"hq": pace if self.is_paced else {}},
         )
-        has_doomed = "doomed" not in self.options.leave_out
-        self.traffic = stack.enter_context(Traffic(site, self._dice("traffic"), has_doomed))
-        self.progress = Progress(site, self.traffic, self.options.stall_seconds)
+        self.relay = stack.enter_context(FaultyRelay(self._dice("relay")))
+        has_doomed, has_mail = "doomed" not in self.options.leave_out, self.options.mails > 0
+        if has_mail:
+            table = {**self.relay.table(), "call_timeout_seconds": self.call_timeout}
+            site.configure(channels={"email": table})
+        self.traffic = stack.enter_context(
+            Traffic(site, self._dice("traffic"), has_doomed, has_mail)
+        )
+        self.progress = Progress(site, self.relay, self.traffic, self.options.stall_seconds)
         self.clocks = Clocks(site)
         self.providers = Providers(site, self._dice("providers"))
         doomed.brief_the_stand_ins(site)
@@ -160,30 +175,37 @@ class Run:
 
     def _storm(self):
         """Each fault meets its own share of the traffic."""
-        share = self.options.deliveries / (len(self.schedule) + 1)
+        deliveries, mails = self.options.deliveries, self.options.mails
         for number, fault in enumerate(self.schedule, start=1):
             self.wait(self.traffic.is_all_accepted, "intake")
-            self.traffic.raise_to(number * share)
+            share = number / (len(self.schedule) + 1)
+            self.traffic.raise_to(share * deliveries, share * mails)
             fault.inject(self)
             self.injected[fault.name] += 1
             self.idle(self.dice.uniform(0, 0.3))
-        self.traffic.raise_to(self.options.deliveries)
+        self.traffic.raise_to(deliveries, mails)
         self.wait(self.traffic.is_all_accepted, "intake")
 
     def _calm(self):
-        """Waits while the backlog shrinks. The providers misbehave almost to its end."""
         self.wait(self.clocks.are_right, "the clocks to be put right")
+        self._drain()
+        # What a frozen worker does on waking must be in the record too.
+        self.wait(self.fleet.is_awake, "frozen workers to wake")
+        self.idle(self.call_timeout)
+        if not self.progress.stalled_flows:
+            self._drain()  # It may have lifted a doubt, so that a mail is due again.
+
+    def _drain(self):
+        """Waits while the backlog shrinks. The providers misbehave almost to its end."""
         left = self._unfinished()
         while left:
             # A look-up needs a read with no fault in it, which chance can deny for any time.
             if left < LAST_FEW:
                 self.providers.heal()
+                self.relay.heal()
             if not self._shrinks_from(left):
                 break
             left = self._unfinished()
-        # What a frozen worker does on waking must be in the record too.
-        self.wait(self.fleet.is_awake, "frozen workers to wake")
-        self.idle(self.call_timeout)
 
     def _shrinks_from(self, left):
         """Once a flow has stalled, the rest get only a moment more."""

@@ -1,4 +1,4 @@
-"""Seeded requests, and the posts and texts that each must turn into."""
+"""Seeded requests, and the posts, texts and mails that each must turn into."""
 
 import json
 import time
@@ -19,6 +19,7 @@ TOKENS = {tenant: f"xoxb-{tenant}" for tenant in ("acme", "globex", "initech", "
 HQ_ROOMS = {f"room{n}": f"CHQ{n}" for n in range(16)}
 TENANT_ROOMS = {f"room{n}": f"COWN{n}" for n in range(4)}
 PEOPLE = range(20)
+RELAY = "relay"  # The account that every mail goes through.
 TYPES = {  # The channels of each, and its share of the requests.
     "hq_room": (["hq"], 40),
     "own_room": (["slack"], 20),
@@ -26,6 +27,7 @@ TYPES = {  # The channels of each, and its share of the requests.
     "direct": (["slack"], 15),
     "sms": (["text"], 5),
     "everywhere": (["console", "email", "slack", "text"], 10),
+    "mail": (["email"], 0),  # Asked for by a count of its own.
 }
 _REQUESTS_A_BATCH = 10
 
@@ -44,18 +46,21 @@ def message_for(channel, tenant, name, text):
         return Message(HQ_TOKEN, (HQ_ROOMS | doomed.ROOMS)[name], text)
     if channel == "slack":
         return Message(TOKENS[tenant], TENANT_ROOMS.get(name) or f"D{slack_user_of(name)}", text)
+    if channel == "email":
+        return Message(RELAY, _email_of(name), text)
     return Message("twilio", phone_of(name), text) if channel == "text" else None
 
 
 class Traffic:
     """Submits on a thread of its own, so that intake meets the faults too."""
 
-    def __init__(self, site, dice, has_doomed):
+    def __init__(self, site, dice, has_doomed, has_mail):
         self.flow_of = {}  # The channel and the tenant of each message that must arrive.
         self.asked = self.flow_of.keys()
+        self.mails = set()  # Those of them that are mails.
         self.doomed = set()  # The messages that cannot.
         self.newly_accepted = deque()
-        self._has_doomed = has_doomed
+        self._has_doomed, self._has_mail = has_doomed, has_mail
         self._site, self._dice = site, dice
         self._numbers = count()
         self._client = ThreadPoolExecutor(1)
@@ -74,28 +79,43 @@ class Traffic:
         self._is_over = True
         self._client.shutdown(cancel_futures=True)
 
-    def raise_to(self, deliveries):
-        """Asks for more, until this many have been asked for in all."""
+    def raise_to(self, deliveries=0, mails=0):
+        """Asks for more, until there have been this many posts and texts, and this many mails."""
         requests = []
         if self._has_doomed and not self.doomed:
             requests += map(self._doomed_request, list(doomed.TYPE_FOR) * doomed.BACKLOG)
-        while len(self.asked) < deliveries:
+        while self._posts_and_texts() < deliveries:
             if self._has_doomed and self._dice.random() < doomed.SHARE:
                 requests.append(self._doomed_request(self._dice.choice(list(doomed.TYPE_FOR))))
-            requests.append(self._healthy_request())
+            [type] = self._dice.choices(list(TYPES), [share for _, share in TYPES.values()])
+            requests.append(self._healthy_request(type))
+        while self._has_mail and len(self.mails) < mails:
+            place = self._dice.randint(0, len(requests))
+            requests.insert(place, self._healthy_request("mail"))
         for start in range(0, len(requests), _REQUESTS_A_BATCH):
             batch = requests[start : start + _REQUESTS_A_BATCH]
             self._batches.append(self._client.submit(self._submit, batch))
+
+    def trickle(self):
+        self.raise_to(self._posts_and_texts() + 4, len(self.mails) + 1)
+
+    def ask_for_mails(self, how_many):
+        """Returns them."""
+        before = set(self.mails)
+        self.raise_to(mails=len(before) + how_many)
+        return self.mails - before
 
     def is_all_accepted(self):
         while self._batches and self._batches[0].done():
             self._batches.pop(0).result()
         return not self._batches
 
-    def _healthy_request(self):
+    def _posts_and_texts(self):
+        return len(self.asked) - len(self.mails)
+
+    def _healthy_request(self, type):
         """A request, and the messages that it must turn into."""
         dice = self._dice
-        [type] = dice.choices(list(TYPES), [share for _, share in TYPES.values()])
         tenant, how_many = dice.choice(list(TOKENS)), dice.choice([1, 1, 1, 2, 4])
         if "room" in type:
             names = dice.sample(list(HQ_ROOMS if type == "hq_room" else TENANT_ROOMS), how_many)
@@ -103,6 +123,7 @@ class Traffic:
             names = [f"P{n:02}" for n in dice.sample(PEOPLE, how_many)]
         request, flows = self._request(tenant, type, names)
         self.flow_of.update(flows)
+        self.mails.update(message for message in flows if message.account == RELAY)
         return request, list(flows)
 
     def _doomed_request(self, name):
@@ -117,6 +138,7 @@ class Traffic:
             message: (channel, tenant)
             for name in names
             for channel in TYPES[type][0]
+            if self._has_mail or channel != "email"
             if (message := message_for(channel, tenant, name, text))
         }
         fields = {"tenant": tenant, "type": type, "key": text, "to": to, "data": {"text": text}}
@@ -136,4 +158,13 @@ class Traffic:
 
 
 def _person(name):
-    return {"person": name, "phone": phone_of(name), "slack_user": slack_user_of(name)}
+    return {
+        "person": name,
+        "email": _email_of(name),
+        "phone": phone_of(name),
+        "slack_user": slack_user_of(name),
+    }
+
+
+def _email_of(person):
+    return f"{person}@example.com"

@@ -14,11 +14,14 @@ from actors import claim
 from actors.runtime import logs
 from actors.service import open_service
 from actors.worker import running
+from channels.mail.adapter import SmtpAdapter
+from channels.mail.smtp import Session
 from channels.slack.adapter import SlackAdapter
+from channels.timed_socket import TimedSocket
 from handbell import cli
 from notices.channel import BROKER_QUEUES
 from notices.errors import Unavailable
-from notices.outcome import Absent
+from notices.outcome import Absent, Kind, Outcome
 from notices.routing import Route
 from notices.status import Status
 from storage.engine.watchdog import Watchdog
@@ -32,7 +35,9 @@ BOUNDARIES = (
     "after publishing",
     "after a look-up",
 )
-SABOTAGES = ("lookup", "claim", "texts", "deadline")
+MAIL_BOUNDARIES = ("before a mail's body", "after a mail's body", "before the dot", "after the dot")
+_ALL_BOUNDARIES = BOUNDARIES + MAIL_BOUNDARIES
+SABOTAGES = ("lookup", "claim", "texts", "deadline", "dot")
 JOBS = (
     "send",
     "dispatch mail",
@@ -53,7 +58,7 @@ class Tripwire:
     def arm(self, boundary, number):
         """The next worker to reach the boundary sends itself this signal."""
         self._victim.value, self._signal.value = 0, number
-        self._boundary.value = BOUNDARIES.index(boundary)
+        self._boundary.value = _ALL_BOUNDARIES.index(boundary)
 
     def victim(self):
         return self._victim.value
@@ -68,7 +73,7 @@ class Tripwire:
         return wired
 
     def _cross(self, boundary):
-        if boundary and self._boundary.value == BOUNDARIES.index(boundary):
+        if boundary and self._boundary.value == _ALL_BOUNDARIES.index(boundary):
             number = self._signal.value
             self._boundary.value, self._victim.value = -1, os.getpid()
             signal.raise_signal(number)
@@ -123,7 +128,10 @@ def main(environment, log, clock_offset, tripwire, sabotage, signs, seed):
         history.peek = _before_any_claim(history.peek)
     if sabotage == "deadline":
         Watchdog.watch = lambda watchdog, connection: None
+    if sabotage == "dot":
+        SmtpAdapter.send = _mistaking_the_dot(SmtpAdapter.send)
     SlackAdapter.look_up = tripwire.around(SlackAdapter.look_up, after="after a look-up")
+    _wire_mail(tripwire)
 
     try:
         with running(open_service(environment), serves_metrics=False) as pipeline:
@@ -146,6 +154,32 @@ def _move_in(log, clock_offset):
     with log.open("ab") as output:
         os.dup2(output.fileno(), sys.stderr.fileno())
     clocks.follow(clock_offset)
+
+
+def _wire_mail(tripwire):
+    Session.write_mail = tripwire.around(
+        Session.write_mail, "before a mail's body", "after a mail's body"
+    )
+    write = TimedSocket.write
+    write_the_dot = tripwire.around(write, "before the dot", "after the dot")
+
+    def wired(link, data, *rest):
+        return (write_the_dot if data == b".\r\n" else write)(link, data, *rest)
+
+    TimedSocket.write = wired
+
+
+def _mistaking_the_dot(send):
+    """Tries again after the dot, and doubts before it."""
+    opposite = {Kind.UNKNOWN: Kind.RETRY, Kind.RETRY: Kind.UNKNOWN}
+
+    def mistaken(adapter, attempt):
+        outcome = send(adapter, attempt)
+        return (
+            Outcome(opposite[outcome.kind], outcome.code) if outcome.kind in opposite else outcome
+        )
+
+    return mistaken
 
 
 def _losing_texts(publish):
