@@ -4,12 +4,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from channels.installed import InstalledChannels
+from notices.channel import BROKER_QUEUES, QUEUE_OF
 from notices.flow import Connection, Flow, Pause, is_paused
 from storage.queue import connections, pauses
 from storage.queue.backlog import Backlog, WorkRow
 from storage.queue.work import LAST_TICKETS
 
 _FLOWS_PER_READ = 16
+# A broker's queue also carries last tickets, which no pace or hold keeps back.
+_ONLY_CHANNEL = {
+    queue: channel for channel, queue in QUEUE_OF.items() if queue not in BROKER_QUEUES
+}
 
 
 class Choice(NamedTuple):
@@ -28,6 +33,9 @@ class Fairness:
 
     def choose(self, backlog: Backlog, room: int, wave: int) -> list[Choice]:
         """Up to `room` rows. A flow's turn is one wave, or more if few others are waiting."""
+        room = self._within_pace(backlog, room)
+        if not room:
+            return []
         chosen: list[Choice] = []
         paused: list[Pause] | None = None
         for flows in self._once_round(backlog):
@@ -51,6 +59,17 @@ class Fairness:
                 if len(chosen) == room:
                     return chosen
         return chosen
+
+    def _within_pace(self, backlog: Backlog, room: int) -> int:
+        """Where one connection serves all of a queue, no round need look past what it allows."""
+        channel = _ONLY_CHANNEL.get(backlog.queue)
+        if channel is None:
+            return room
+        connection = connections.read([channel])[channel]
+        backlog.expect_change_at(max(connection.resume_at, connection.next_start_at))
+        if connection.held:
+            room = 1 if connection.probe else 0
+        return int(min(room, connection.allowance(self._installed.pace(channel), backlog.now)))
 
     def _once_round(self, backlog: Backlog) -> Iterator[dict[str, Flow]]:
         """The flows that have due work, from where the last round stopped."""

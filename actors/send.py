@@ -17,7 +17,7 @@ from notices.lease import Lease, lease_seconds
 from notices.outcome import Kind, Outcome, Result
 from notices.settings import DeliverySettings
 from notices.status import Status
-from storage import conversations, steady_clock
+from storage import conversations, restores, steady_clock
 from storage.change import Change, changing_deliveries
 from storage.conversations import Opening
 
@@ -74,6 +74,8 @@ class _GoAhead:
                     change.save(lifecycle.given_go_ahead(delivery))
                 else:
                     self.refusal = _TOO_LATE
+                count = restores.count_claim()  # A backup from before now must be noticed.
+            restores.record_claim(count)
         except Unavailable:
             self.refusal = _NO_DATABASE
         return self.refusal is None

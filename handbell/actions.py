@@ -6,7 +6,7 @@ from typing import NamedTuple
 from actors.service import Service
 from notices import late_word, lifecycle
 from notices.channel import INBOX, QUEUE_OF, Channel
-from notices.delivery import EXHAUSTED, RESOLVED, RESTORED, Delivery
+from notices.delivery import EXHAUSTED, RESOLVED, RESTORED, SENT_AGAIN, Delivery
 from notices.errors import Conflict, NotFound, Refusal
 from notices.flow import is_paused
 from notices.routing import Route, Skip, decide
@@ -54,7 +54,9 @@ def withdraw(request_id: str, tenant: str | None = None, operator: str | None = 
         change.call_off(closed_at, NoticeStatus.WITHDRAWN, operator)
         for id, delivery in sorted(change.deliveries.items()):
             never_due = (closed_at[delivery.notice_id] or change.now) < delivery.due_at
-            if delivery.status is Status.CANCELLED:
+            if delivery.when_unsure == SENT_AGAIN:
+                answer.too_late.append(id)
+            elif delivery.status is Status.CANCELLED:
                 answer.cancelled.append(id)
             elif delivery.channel is INBOX and never_due:
                 answer.hidden.append(id)

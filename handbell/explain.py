@@ -9,7 +9,15 @@ from handbell import answers, views
 from notices import late_word
 from notices.backoff import MAX_ATTEMPTS
 from notices.channel import INBOX, TRAITS
-from notices.delivery import ANOTHER_TRY, EXHAUSTED, RESOLVED, RESTORED, Delivery
+from notices.delivery import (
+    ANOTHER_TRY,
+    EXHAUSTED,
+    RESOLVED,
+    RESTORED,
+    SEND_AGAIN,
+    SENT_AGAIN,
+    Delivery,
+)
 from notices.destination import may_have_failing_destinations
 from notices.flow import Connection, Pause, is_paused
 from notices.status import CLOSED, Status
@@ -117,7 +125,14 @@ def explain(
 ) -> str:
     if word := late_word.contradiction(delivery):
         return _contradicted(delivery, word)
-    reason, circumstances = delivery.reason or "", circumstances or Circumstances()
+    standing = _standing(delivery, notice, circumstances or Circumstances())
+    if delivery.when_unsure == SENT_AGAIN and delivery.reason != RESOLVED:
+        return f"An earlier attempt may have been sent, so this is a repeat. {standing}"
+    return standing
+
+
+def _standing(delivery: Delivery, notice: NoticeRecord, circumstances: Circumstances) -> str:
+    reason = delivery.reason or ""
     declared = DECLARATIONS[delivery.channel]
     match delivery.status:
         case _ if reason == RESOLVED:
@@ -170,7 +185,9 @@ def explain(
 def _will_go_again(delivery: Delivery, notice: NoticeRecord, circumstances: Circumstances) -> bool:
     is_wanted = notice.status not in CLOSED and not delivery.has_expired(circumstances.now)
     return bool(
-        delivery.repeats_if_unsure and is_wanted and not _is_kept_back(delivery, circumstances)
+        delivery.when_unsure == SEND_AGAIN
+        and is_wanted
+        and not _is_kept_back(delivery, circumstances)
     )
 
 

@@ -11,7 +11,11 @@ EXHAUSTED = "attempts_exhausted"
 RESTORED = "restored"
 RESOLVED = "resolved_by_operator"
 REROUTED = "rerouted"
-SENT_AGAIN = "sent_again_when_unsure"
+
+# What a delivery does when it stays in doubt.
+WAIT = "wait"
+SEND_AGAIN = "send_again"
+SENT_AGAIN = "sent_again"  # It has done so. However it ends, an earlier attempt may have gone.
 
 # What a queued delivery can wait for and yet keep its place in its conversation.
 RATE_LIMIT = "rate_limit"
@@ -66,7 +70,7 @@ class Delivery(NamedTuple):
     event_count: int = 0
     waits_for: str | None = None  # RATE_LIMIT or ANOTHER_TRY.
     declined_by: str | None = None  # The digests of the configs that could not route it.
-    repeats_if_unsure: bool = False  # Its type prefers a repeat to a gap, and it has had none.
+    when_unsure: str = WAIT  # Or SEND_AGAIN, as its type said; which becomes SENT_AGAIN.
 
     @property
     def latest_attempt(self) -> AttemptRecord:

@@ -9,7 +9,9 @@ from notices.delivery import (
     EXHAUSTED,
     RATE_LIMIT,
     REROUTED,
+    SEND_AGAIN,
     SENT_AGAIN,
+    WAIT,
     AttemptRecord,
     Delivery,
 )
@@ -51,7 +53,7 @@ def routed(
         ticket=new_id("tkt") if status is Status.QUEUED else None,
         lane=resolution.lane,
         address=resolution.address,
-        repeats_if_unsure=plan.type.when_unsure == "send_again",
+        when_unsure=plan.type.when_unsure,
     )
 
 
@@ -155,7 +157,7 @@ def retried(old: Delivery, route: Route, operator: str, now: float) -> Delivery:
         lane=route.lane,
         address=route.address,
         operator=operator,
-        repeats_if_unsure=old.repeats_if_unsure,
+        when_unsure=WAIT if old.when_unsure == WAIT else SEND_AGAIN,
     )
 
 
@@ -227,13 +229,13 @@ def still_in_doubt(delivery: Delivery, reason: str | None, account: str | None) 
 def repeat_due_at(delivery: Delivery, settings: DeliverySettings) -> float | None:
     """When one that is in doubt goes again without proof, if its type asks for that."""
     doubted_at = delivery.latest_attempt.doubted_at
-    if not delivery.repeats_if_unsure or doubted_at is None:
+    if delivery.when_unsure != SEND_AGAIN or doubted_at is None:
         return None
     return doubted_at + settings.lookup_delay_seconds
 
 
 def sent_again(delivery: Delivery, now: float) -> Delivery:
-    return requeued(delivery, now)._replace(reason=SENT_AGAIN, repeats_if_unsure=False)
+    return requeued(delivery, now)._replace(when_unsure=SENT_AGAIN)
 
 
 def ended_by(delivery: Delivery, operator: str, status: Status, reason: str) -> Delivery:

@@ -83,7 +83,7 @@ class Deliveries(Table):
     steady_lease_until = DoubleField(null=True)
     awaits_go_ahead = BooleanField(null=True)
     doubted_at = DoubleField(null=True)
-    repeats_if_unsure = BooleanField()
+    when_unsure = TextField()
 
 
 class Words(Table):

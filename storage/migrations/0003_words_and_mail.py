@@ -49,7 +49,7 @@ ALTER TABLE notices ADD COLUMN display_name TEXT;
 
 ALTER TABLE deliveries RENAME COLUMN check_at TO revisit_at;
 ALTER TABLE deliveries RENAME COLUMN checks TO revisits;
-ALTER TABLE deliveries ADD COLUMN repeats_if_unsure BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE deliveries ADD COLUMN when_unsure NAME NOT NULL DEFAULT 'wait';
 ALTER TABLE deliveries ADD COLUMN awaits_go_ahead BOOLEAN;
 ALTER TABLE deliveries ADD COLUMN doubted_at TIME;
 

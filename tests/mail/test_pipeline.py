@@ -2,13 +2,18 @@
 
 import base64
 import json
+import shutil
+import sqlite3
+from contextlib import closing
 from itertools import pairwise
 
 import pytest
 
+from handbell.explain import explain
 from handbell.standins import SmtpStandIn, Stage
 from handbell.standins.faults import Drop, Hang, Say
 from notices.errors import Conflict, Refusal
+from storage.engine import database
 from storage.reads import history
 
 from ..support.waiting import wait_until
@@ -122,6 +127,10 @@ def test_what_was_withdrawn_or_is_kept_back_is_not_sent_again_when_unsure(store,
     store.sql("UPDATE deliveries SET doubted_at = doubted_at - 600, revisit_at = 0")
     store.sweep()
     assert [store.delivery(id).status for id in ids] == ["ambiguous", "ambiguous", "queued"]
+
+    [answer] = store.json("withdraw", history.entry(wanted).request.id)
+    assert (answer["cancelled"], answer["too_late"]) == ([], [wanted])
+    assert "An earlier attempt may have been sent" in explain(*history.entry(wanted)[:2])
 
 
 def test_a_refused_sender_holds_mail_and_its_probes_keep_one_event(store, relay):
@@ -265,3 +274,23 @@ def test_a_proxy_that_mail_would_not_use_does_not_stop_it(embedded, relay):
     id = mail(embedded)
     embedded.spawn_worker(HTTPS_PROXY="socks5://127.0.0.1:1", https_proxy="socks5://127.0.0.1:1")
     embedded.wait_for(id, "sent")
+
+
+def test_a_backup_from_before_the_go_ahead_sends_nothing_twice(embedded, relay):
+    embedded.configure(delivery={"sweep_seconds": 600})
+    with_mail(embedded, relay)
+    path, backup = embedded.folder / ".handbell" / "handbell.db", embedded.folder / "backup.db"
+
+    def back_up(stage, recipient):
+        if stage is Stage.DATA and not backup.exists():
+            with closing(sqlite3.connect(path)) as live:
+                live.execute("VACUUM INTO ?", [str(backup)])
+
+    relay.fault_at = back_up
+    id = mail(embedded)
+    with embedded.worker():
+        embedded.wait_for(id, "sent")
+    database.close_database()
+    shutil.copy(backup, path)
+    assert embedded.json("status")[0]["restored_at"]
+    assert embedded.sql("SELECT delivery_id FROM kept_back") == [(id,)]
