@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from handbell import actions, tenant_names
 from handbell.http.inputs import TheService
-from handbell.pages import inputs
+from handbell.pages import inputs, messages
 from handbell.pages.access import OWN_FORM, Anyone, Operator
 from handbell.pages.inputs import Form
 from handbell.pages.requests import find_delivery, find_request
@@ -48,11 +48,13 @@ ToResume = Annotated[Scope, Depends(_to_resume)]
 def confirm_retry(request: Request, id: str, viewer: Operator, service: TheService) -> Response:
     entry = find_delivery(id, viewer)
     [answer] = actions.retry_many(service, [id], viewer.key_id, preview=True)
+    message = messages.of_entry(entry)
     if isinstance(answer, Refusal):
-        return page(request, "retry", 409, entry=entry, refusal=str(answer).removesuffix("."))
+        refusal = str(answer).removesuffix(".")
+        return page(request, "retry", 409, entry=entry, message=message, refusal=refusal)
     if not answer.is_new:
         return redirect(f"/deliveries/{answer.delivery.id}")
-    return page(request, "retry", entry=entry, refusal=None)
+    return page(request, "retry", entry=entry, message=message, refusal=None)
 
 
 @routes.post("/deliveries/{id}/retry", dependencies=OWN_FORM)
@@ -65,7 +67,7 @@ def confirm_resolve(request: Request, id: str, viewer: Operator) -> Response:
     entry = find_delivery(id, viewer)
     if entry.delivery.status is not Status.AMBIGUOUS:
         raise Conflict(f"it is {entry.delivery.status}, so there is no doubt to resolve")
-    return page(request, "resolve", entry=entry)
+    return page(request, "resolve", entry=entry, message=messages.of_entry(entry))
 
 
 @routes.post("/deliveries/{id}/resolve", dependencies=OWN_FORM)

@@ -8,8 +8,9 @@ from actors.service import Service
 from handbell import actions
 from handbell.explain import explain
 from handbell.http.inputs import TheService, found
+from handbell.pages import messages
 from handbell.pages.access import Anyone, Viewer
-from handbell.pages.responses import page, redirect
+from handbell.pages.responses import framed_mail, page, redirect
 from handbell.pages.wording import without_commands
 from handbell.views import channels_view
 from notices.delivery import Delivery, Event
@@ -50,6 +51,7 @@ def notice_page(request: Request, id: str, viewer: Anyone, service: TheService) 
         notice=notice,
         routing=channels_view(notice.channels),
         accounts=[_account(one, notice, retries.get(one.id), viewer) for one in deliveries],
+        messages=messages.of_notice(notice, deliveries),
         is_open=notice.status not in CLOSED,
         retryable=_retryable(service, deliveries, viewer),
         now=database.now(),
@@ -59,6 +61,12 @@ def notice_page(request: Request, id: str, viewer: Anyone, service: TheService) 
 @routes.get("/deliveries/{id}")
 def delivery_page(id: str, viewer: Anyone) -> Response:
     return redirect(f"/notices/{find_delivery(id, viewer).notice.id}#{id}")
+
+
+@routes.get("/deliveries/{id}/html")
+def mail_as_html(id: str, viewer: Anyone) -> Response:
+    message = messages.of_entry(find_delivery(id, viewer))
+    return framed_mail(found(message.mail if message else None, "mail").html)
 
 
 def find_request(id: str, viewer: Viewer) -> StoredRequest:
@@ -84,4 +92,5 @@ def _account(
     events = history.events(delivery.id)
     if not viewer.is_operator:
         delivery = delivery._replace(operator=None)
+        events = [event._replace(operator=None) for event in events]
     return Account(delivery, without_commands(explain(delivery, notice)), events, retried_as)

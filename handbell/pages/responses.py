@@ -1,5 +1,6 @@
 """Every answer that the pages give, each with the headers that confine it."""
 
+import re
 from collections.abc import Sequence
 from importlib.resources import files
 from typing import Any
@@ -15,13 +16,26 @@ routes = APIRouter()
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src 'self'; "
-    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     # With no-referrer, browsers would blank the Origin of our own forms too.
     "Referrer-Policy": "same-origin",
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+# `sandbox` stops scripts, forms and refreshes, also where the address is opened outside its frame.
+_MAIL_HEADERS = {
+    "Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'; "
+    "img-src data:; form-action 'none'; base-uri 'none'; frame-ancestors 'self'",
+    "X-Content-Type-Options": "nosniff",
+    "X-DNS-Prefetch-Control": "off",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+}
+# No policy stops `<link rel=preconnect>`, which would tell its host that someone is looking.
+# A frame could hold one in its `srcdoc`. Under another name these elements do nothing.
+_CONNECTING_TAG = re.compile(r"(</?)(?=(?:link|i?frame)[\s/>])", re.IGNORECASE)
+_DEAD_LINKS = "<style>a, area { pointer-events: none !important }</style>"
 
 
 def link(path: str, /, **query: str | Sequence[str] | None) -> str:
@@ -48,6 +62,11 @@ def page(request: Request, template: str, status: int = 200, /, **context: Any) 
         **context,
     )
     return HTMLResponse(html, status, _HEADERS)
+
+
+def framed_mail(html: str) -> Response:
+    """A mail's HTML, which is not ours to trust."""
+    return HTMLResponse(_CONNECTING_TAG.sub(r"\1no-", html) + _DEAD_LINKS, 200, _MAIL_HEADERS)
 
 
 def redirect(to: str) -> Response:

@@ -3,12 +3,8 @@
 import re
 from datetime import UTC, datetime
 
-from channels.catalog import DECLARATIONS
 from handbell.views import timestamp
-from notices.delivery import Delivery
 from notices.late_word import contradiction, first_reason
-from notices.words import Words
-from storage import words
 
 # What the page after an action says. Its address carries only the key.
 DONE = {
@@ -37,11 +33,6 @@ def duration(seconds: float) -> str:
     return counted(int(seconds // size), unit)
 
 
-def message(delivery: Delivery) -> Words:
-    stored = words.read([delivery.words_id]).get(delivery.words_id, Words(None, ""))
-    return stored._replace(body=DECLARATIONS[delivery.channel].as_typed(stored.body))
-
-
 def without_commands(explanation: str) -> str:
     """Explanations end in what to type in a shell. The pages have buttons instead."""
     return _COMMAND.sub("", explanation)
@@ -53,7 +44,6 @@ FILTERS = {
     "counted": counted,
     "duration": duration,
     "first_reason": first_reason,
-    "message": message,
     "number": "{:,}".format,
     "timestamp": timestamp,
 }
