@@ -158,6 +158,22 @@ tests:
               runbook: docs/runbook.md#handbelldeadletters
       - {alertname: HandbellDeadLetters, eval_time: 7m}
 
+  - name: exhausted mail fires until it is dealt with
+    interval: 1m
+    input_series:
+      - {series: 'handbell_exhausted_deliveries{queue="mail",instance="a"}', values: 0 0 1x4 0x2}
+      - {series: 'handbell_exhausted_deliveries{queue="mail",instance="b"}', values: 0 0 1x4 0x2}
+    alert_rule_test:
+      - {alertname: HandbellMailExhausted, eval_time: 1m}
+      - alertname: HandbellMailExhausted
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: warning, queue: mail}
+            exp_annotations:
+              summary: A mail has used up its attempts.
+              runbook: docs/runbook.md#handbellmailexhausted
+      - {alertname: HandbellMailExhausted, eval_time: 7m}
+
   - name: a sweep that keeps time is quiet, and one that stops fires
     interval: 1m
     input_series:

@@ -67,7 +67,7 @@ groups:
           runbook: docs/runbook.md#handbellconnectionheld
 
       - alert: HandbellFailureShareHigh
-        # A text counts under `sent` and again at its receipt, so attempts give the whole.
+        # A text or a mail counts under `sent` and again at its receipt, so attempts give the whole.
         expr: |
           max by (channel) (increase(handbell_deliveries_total{status="failed"}[15m])) >= 10
           and
@@ -108,6 +108,15 @@ groups:
         annotations:
           summary: The {{ $labels.queue }} queue has dead letters.
           runbook: docs/runbook.md#handbelldeadletters
+
+      - alert: HandbellMailExhausted
+        # Mail goes through no broker, so it leaves no dead letter.
+        expr: max by (queue) (handbell_exhausted_deliveries) > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: A mail has used up its attempts.
+          runbook: docs/runbook.md#handbellmailexhausted
 
       - alert: HandbellSweepStalled
         expr: time() - max(handbell_last_sweep_timestamp_seconds) > 5 * 60

@@ -23,7 +23,7 @@ from notices.outcome import Kind
 from notices.status import FINAL, OPEN, Status
 from storage import counters, last_times, restores, workers
 from storage.engine import database
-from storage.queue import connections, pauses
+from storage.queue import connections, exhausted, pauses
 from storage.reads import gauges
 
 # Within Prometheus's timeout of 10, so that a server that hangs is not taken for a dead worker.
@@ -119,6 +119,8 @@ def _from_database() -> Iterator[Metric]:
     yield from _open_work()
     yield from _flow_control()
     yield _sender_faults()
+    help = "Exhausted deliveries that wait for an operator, on queues that have no dead letters."
+    yield _gauges("exhausted_deliveries", help, "queue", exhausted.counts())
     live = workers.live()
     yield _gauge("workers", "Worker processes heard from lately.", len(live))
     stalled = sum(bool(worker.stalled) for worker in live)

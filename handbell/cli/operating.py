@@ -141,6 +141,7 @@ def dead_letters(
     as_json: Json = False,
 ) -> None:
     """List exhausted deliveries and malformed messages."""
+    from storage.queue import exhausted
     from storage.queue.dead_letters import DeadLetter
 
     seen: list[DeadLetter] = []
@@ -150,6 +151,9 @@ def dead_letters(
         return letters if clear else ()
 
     removed = start().dead_letters().sift(note)
+    unlettered = exhausted.clear() if clear else exhausted.waiting()
+    seen += unlettered
+    removed += len(unlettered)
     if as_json:
         print_json({"queue": queue, "delivery": id, "cleared": clear} for queue, id in seen)
         return
