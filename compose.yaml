@@ -84,7 +84,8 @@ services:
     <<: *handbell
     # Without --skip-logging, Dramatiq's parent process adds lines that are not JSON.
     command: [dramatiq, actors, --processes, "1", --skip-logging]
-    # The most that the calls in flight get, to end and be recorded. It must exceed every lease.
+    # The most that the calls in flight get, to end and be recorded. It must exceed every lease;
+    # mail's is the longest, 165 seconds by default.
     stop_grace_period: 600s
     healthcheck:
       <<: *probe
@@ -145,8 +146,9 @@ services:
     networks: [demo]
     command:
       [python, -m, handbell.standins, --slack, "0.0.0.0:8081", --twilio, "0.0.0.0:8082",
-       --callback-host, api]
+       --smtp, "0.0.0.0:8083", --mail-hook, "http://api:8025/hooks/email", --callback-host, api]
     environment:
+      MAIL_HOOK_SECRET: ${DEMO_MAIL_HOOK_SECRET:-}
       TWILIO_AUTH_TOKEN: ${DEMO_TWILIO_TOKEN:-}
     healthcheck:
       <<: *probe

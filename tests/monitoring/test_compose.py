@@ -10,6 +10,8 @@ import pytest
 import yaml
 
 from channels.config import parse_settings
+from channels.installed import InstalledChannels
+from notices.channel import Channel
 from storage.engine import database
 
 from ..support.site import BIN
@@ -21,6 +23,7 @@ from .support import PANELS, ROOT, Scrape, log_lines
 ADDED = {
     "SLACK_BOT_TOKEN": "xoxb-real",
     "TWILIO_AUTH_TOKEN": "real-twilio-token",
+    "SMTP_PASSWORD": "real-relay-password",
     "GATEWAY_TOKEN": "real-gateway-token",
     "HTTPS_PROXY": "http://ada:real-password@127.0.0.1:1",
 }
@@ -143,20 +146,41 @@ def test_the_demos_traffic_goes_to_its_workers_database(demo):
     assert traffic.items() <= worker.items()
 
 
-def test_ports_secrets_and_the_grace_period_agree_with_the_config(stack):
+def test_ports_and_secrets_agree_with_the_config(stack):
     config = stack.config("worker").read_text()
     settings, worker = parse_settings(config.encode()), stack.services["worker"]
     assert stack.config("api") == stack.config("worker")
     assert settings.http.listen.host == settings.metrics.listen.host == "0.0.0.0"
     assert stack.services["api"]["ports"][0].endswith(f":{settings.http.listen.port}")
     assert set(re.findall(r'_env = "(\w+)"', config)) <= worker["environment"].keys()
-    # A call can take its whole lease, and then its outcome can wait as long for the database.
-    assert int(worker["stop_grace_period"].removesuffix("s")) > 2 * settings.delivery.lease_seconds
 
     prometheus = stack.mounted("prometheus", "/etc/prometheus/prometheus.yml")
     [target] = yaml.safe_load(prometheus.read_text())["scrape_configs"][0]["dns_sd_configs"]
     assert (target["names"], target["port"]) == (["worker"], settings.metrics.listen.port)
     assert stack.reaches("prometheus", "worker")
+
+
+def test_a_worker_is_given_longer_to_stop_than_the_longest_lease(stack):
+    worker, longest = stack.services["worker"], longest_lease(stack)
+    manual = (ROOT / "docs" / "operations.md").read_text()
+    advised = re.findall(r"(?:_grace_period: |TimeoutStopSec=|GracePeriodSeconds: )(\d+)", manual)
+    assert len(advised) == 3
+    # A call can take its whole lease, and then its outcome can wait as long for the database.
+    for seconds in (worker["stop_grace_period"].removesuffix("s"), *advised):
+        assert int(seconds) > 2 * longest
+
+
+def test_the_manual_and_compose_name_the_true_longest_lease(live):
+    for file in ("docs/operations.md", "compose.yaml"):
+        assert f"{longest_lease(live):g} seconds by default" in (ROOT / file).read_text()
+
+
+def longest_lease(stack):
+    """With every channel that the config offers in a comment."""
+    config = re.sub(r"(?m)^# (?=\[|\w+ = )", "", stack.config("worker").read_text())
+    installed = InstalledChannels(parse_settings(config.encode()), stack.variables, None)
+    assert Channel.EMAIL in installed.native
+    return max(installed.timing(channel).lease_seconds for channel in Channel)
 
 
 def test_prometheus_and_grafana_find_their_files(live, tmp_path):
@@ -194,7 +218,8 @@ def test_the_demo_has_its_own_data_and_no_way_to_a_real_provider(demo, live):
     for name in ("worker", "traffic", "stand-ins"):
         assert all(demo.compose["networks"][one]["internal"] for one in demo.ours[name]["networks"])
     channels = parse_settings(demo.config("worker").read_bytes()).channels
-    assert {urlsplit(table.base_url).hostname for _, table in channels} == {"stand-ins"}
+    hosts = {getattr(one, "host", None) or urlsplit(one.base_url).hostname for _, one in channels}
+    assert hosts == {"stand-ins"}
     assert demo.reaches("worker", "stand-ins")
     assert demo.reaches("stand-ins", "api")
 
@@ -226,7 +251,7 @@ def test_the_demos_own_commands_and_config_work_together(servers, postgres, demo
     def shows_everything():
         seen = Scrape(here.local("http://worker:9191/metrics"))
         outcomes = [
-            *((channel, "delivered") for channel in ("hq", "slack", "text", "console")),
+            *((channel, "delivered") for channel in ("hq", "slack", "text", "console", "email")),
             *(("hq", "failed"), ("slack", "skipped")),
         ]
         return seen("held_connections", channel="slack") and all(
@@ -254,11 +279,18 @@ class OnThisMachine:
         self._ports = {}
 
     def local(self, text):
+        def port(found):
+            return self._ports.setdefault(found[1], free_port())
+
         def moved(found):
-            return f"127.0.0.1:{self._ports.setdefault(found[1], free_port())}"
+            return f"127.0.0.1:{port(found)}"
+
+        def moved_in_two_keys(found):
+            return f'host = "127.0.0.1"\nport = {port(found)}'
 
         hosts = "|".join([*self._stack.ours, r"0\.0\.0\.0", r"127\.0\.0\.1"])
-        return re.sub(rf"\b(?:{hosts}):(\d+)", moved, text)
+        text = re.sub(rf"\b(?:{hosts}):(\d+)", moved, text)
+        return re.sub(rf'host = "(?:{hosts})"\nport = (\d+)', moved_in_two_keys, text)
 
     def start(self, name, *more):
         service = self._stack.services[name]
