@@ -18,12 +18,14 @@ from storage.engine import schema
 _STAND_IN_HOSTS = {"stand-ins", "127.0.0.1", "localhost"}
 _TOKENS = {"acme": "xoxb-acme", "globex": "xoxb-globex", "initech": "xoxb-revoked"}
 _TROUBLE_EVERY = 10
-# Each is sent once in a while: refused, held, never accepted, and skipped.
+# Each is sent once in a while: refused, held, never accepted, skipped, bounced, and unknown.
 _TROUBLES: list[dict[str, Any]] = [
     {"type": "job_failed", "to": [{"room": "archived"}]},
     {"type": "report_ready", "to": [{"room": "general"}], "tenant": "initech"},
     {"type": "job_failed", "to": [{"room": "flaky"}]},
     {"type": "report_ready", "to": [{"room": "general"}], "tenant": "unconnected"},
+    {"type": "welcome", "to": [{"person": "gone", "email": "bounce@example.com"}]},
+    {"type": "welcome", "to": [{"person": "mistyped", "email": "unknown@example.com"}]},
 ]
 
 
@@ -43,7 +45,8 @@ def main(
         dice, troubles = random.Random(seed), cycle(_TROUBLES)
         for number in range(1, requests + 1):
             fields = _ordinary(dice) if number % _TROUBLE_EVERY else next(troubles)
-            intake.submit(service, Request.model_validate({**fields, "data": {"number": number}}))
+            data = {"number": number, "name": f"member {number}"}
+            intake.submit(service, Request.model_validate({**fields, "data": data}))
             time.sleep(dice.expovariate(per_second))
     except HandbellError as error:
         raise SystemExit(f"traffic: {error}") from None
@@ -51,7 +54,8 @@ def main(
 
 def _require_stand_ins(service: Service) -> None:
     for channel, table in service.settings.channels:
-        if urlsplit(getattr(table, "base_url", "")).hostname not in _STAND_IN_HOSTS:
+        host = getattr(table, "host", None) or urlsplit(getattr(table, "base_url", "")).hostname
+        if host not in _STAND_IN_HOSTS:
             raise SetupError(
                 f"channels.{channel} does not point at a stand-in, so this is not the demo; "
                 "`deploy/make-env demo` sets that up"
@@ -60,12 +64,18 @@ def _require_stand_ins(service: Service) -> None:
 
 def _ordinary(dice: random.Random) -> dict[str, Any]:
     tenant, n = dice.choice(["acme", "globex"]), dice.randrange(100)
-    person = {"person": f"u{n}", "phone": f"+120255501{n:02}", "slack_user": f"U0{n:02}"}
+    person = {
+        "person": f"u{n}",
+        "email": f"u{n}@example.com",
+        "phone": f"+120255501{n:02}",
+        "slack_user": f"U0{n:02}",
+    }
     type, to = dice.choice(
         [
             ("job_failed", {"room": "ops"}),
             ("report_ready", {"room": "general"}),
             ("report_ready", person),
+            ("welcome", person),
         ]
     )
     return {"tenant": tenant, "type": type, "to": [to]}
