@@ -1,6 +1,7 @@
 """The list of channels: each one's declaration, and its table in the config."""
 
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Annotated, Any
 
 from pydantic import PlainValidator, model_validator
@@ -40,6 +41,8 @@ def _or_plugin(built_in: type[Strict]) -> PlainValidator:
 
 
 class ChannelTables(Strict):
+    meant_by = MappingProxyType({"smtp": "email", "sms": "text", "twilio": "text"})
+
     email: Annotated[SmtpSettings | PluginSettings | None, _or_plugin(SmtpSettings)] = None
     hq: Annotated[HqSettings | PluginSettings | None, _or_plugin(HqSettings)] = None
     slack: TenantSlackSettings | None = None

@@ -62,6 +62,9 @@ def check(service: Service) -> Iterator[tuple[str, Finding]]:
     """Each finding with its subject. Nothing is sent."""
     types = len(service.settings.types)
     yield "config", Finding("ok" if types else "warning", f"notification types defined: {types}")
+    offered = {channel for one in service.settings.types.values() for channel in one.channels}
+    for channel in sorted(service.settings.channels.given().keys() - offered) if types else ():
+        yield "config", Finding("warning", f"no type offers {channel}; add it to a type's channels")
     adapters: dict[str, Adapter] = dict(service.installed.native.items())
     try:
         schema.require_current()

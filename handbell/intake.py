@@ -9,11 +9,9 @@ from typing import NamedTuple
 from actors.service import Service
 from channels import catalog
 from handbell import tenant_names
-from notices.channel import Channel
 from notices.errors import Conflict, Refusal, Unavailable
 from notices.plan import Plan, plan
 from notices.request import Request
-from notices.words import Words
 from storage import intake, last_times, restores
 from storage.reads import history
 from storage.records import StoredRequest
@@ -58,12 +56,12 @@ def submit_many(service: Service, requests: Sequence[Request]) -> list[Submissio
     return answers
 
 
-def preview(service: Service, request: Request) -> tuple[StoredRequest, dict[Channel, Words]]:
+def preview(service: Service, request: Request) -> tuple[StoredRequest, Plan]:
     """What would be stored and sent."""
     [one] = _plans(service, [request])
     if isinstance(one, Refusal):
         raise one
-    return intake.preview(one, time.time()), one.words
+    return intake.preview(one, time.time()), one
 
 
 def _look_for_a_restore() -> None:

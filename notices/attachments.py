@@ -3,6 +3,8 @@
 import base64
 import binascii
 import hashlib
+import mimetypes
+from types import MappingProxyType
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, WithJsonSchema
@@ -44,14 +46,19 @@ def _decoded(given: Any) -> bytes:
     return content
 
 
+ContentType = Annotated[
+    str,
+    StringConstraints(max_length=255),
+    shaped(_CONTENT_TYPE, "must be a media type, such as application/pdf"),
+    AfterValidator(_single_part),
+]
+
+
 class GivenAttachment(Strict):
+    meant_by = MappingProxyType({"content": "content_base64"})
+
     filename: Annotated[str, StringConstraints(max_length=255), AfterValidator(_filename)]
-    content_type: Annotated[
-        str,
-        StringConstraints(max_length=255),
-        shaped(_CONTENT_TYPE, "must be a media type, such as application/pdf"),
-        AfterValidator(_single_part),
-    ] = "application/octet-stream"
+    content_type: ContentType | None = None
     content: Annotated[
         bytes,
         BeforeValidator(_decoded),
@@ -59,7 +66,9 @@ class GivenAttachment(Strict):
     ] = Field(alias="content_base64", repr=False)
 
     def attachment(self) -> Attachment:
-        return Attachment(self.filename, self.content_type, self.content)
+        guessed, compression = mimetypes.guess_type(self.filename)
+        by_name = guessed if guessed and not compression else "application/octet-stream"
+        return Attachment(self.filename, self.content_type or by_name, self.content)
 
-    def fingerprint(self) -> list[str]:
+    def fingerprint(self) -> list[str | None]:
         return [self.filename, self.content_type, hashlib.sha256(self.content).hexdigest()]

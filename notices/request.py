@@ -71,7 +71,7 @@ class To(Strict):
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
         if (self.person is None) == (self.room is None):
-            raise ValueError("must name either a person or a room")
+            raise ValueError('must name either a person or a room, as in {"person": "u17"}')
         if self.room and (self.phone or self.slack_user or self.email or self.name):
             raise ValueError("a room takes no phone or slack_user, and no email or name")
         return self

@@ -1,6 +1,7 @@
 """What handbell.toml can say, but for the tables that each channel declares."""
 
 import re
+from types import MappingProxyType
 from typing import Annotated, Any, Literal, NamedTuple, Self
 from urllib.parse import urlsplit
 
@@ -61,6 +62,8 @@ def _template(source: str) -> str:
 
 
 def _html_template(source: str) -> str:
+    if re.fullmatch(r"[\w./\\ -]+\.(html?|j2|jinja2?)", source.strip(), re.IGNORECASE):
+        raise ValueError("must be the HTML itself; to name a file, use html_file")
     compile_template(source, is_html=True)
     return source
 
@@ -118,6 +121,8 @@ class PluginSettings(Strict):
 
 
 class NoticeType(Strict):
+    meant_by = MappingProxyType({"subject": "title"})
+
     channels: list[ChannelName] = Field(min_length=1)
     title: Template | None = None
     body: Template

@@ -1,8 +1,8 @@
 """Strict models whose failures read as one line: the field, then the cause."""
 
 import difflib
-from collections.abc import Iterable
-from typing import Annotated, Any
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
 
@@ -14,6 +14,8 @@ class Strict(BaseModel):
         strict=True, frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True
     )
 
+    meant_by: ClassVar[Mapping[str, str]] = {}  # Fields that people know by another name.
+
     @model_validator(mode="before")
     @classmethod
     def _name_unknown_keys(cls, given: Any) -> Any:
@@ -21,7 +23,8 @@ class Strict(BaseModel):
             known = [field.alias or name for name, field in cls.__pydantic_fields__.items()]
             for key in given:
                 if key not in known:
-                    raise ValueError(f"unknown field {quoted(key)}{suggestion(key, known)}")
+                    hint = suggestion(cls.meant_by.get(key, key), known)
+                    raise ValueError(f"unknown field {quoted(key)}{hint}")
         return given
 
 

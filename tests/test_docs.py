@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from handbell.standins import Login, SmtpStandIn
+
 from .support.site import BIN
 from .support.waiting import wait_until
 
@@ -14,7 +16,13 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def test_the_readmes_examples_reach_the_inbox_and_then_slack(embedded):
+@pytest.fixture
+def relay():
+    with SmtpStandIn(login=Login("notify", "your-password")) as standing_in:
+        yield standing_in
+
+
+def test_the_readmes_examples_reach_the_inbox_and_then_slack_and_a_mailbox(embedded, relay):
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
     making, start, first_sends, restart, last_send = blocks
     assert re.findall(r"^make (\w+)", making, re.MULTILINE) == ["demo", "test"]
@@ -22,7 +30,7 @@ def test_the_readmes_examples_reach_the_inbox_and_then_slack(embedded):
     environment = {"PATH": f"{BIN}:{os.environ['PATH']}", "no_proxy": "127.0.0.1"}
 
     def script(block):
-        """Already installed, on free ports, and with the stand-in in Slack's place."""
+        """Already installed, on free ports, and with stand-ins for Slack and the relay."""
         block = re.sub(r"^.*\.venv/bin/activate\n", "", block, flags=re.MULTILINE)
         ports = f"[http]\nlisten = '{embedded.http_url[7:]}'\n[metrics]\nlisten = '127.0.0.1:0'"
         block = block.replace(
@@ -30,6 +38,8 @@ def test_the_readmes_examples_reach_the_inbox_and_then_slack(embedded):
         )
         block = block.replace("http://127.0.0.1:8025", embedded.http_url)
         block = block.replace("[channels.hq]", f'[channels.hq]\nbase_url = "{embedded.slack.url}"')
+        on_loopback = f'"{relay.host}"\nport = {relay.port}\nsecurity = "none"'
+        block = block.replace('"smtp.example.com"', on_loopback)
         return ["/bin/bash", "-ec", block.replace("handbell run", "exec handbell run")]
 
     def run(block):
@@ -47,6 +57,7 @@ def test_the_readmes_examples_reach_the_inbox_and_then_slack(embedded):
     embedded.spawn(*script(restart), ready="serving HTTP", **environment)
     assert "delivered" in run(last_send)
     assert wait_until(embedded.texts) == ["*backup failed*\ntimed out"]
+    assert [mail.parsed()["Subject"] for mail in relay.mails] == ["sync failed"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -22,6 +22,8 @@ class Mailbox(NamedTuple):
 def address_of(recipient: Recipient) -> str | Skip:
     if not recipient.email or recipient.email.isspace():
         return _NO_ADDRESS
+    if "<" in recipient.email:
+        return Skip("bad_address", "Give the e-mail address alone, and the person's name in name.")
     try:
         return parse_address(recipient.email)
     except ValueError as error:

@@ -2,6 +2,10 @@
 
 FAILURES = {
     # The connection is at fault.
+    "connection_refused": "Nothing listens at the host and port in [channels.email].",
+    "dns_failure": "The host in [channels.email] was not found.",
+    "connect_timeout": "No greeting came from the host and port in [channels.email]. "
+    "A firewall may block the port, or security may not suit it.",
     "bad_certificate": "The relay's certificate is expired, untrusted or for another host. "
     "Correct host in [channels.email], or name your own authority in SSL_CERT_FILE.",
     "tls_failure": "TLS could not be set up. See that security in [channels.email] suits the port.",

@@ -16,8 +16,7 @@ from notices.errors import Refusal
 from notices.status import OPEN, SUCCEEDED, Status
 
 if TYPE_CHECKING:
-    from notices.channel import Channel
-    from notices.words import Words
+    from notices.plan import Plan
     from storage.records import StoredRequest
 
 commands = Commands()
@@ -108,8 +107,6 @@ def withdraw(request_id: Id, as_json: Json = False) -> None:
 
 
 def _attachment(path: Path) -> dict[str, str]:
-    import mimetypes
-
     from notices.documents import MAX_BYTES
 
     try:
@@ -122,25 +119,28 @@ def _attachment(path: Path) -> dict[str, str]:
         raise Refusal(
             f"--attach: {path} is too large; with it, the request is past 1 MiB in base64"
         )
-    content_type, compression = mimetypes.guess_type(path)
-    if not content_type or compression:
-        content_type = "application/octet-stream"
-    return {"filename": path.name, "content_type": content_type, "content_base64": encoded}
+    return {"filename": path.name, "content_base64": encoded}
 
 
-def _print_preview(stored: "StoredRequest", words: "dict[Channel, Words]", as_json: bool) -> None:
+def _print_preview(stored: "StoredRequest", plan: "Plan", as_json: bool) -> None:
     from handbell import views
 
     view: views.Json = dict(views.request_view(stored))  # A preview adds fields of its own.
     rows: list[tuple[str, ...]] = []
+    files = [one.filename for one in plan.request.attachments]
     for shown, (notice, deliveries) in zip(view["notices"], stored.notices, strict=True):
         for one, delivery in zip(shown["deliveries"], deliveries, strict=True):
-            said = words[delivery.channel]
+            said = plan.words[delivery.channel]
             one |= {"title": said.title, "body": said.body, "url": said.url}
             one |= asdict(said.parts) if said.parts else {}
             routed = shown["channels"][delivery.channel]
             message = routed["explanation"] or " / ".join(filter(None, [said.title, said.body]))
             rows.append((notice.name, delivery.channel, routed["resolution"], message))
+            if said.parts:
+                one["attachments"] = files
+                extras = {name: one[name] for name in ("from_name", "reply_to", "url", "footer")}
+                extras["attachments"] = ", ".join(files)
+                rows += [("", "", "", f"{name}: {text}") for name, text in extras.items() if text]
         if not deliveries:
             cause = f"None of the type's channels reaches a {notice.kind}."
             rows.append((notice.name, "-", "unsupported", cause))

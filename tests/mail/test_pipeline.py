@@ -260,6 +260,8 @@ def test_the_send_command_takes_an_address_a_name_and_a_file(embedded, relay):
     (embedded.folder / "invoice.pdf").write_bytes(PDF)
     send = ("send", "letter", "--person", "m1", "--email", ZOE["email"], "--data", "text=hi")
     assert "cannot read" in embedded.cli(*send, "--attach", "missing.pdf", exit=1).stderr
+    preview = embedded.cli(*send, "--attach", "invoice.pdf", "--dry-run").stdout
+    assert "attachments: invoice.pdf" in preview
     with embedded.worker():
         done = embedded.cli(*send, "--name", "Zoë", "--attach", "invoice.pdf", "--wait", "--json")
     assert json.loads(done.stdout)["notices"][0]["status"] == "delivered"
@@ -294,3 +296,8 @@ def test_a_backup_from_before_the_go_ahead_sends_nothing_twice(embedded, relay):
     shutil.copy(backup, path)
     assert embedded.json("status")[0]["restored_at"]
     assert embedded.sql("SELECT delivery_id FROM kept_back") == [(id,)]
+
+
+def test_check_says_when_no_type_offers_an_installed_channel(embedded, relay):
+    embedded.configure(channels={"email": relay.table()}, types={"personal": None})
+    assert "no type offers email" in embedded.cli("check", exit=None).stdout

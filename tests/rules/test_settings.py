@@ -36,6 +36,12 @@ def uncommented(config):
         ("[http]\nlisten = 8025", "http.listen: must be a host and a port"),
         ('[http]\npublic_url = "example.com"', "http.public_url: must be an http:// or https://"),
         ("[channels.email]", "channels.email.host: is required"),
+        ("[channels.smtp]", "channels: unknown field 'smtp'; did you mean 'email'?"),
+        ("[types.a]\nsubject = 'Hi'", "types.a: unknown field 'subject'; did you mean 'title'?"),
+        (
+            "[types.a]\nchannels = ['email']\nbody = 'Hi'\nhtml = 'mail/a.html'",
+            "types.a.html: must be the HTML itself; to name a file, use html_file",
+        ),
         ("[channels.teams]", "channels: remove [channels.teams]. Teams waits for the Teams"),
         ("[channels.hq]", "channels.hq.token_env: is required"),
         (HQ + 'rooms = { ops = "#ops" }', "channels.hq.rooms.ops: must be a Slack conversation"),
