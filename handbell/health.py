@@ -9,7 +9,7 @@ from notices.channel import TRAITS
 from notices.errors import HandbellError, Unavailable
 from storage import hook_confirmations, last_times, restores, workers
 from storage.engine import database, schema
-from storage.queue import connections, pauses
+from storage.queue import connections, exhausted, pauses
 from storage.reads import gauges
 
 RESTORE_REMEDY = "what the backup holds as open is kept back until you run `handbell restored`"
@@ -17,7 +17,7 @@ RESTORE_REMEDY = "what the backup holds as open is kept back until you run `hand
 
 def status(service: Service) -> Json:
     try:
-        dead_letters = sum(service.dead_letters().counts().values())
+        dead_letters = sum((service.dead_letters().counts() | exhausted.counts()).values())
     except Unavailable:
         dead_letters = None
     limited = connections.held_or_waiting()
