@@ -3,9 +3,9 @@
 import time
 
 import pytest
-from channels.slack_history import marker
 
 from channels.adapter import Doubt
+from channels.slack.history import marker
 from handbell.standins import faults
 from notices.outcome import Absent, CannotTell, Found
 

@@ -33,10 +33,14 @@ def test_a_hold_begins_with_a_block_or_five_unknowns_and_ends_with_a_clear_answe
         assert connection.held == held
 
 
-@given(st.sampled_from(Channel), st.text(min_size=1), st.sampled_from(["", "lane"]))
-def test_a_flows_name_gives_the_flow_back_whatever_the_tenant_is_called(channel, tenant, lane):
-    flow = Flow.of(channel, tenant, lane)
-    assert Flow.parse(flow.name) == flow
+flows = st.builds(
+    Flow.of, st.sampled_from(Channel), st.text(min_size=1), st.sampled_from(["", "l"])
+)
+
+
+@given(flows, flows)
+def test_no_two_flows_share_a_key_whatever_the_tenants_are_called(one, other):
+    assert (one.key == other.key) == (one == other)
 
 
 @given(st.integers(1, 12), st.integers(1, 4), st.floats(0.5, 100))
