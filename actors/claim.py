@@ -22,7 +22,7 @@ from notices.lease import Lease, lease_seconds
 from notices.routing import Route
 from notices.settings import DeliverySettings
 from notices.status import Status
-from storage import conversations, restores, steady_clock
+from storage import conversations, restores
 from storage.alone import together_or_alone
 from storage.change import changing_deliveries, changing_notices
 from storage.conversations import Opening
@@ -84,12 +84,11 @@ class ClaimStage:
             wanted = screen(change, routes, self.installed.setups)
             if is_restored:
                 wanted = not_kept_back(change, wanted)
-            steady_now = steady_clock.now()
             for delivery, route in free_to_go(change, wanted, self.installed, self.settings):
                 adapter, opening = _adapter(adapters, delivery), openings.get(delivery.id)
                 destination = opened.get(opening, route.address) if opening else route.address
                 timing = self.installed.timing(delivery.channel)
-                lease = Lease.starting(change.now, steady_now, timing)
+                lease = Lease.starting(change.now, change.steady_now, timing)
                 sending = lifecycle.claimed(
                     delivery,
                     route,

@@ -17,7 +17,7 @@ from notices.lease import Lease, lease_seconds
 from notices.outcome import Kind, Outcome, Result
 from notices.settings import DeliverySettings
 from notices.status import Status
-from storage import conversations, restores, steady_clock
+from storage import conversations, restores
 from storage.change import Change, changing_deliveries
 from storage.conversations import Opening
 
@@ -147,7 +147,7 @@ def _renew(claim: Claim, destination: str) -> Claim | Outcome:
     with changing_deliveries([claimed.id]) as change:
         if not (delivery := _if_still_claimed(change, claimed)):
             return _TOO_LATE
-        lease = Lease.starting(change.now, steady_clock.now(), claim.timing)
+        lease = Lease.starting(change.now, change.steady_now, claim.timing)
         change.save(delivery := lifecycle.opened(delivery, destination, lease))
         if is_to_be_remembered and address and record.account:
             conversations.remember(

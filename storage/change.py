@@ -76,6 +76,7 @@ _NEVER_WENT = CALLED_OFF | {Status.FAILED}
 class Change:
     def __init__(self, now: float = 0) -> None:
         self.now = now  # If none is given, the time at which the first locks were held.
+        self.steady_now = 0.0  # The steady clock, once a stored notice is locked.
         self.notices: dict[str, NoticeState] = {}
         self.deliveries: dict[str, Delivery] = {}  # All of those notices'.
         self.new_notices: dict[str, NoticeRecord] = {}
@@ -93,14 +94,16 @@ class Change:
         for more in rest:
             found += database.rows(read, more, more)
         rows = list(map(notice_row_from, found))
-        self.now = self.now or (rows[-1].now if rows else database.now())
-        for _, notice, delivery in rows:
+        read_at = rows[-1].now if rows else database.now()
+        self.now = self.now or read_at
+        for _, steady_now, notice, delivery in rows:
+            self.steady_now = steady_now
             self.notices[notice.id] = self._notices_read[notice.id] = notice
             if delivery:
                 self._read[delivery.id] = delivery
                 # The clock has been put back. Any write would hide that, so its waits move first.
-                if delivery.updated_at > rows[-1].now and delivery.status in OPEN:
-                    delivery = lifecycle.shifted(delivery, rows[-1].now - delivery.updated_at)
+                if delivery.updated_at > read_at and delivery.status in OPEN:
+                    delivery = lifecycle.shifted(delivery, read_at - delivery.updated_at)
                 self.deliveries[delivery.id] = delivery
 
     def add_notice(self, notice: NoticeRecord) -> None:

@@ -85,6 +85,7 @@ class NoticeRow(NamedTuple):
     """A row of `notices_with_deliveries`."""
 
     now: float
+    steady_now: float
     notice: NoticeState
     delivery: Delivery | None
 
@@ -94,8 +95,9 @@ def side_by_side(*groups: Sequence[str]) -> list[slice]:
     return [slice(*ends) for ends in pairwise(accumulate(map(len, groups), initial=0))]
 
 
+_STEADY_NOW = "(SELECT seconds FROM steady_clock WHERE id = 1)"
 _ROW_COLUMNS = (
-    ["epoch_now()", "notices.id", "request_id", "notices.status"],
+    ["epoch_now()", _STEADY_NOW, "notices.id", "request_id", "notices.status"],
     [f"notices.{field}" for field in Recipient._fields],
     [f"deliveries.{column}" for column in DELIVERY_COLUMNS],
 )
@@ -112,9 +114,9 @@ def notices_with_deliveries(ids: str) -> Prepared:
 
 
 def notice_row_from(row: Sequence[Any]) -> NoticeRow:
-    now, id, request_id, status = row[_NOTICE]
+    now, steady_now, id, request_id, status = row[_NOTICE]
     notice = NoticeState(id, request_id, NoticeStatus(status), Recipient._make(row[_RECIPIENT]))
-    return NoticeRow(now, notice, delivery_from(row[_DELIVERY]))
+    return NoticeRow(now, steady_now, notice, delivery_from(row[_DELIVERY]))
 
 
 def delivery_from(row: Sequence[Any]) -> Delivery | None:

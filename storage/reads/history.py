@@ -57,7 +57,7 @@ def peek(ids: Collection[str]) -> list[DeliverySnapshot]:
     found = map(notice_row_from, database.rows(_PEEK, list(ids), list(ids)))
     return [
         DeliverySnapshot(delivery, notice, now)
-        for now, notice, delivery in found
+        for now, _, notice, delivery in found
         if delivery and delivery.id in ids
     ]
 
