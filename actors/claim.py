@@ -26,6 +26,7 @@ from storage import conversations, restores
 from storage.alone import together_or_alone
 from storage.change import changing_deliveries, changing_notices
 from storage.conversations import Opening
+from storage.engine import database
 from storage.reads.history import DeliverySnapshot
 
 log = logging.getLogger(__name__)
@@ -74,13 +75,23 @@ class ClaimStage:
         adapters = self.installed.for_deliveries(deliveries)
         routes = find_routes(wave, adapters, self.progress)
         openings = _openings(deliveries, adapters, routes)
+        with database.connected():  # One connection for all of it, as borrowing one has its cost.
+            return self._take_leases(wave, adapters, routes, openings)
+
+    def _take_leases(
+        self,
+        wave: Sequence[DeliverySnapshot],
+        adapters: Adapters,
+        routes: Routes,
+        openings: dict[str, Opening],
+    ) -> list[Claim]:
         opened = conversations.known(openings.values())
         content = contents.of_wave(wave)
         is_restored = restores.noticed_at() is not None
         # No later than the database will have it.
         began_at, clock_gap = time.monotonic(), writes.clock_gap()
         won = []
-        with changing_notices([delivery.notice_id for delivery in deliveries]) as change:
+        with changing_notices([one.notice.id for one in wave]) as change:
             wanted = screen(change, routes, self.installed.setups)
             if is_restored:
                 wanted = not_kept_back(change, wanted)

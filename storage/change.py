@@ -8,7 +8,7 @@ notices' statuses and the counters. That takes the same few statements for one d
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from operator import itemgetter
+from functools import cache
 
 from notices import lifecycle
 from notices.delivery import Delivery, Event
@@ -33,29 +33,6 @@ from storage.records import (
 _INSERT_NOTICES = inserting(Notices, NoticeRecord._fields)
 _INSERT_DELIVERIES = inserting(Deliveries, DELIVERY_COLUMNS)
 
-_FIXED = {
-    "id",
-    "notice_id",
-    "tenant",
-    "channel",
-    "words_id",
-    "first_due_at",
-    "expires_at",
-    "retry_of",
-}
-_MUTABLE = [column for column in DELIVERY_COLUMNS if column not in _FIXED]
-_mutable_values = itemgetter(*map(DELIVERY_COLUMNS.index, _MUTABLE))
-_UPDATE_IF_STILL_AS_READ = OverRows(
-    Deliveries,
-    ("id", "status AS old_status", "ticket AS old_ticket", *_MUTABLE),
-    f"""
-    UPDATE deliveries SET {", ".join(f"{name} = new.{name}" for name in _MUTABLE)}
-    FROM ({{rows}}) AS new
-    WHERE deliveries.id {{keys}} AND deliveries.id = new.id
-      AND deliveries.status || COALESCE(deliveries.ticket, '')
-          = new.old_status || COALESCE(new.old_ticket, '')
-    """,
-)
 _UPDATE_NOTICES = OverRows(
     Notices,
     ("id", "status", "closed_at"),
@@ -204,17 +181,13 @@ class Change:
             *_UPDATE_NOTICES(notice_updates),
             *self.tally.statements(),
         ]
-        rows = [
-            (was.id, was.status, was.ticket, *_mutable_values(delivery_row(new)))
-            for was, new in changed
-        ]
         updated = 0
-        for update in _UPDATE_IF_STILL_AS_READ(rows):
+        for update in _updating_if_still_as_read(changed):
             updated += database.execute(*statements, update).rowcount
             statements = []
         if statements:
             database.execute(*statements)
-        if updated != len(rows):
+        if updated != len(changed):
             raise RuntimeError("a delivery changed without its notice's lock")
 
     def refresh_notices(self) -> list[tuple[str, str, float | None]]:
@@ -234,6 +207,35 @@ class Change:
             elif status is not self._notices_read[id].status:
                 updates.append((id, status.value, closed_at))
         return updates
+
+
+def _updating_if_still_as_read(changed: list[tuple[Delivery, Delivery]]) -> list[Statement]:
+    """Carries only the columns that differ somewhere, which for most moves are few."""
+    before = zip(*(delivery_row(was) for was, _ in changed), strict=True)
+    after = zip(*(delivery_row(new) for _, new in changed), strict=True)
+    differing = {
+        name: new_values
+        for name, old_values, new_values in zip(DELIVERY_COLUMNS, before, after, strict=False)
+        if new_values != old_values or name == "updated_at"
+    }
+    as_read = [(was.id, was.status, was.ticket) for was, _ in changed]
+    news = zip(*differing.values(), strict=True)
+    return _update_of(*differing)([(*key, *new) for key, new in zip(as_read, news, strict=True)])
+
+
+@cache
+def _update_of(*columns: str) -> OverRows:
+    return OverRows(
+        Deliveries,
+        ("id", "status AS old_status", "ticket AS old_ticket", *columns),
+        f"""
+        UPDATE deliveries SET {", ".join(f"{name} = new.{name}" for name in columns)}
+        FROM ({{rows}}) AS new
+        WHERE deliveries.id {{keys}} AND deliveries.id = new.id
+          AND deliveries.status || COALESCE(deliveries.ticket, '')
+              = new.old_status || COALESCE(new.old_ticket, '')
+        """,
+    )
 
 
 @contextmanager
