@@ -83,7 +83,8 @@ class SlackAdapter(Adapter):
             "unfurl_media": False,
         }
         try:
-            data, _ = self._call("chat.postMessage", attempt.deadline, json=post)
+            client = client_for(self._base_url)
+            data = client.post_message(self._workspace.token, post, attempt.deadline)
         except CallFailed as failure:
             return failure.outcome
         ts, echo = data.get("ts"), data.get("message")

@@ -1,6 +1,7 @@
 """slack_sdk's client on our transport, with every failure sorted into an outcome."""
 
 import copy
+import json
 import logging
 from collections.abc import Callable
 from typing import Any
@@ -34,10 +35,7 @@ class SlackClient(WebClient):
     ) -> tuple[dict[str, Any], Response]:
         """Returns an answer that says `ok`, or raises `CallFailed`."""
         client = copy.copy(self)  # Threads share the connections, and nothing else.
-        try:
-            client.token, client._deadline = token(), deadline
-        except SetupError:
-            raise CallFailed(Outcome(Kind.BLOCKED, "unreadable_token")) from None
+        client.token, client._deadline = _read(token), deadline
         try:
             data: Any = client.api_call(method, **request).data
         except CallFailed:
@@ -47,9 +45,24 @@ class SlackClient(WebClient):
             if client._response is None:
                 raise
         assert client._response is not None
-        if client._response.status == 200 and isinstance(data, dict) and data.get("ok") is True:
-            return data, client._response
-        raise CallFailed(_outcome(client._response, data))
+        return _if_ok(client._response, data), client._response
+
+    def post_message(
+        self, token: Callable[[], str], post: dict[str, Any], deadline: float
+    ) -> dict[str, Any]:
+        """As `call`, but straight on the transport: the SDK's layers cost a tenth of a delivery."""
+        headers = {
+            **self.headers,
+            "Authorization": f"Bearer {_read(token)}",
+            "Content-Type": "application/json;charset=utf-8",
+        }
+        body = json.dumps(post).encode()
+        response = self._transport.request("POST", "chat.postMessage", headers, body, deadline)
+        try:
+            data = json.loads(response.body.decode(errors="replace"))
+        except (ValueError, RecursionError):
+            data = None
+        return _if_ok(response, data)
 
     def _perform_urllib_http_request_internal(self, url: str, req: Request) -> dict[str, Any]:
         body = req.data if isinstance(req.data, bytes) else b""
@@ -58,6 +71,19 @@ class SlackClient(WebClient):
         self._response = response
         text = response.body.decode(errors="replace")
         return {"status": response.status, "headers": response.headers, "body": text}
+
+
+def _read(token: Callable[[], str]) -> str:
+    try:
+        return token()
+    except SetupError:
+        raise CallFailed(Outcome(Kind.BLOCKED, "unreadable_token")) from None
+
+
+def _if_ok(response: Response, data: Any) -> dict[str, Any]:
+    if response.status == 200 and isinstance(data, dict) and data.get("ok") is True:
+        return data
+    raise CallFailed(_outcome(response, data))
 
 
 def _outcome(response: Response, data: Any) -> Outcome:
