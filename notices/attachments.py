@@ -16,7 +16,9 @@ from notices.words import Attachment
 MAX_ATTACHMENTS = 20
 
 _TOKEN = r"[A-Za-z0-9][A-Za-z0-9!#$&^_.+-]{0,126}"
-_CONTENT_TYPE = rf'{_TOKEN}/{_TOKEN}( *; *{_TOKEN}=({_TOKEN}|"{_TOKEN}"))*'
+MEDIA_TYPE = f"{_TOKEN}/{_TOKEN}"
+MEDIA_PARAMETER = f'{_TOKEN}=(?:{_TOKEN}|"{_TOKEN}")'
+_CONTENT_TYPE = f"{MEDIA_TYPE}( *; *{MEDIA_PARAMETER})*"
 
 
 def _filename(given: str) -> str:

@@ -42,4 +42,4 @@ def _was_made(attempt: str, channel: Channel) -> bool:
     is_from_a_backup = first_reason(delivery) == RESTORED or restores.kept_back_among([delivery.id])
     if delivery.attempt_id == attempt or is_from_a_backup:
         return True
-    return any(event.attempt == attempt for event in history.events_of([delivery.id])[delivery.id])
+    return any(event.attempt == attempt for event in history.events(delivery.id))

@@ -56,7 +56,7 @@ def _is_overtaken(ended: Delivery, report: Report, attempt: str | None) -> bool:
         return False
     return any(
         event.identity and event.attempt == attempt and event.kind == Status.FAILED
-        for event in history.events_of([ended.id])[ended.id]
+        for event in history.events(ended.id)
     )
 
 

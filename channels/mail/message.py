@@ -10,9 +10,9 @@ from email.utils import format_datetime
 from channels.adapter import Mail
 from channels.mail.addresses import Mailbox
 from channels.mail.headers import FOLD, disposition, mailbox, subject, verbatim
+from notices.attachments import MEDIA_PARAMETER, MEDIA_TYPE
 from notices.words import Attachment
 
-_TOKEN = r"[A-Za-z0-9][A-Za-z0-9!#$&^_.+-]{0,126}"
 # These may not be sent in base64, and nothing else keeps every byte.
 _CONTAINERS = ("message/", "multipart/")
 
@@ -77,9 +77,7 @@ def _part(header_lines: Sequence[str], encoded: bytes) -> str:
 def _content_type(given: str) -> str:
     """Keeps the plain parameters, such as a text's `charset` and an invitation's `method`."""
     media_type, *parameters = (piece.strip() for piece in given.split(";"))
-    if not re.fullmatch(f"{_TOKEN}/{_TOKEN}", media_type) or media_type.lower().startswith(
-        _CONTAINERS
-    ):
+    if not re.fullmatch(MEDIA_TYPE, media_type) or media_type.lower().startswith(_CONTAINERS):
         return "application/octet-stream"
-    plain = re.compile(f'{_TOKEN}=(?:{_TOKEN}|"{_TOKEN}")')
+    plain = re.compile(MEDIA_PARAMETER)
     return f";{FOLD}".join([media_type, *filter(plain.fullmatch, parameters)])
