@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from channels.installed import InstalledChannels
-from notices.channel import BROKER_QUEUES, QUEUE_OF
+from notices.channel import QUEUE_OF, UNBROKERED
 from notices.flow import Connection, Flow, Pause, is_paused
 from storage.queue import connections, pauses
 from storage.queue.backlog import Backlog, WorkRow
@@ -12,9 +12,7 @@ from storage.queue.work import LAST_TICKETS
 
 _FLOWS_PER_READ = 16
 # A broker's queue also carries last tickets, which no pace or hold keeps back.
-_ONLY_CHANNEL = {
-    queue: channel for channel, queue in QUEUE_OF.items() if queue not in BROKER_QUEUES
-}
+_ONLY_CHANNEL = {QUEUE_OF[channel]: channel for channel in UNBROKERED}
 
 
 class Choice(NamedTuple):

@@ -74,6 +74,7 @@ BROKER_QUEUES = ("chat", "text")
 # Each worker takes the work of any other queue from the database itself.
 QUEUES = (*BROKER_QUEUES, "mail")
 QUEUE_OF = {channel: traits.queue for channel, traits in TRAITS.items() if traits.queue}
+UNBROKERED = [channel for channel, queue in QUEUE_OF.items() if queue not in BROKER_QUEUES]
 [INBOX] = [channel for channel, traits in TRAITS.items() if traits.is_inbox]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from notices.backoff import MAX_ATTEMPTS, retry_wait
-from notices.channel import BROKER_QUEUES, INBOX, TRAITS, Channel
+from notices.channel import INBOX, TRAITS, UNBROKERED, Channel
 from notices.delivery import (
     ANOTHER_TRY,
     EXHAUSTED,
@@ -287,7 +287,7 @@ def settled(
 def _exhausted(delivery: Delivery) -> Delivery:
     failed = moved(delivery, Status.FAILED, EXHAUSTED)
     # This last ticket's item is what the gate rejects into the broker's dead-letter queue.
-    is_owed_a_letter = TRAITS[delivery.channel].queue in BROKER_QUEUES
+    is_owed_a_letter = delivery.channel not in UNBROKERED
     return failed._replace(ticket=new_id("tkt")) if is_owed_a_letter else failed
 
 

@@ -3,14 +3,14 @@
 They wait for an operator just as dead letters do: until they are retried, purged or cleared.
 """
 
-from notices.channel import BROKER_QUEUES, QUEUE_OF, Channel
+from notices.channel import QUEUE_OF, UNBROKERED, Channel
 from notices.delivery import EXHAUSTED
 from storage import last_times
 from storage.engine import database
 from storage.queue.dead_letters import DeadLetter
 from storage.reads.search import UNRETRIED
 
-_CHANNELS = [channel.value for channel, queue in QUEUE_OF.items() if queue not in BROKER_QUEUES]
+_CHANNELS = [channel.value for channel in UNBROKERED]
 _CLEARED = "exhausted_cleared"
 # `updated_at` only spares the look at the events: anything that happens later moves it too.
 # The channel is written so that its index, which holds all its history, is not used.
