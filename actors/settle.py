@@ -117,7 +117,10 @@ def _apply(change: Change, call: Call, settings: DeliverySettings) -> Call:
         kind=kind, at=change.now, detail=outcome.code, attempt=attempt, outcome=outcome.kind
     )
     spent_no_attempt = delivery.attempts < was.attempts and delivery.status is Status.QUEUED
-    (change.save_probe if spent_no_attempt else change.save_with)(delivery, event)
+    if spent_no_attempt:
+        change.save_probe(delivery, event)
+    else:
+        change.save_with(delivery, event)
     if outcome.kind is Kind.ACCEPTED and was.status in FINAL:
         take_late_acceptance(change, was, outcome, settings)
     if outcome.kind is not Kind.UNSTARTED:

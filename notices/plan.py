@@ -45,10 +45,12 @@ def plan(request: Request, types: Mapping[str, NoticeType], reach: Reach, render
         for recipient in request.recipients()
     }
     draft = Draft(notice_type, request.data)
-    words = {
-        channel: (plain_words if _has_no_use_for_parts(channel, routes) else render)(draft, channel)
-        for channel in notice_type.channels
-    }
+    words = {}
+    for channel in notice_type.channels:
+        if _has_no_use_for_parts(channel, routes):
+            words[channel] = plain_words(draft, channel)
+        else:
+            words[channel] = render(draft, channel)
     return Plan(request=request, type=notice_type, words=words, routes=routes)
 
 

@@ -136,7 +136,10 @@ def _ask_later(
 
     reason = answer.code if answer else delivery.reason
     later = lifecycle.still_in_doubt(delivery, reason, reading.account_of(attempt))
-    later = (lifecycle.revisited if round.was_asked else lifecycle.to_revisit)(later, next_at)
+    if round.was_asked:
+        later = lifecycle.revisited(later, next_at)
+    else:
+        later = lifecycle.to_revisit(later, next_at)
     if reason == delivery.reason:
         change.save(later)
     else:
