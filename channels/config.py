@@ -9,7 +9,8 @@ from channels.catalog import ChannelTables
 from channels.mail.notice_types import with_mail_settings
 from notices.documents import NOT_UTF8
 from notices.errors import SetupError
-from notices.settings import DeliverySettings, HttpSettings, MetricsSettings, NoticeType
+from notices.notice_type import NoticeType
+from notices.settings import DeliverySettings, HttpSettings, MetricsSettings, PeopleSettings
 from notices.validation import Name, Strict, field_path, first_problem
 
 
@@ -17,6 +18,7 @@ class Settings(Strict):
     delivery: DeliverySettings = Field(default_factory=DeliverySettings)
     http: HttpSettings = Field(default_factory=HttpSettings)
     metrics: MetricsSettings = Field(default_factory=MetricsSettings)
+    people: PeopleSettings = Field(default_factory=PeopleSettings)
     channels: ChannelTables = Field(default_factory=ChannelTables)
     types: dict[Name, NoticeType] = Field(default_factory=dict)
 

@@ -42,6 +42,7 @@ class Delivery(TypedDict):
     recipient: Person | Room
     expires_at: Timestamp | None
     updated_at: Timestamp
+    segments: Annotated[int | None, Field(description="The SMS segments that a text takes.")]
 
 
 class Event(TypedDict):

@@ -74,11 +74,12 @@ def _look_for_a_restore() -> None:
 
 def _plans(service: Service, requests: Sequence[Request]) -> list[Plan | Refusal]:
     adapters = service.installed.for_tenants({request.tenant for request in requests})
+    types, defaults = service.settings.types, service.settings.people
     plans: list[Plan | Refusal] = []
     for request in requests:
         try:
             tenant_names.require_storable(request.tenant)
-            plans.append(plan(request, service.settings.types, adapters.reach, catalog.render))
+            plans.append(plan(request, types, defaults, adapters.reach, catalog.render))
         except Refusal as refusal:
             plans.append(refusal)
     return plans
@@ -98,8 +99,8 @@ def _warn_of_skips(plans: list[Plan]) -> None:
     causes = {
         (channel, resolution.reason): one.request.tenant
         for one in plans
-        for resolutions in one.routes.values()
-        for channel, resolution in resolutions.items()
+        for notice in one.notices
+        for channel, resolution in notice.resolutions.items()
         if resolution.reason in _SET_UP_FAULTS
     }
     for (channel, reason), tenant in causes.items():

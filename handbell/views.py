@@ -79,6 +79,7 @@ def delivery_view(entry: Entry) -> answers.Delivery:
         "recipient": _recipient_view(notice),
         "expires_at": timestamp(delivery.expires_at),
         "updated_at": timestamp(delivery.updated_at),
+        "segments": delivery.segments,
     }
 
 

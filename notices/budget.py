@@ -5,7 +5,7 @@ from contextvars import ContextVar
 from time import monotonic, thread_time
 from typing import Any
 
-from notices.errors import Refusal
+from notices.errors import OverBudget, Refusal
 from notices.words import MAX_PARTS_BYTES
 
 MAX_SECONDS = 0.75
@@ -48,7 +48,7 @@ class Budget:
         if self._deadline is None:
             self._deadline = thread_time() + MAX_SECONDS
         elif thread_time() > self._deadline:
-            raise Refusal(_TOO_SLOW)
+            raise OverBudget(_TOO_SLOW)
         self._next_glance = monotonic() + _GLANCE_SECONDS
 
     def allow(self, size: float) -> None:

@@ -71,6 +71,7 @@ class Delivery(NamedTuple):
     waits_for: str | None = None  # RATE_LIMIT or ANOTHER_TRY.
     declined_by: str | None = None  # The digests of the configs that could not route it.
     when_unsure: str = WAIT  # Or SEND_AGAIN, as its type said; which becomes SENT_AGAIN.
+    segments: int | None = None  # What a text is billed as.
 
     @property
     def latest_attempt(self) -> AttemptRecord:

@@ -21,6 +21,10 @@ class TooLarge(Refusal):
     pass
 
 
+class OverBudget(Refusal):
+    """Rendering the request as a whole takes too much."""
+
+
 class Conflict(Refusal):
     """The input is well formed, but what is stored rules it out."""
 

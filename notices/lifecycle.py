@@ -30,7 +30,13 @@ _HANDOVER_SECONDS = 0.5
 
 
 def routed(
-    plan: Plan, notice_id: str, channel: Channel, resolution: Resolution, words_id: str, now: float
+    plan: Plan,
+    notice_id: str,
+    channel: Channel,
+    resolution: Resolution,
+    words_id: str,
+    segments: int | None,
+    now: float,
 ) -> Delivery:
     """A new delivery, as intake stores it."""
     status = Status.DELIVERED if channel is INBOX else Status.QUEUED
@@ -43,6 +49,7 @@ def routed(
         tenant=plan.request.tenant,
         channel=channel,
         words_id=words_id,
+        segments=segments,
         first_due_at=due_at,
         expires_at=plan.expires_at(now),
         retry_of=None,
@@ -147,6 +154,7 @@ def retried(old: Delivery, route: Route, operator: str, now: float) -> Delivery:
         tenant=old.tenant,
         channel=old.channel,
         words_id=old.words_id,
+        segments=old.segments,
         first_due_at=due_at,
         expires_at=old.expires_at,
         retry_of=old.id,

@@ -5,19 +5,26 @@ from typing import NamedTuple
 
 from notices.channel import TRAITS, Channel
 from notices.errors import Refusal
-from notices.rendering import Draft, Render, plain_words
+from notices.notice_type import NoticeType
+from notices.rendering import Render, plain_words
 from notices.request import Recipient, Request
 from notices.routing import Reach, Resolution, Verdict, route
-from notices.settings import NoticeType
+from notices.settings import PeopleSettings
 from notices.validation import quoted, suggestion
 from notices.words import Words
+from notices.writing import Writer
+
+
+class PlannedNotice(NamedTuple):
+    recipient: Recipient
+    resolutions: dict[Channel, Resolution]
+    words: dict[Channel, Words]  # For each channel that gets a delivery.
 
 
 class Plan(NamedTuple):
     request: Request
     type: NoticeType
-    words: dict[Channel, Words]
-    routes: dict[Recipient, dict[Channel, Resolution]]
+    notices: list[PlannedNotice]
 
     def due_at(self, now: float) -> float:
         return max(now, self.request.send_at.timestamp()) if self.request.send_at else now
@@ -29,7 +36,13 @@ class Plan(NamedTuple):
         return seconds and self.due_at(now) + seconds
 
 
-def plan(request: Request, types: Mapping[str, NoticeType], reach: Reach, render: Render) -> Plan:
+def plan(
+    request: Request,
+    types: Mapping[str, NoticeType],
+    defaults: PeopleSettings,
+    reach: Reach,
+    render: Render,
+) -> Plan:
     notice_type = types.get(request.type)
     if notice_type is None:
         remedy = "define it under [types] in the config"
@@ -40,27 +53,24 @@ def plan(request: Request, types: Mapping[str, NoticeType], reach: Reach, render
     if request.attachments and not any(TRAITS[one].has_parts for one in notice_type.channels):
         carriers = " or ".join(channel for channel in Channel if TRAITS[channel].has_parts)
         raise Refusal(f"attachments: only {carriers} carries them, and the type does not offer it")
-    routes = {
-        recipient: route(notice_type.channels, request.tenant, recipient, reach)
-        for recipient in request.recipients()
-    }
-    draft = Draft(notice_type, request.data)
-    words = {}
-    for channel in notice_type.channels:
-        if _has_no_use_for_parts(channel, routes):
-            words[channel] = plain_words(draft, channel)
-        else:
-            words[channel] = render(draft, channel)
-    return Plan(request=request, type=notice_type, words=words, routes=routes)
+    listed = request.listed()
+    routes = [route(notice_type.channels, request.tenant, one.recipient, reach) for one in listed]
+    writer = Writer(notice_type, request.data, defaults, listed)
+    notices = []
+    for one, resolutions in zip(listed, routes, strict=True):
+        words = {}
+        for channel in notice_type.channels:
+            if resolutions[channel].resolution is Verdict.UNSUPPORTED:
+                continue
+            is_plain = _has_no_use_for_parts(channel, one.recipient, resolutions[channel])
+            words[channel] = writer.words(one, channel, plain_words if is_plain else render)
+        notices.append(PlannedNotice(one.recipient, resolutions, words))
+    return Plan(request=request, type=notice_type, notices=notices)
 
 
-def _has_no_use_for_parts(
-    channel: Channel, routes: dict[Recipient, dict[Channel, Resolution]]
-) -> bool:
+def _has_no_use_for_parts(channel: Channel, recipient: Recipient, resolution: Resolution) -> bool:
     """Parts are large, and can refuse a request. With no address, not even a retry sends them."""
     traits = TRAITS[channel]
-    return traits.has_parts and not any(
-        resolutions[channel].resolution is Verdict.SELECTED
-        or (traits.address and getattr(recipient, traits.address))
-        for recipient, resolutions in routes.items()
-    )
+    if not traits.has_parts or resolution.resolution is Verdict.SELECTED:
+        return False
+    return not (traits.address and getattr(recipient, traits.address))

@@ -1,4 +1,4 @@
-"""Runs a type's templates for one request. Each channel makes its own words of the results."""
+"""Runs a type's templates on a recipient's data. Each channel makes its words of the results."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -8,7 +8,8 @@ from notices.channel import Channel
 from notices.documents import is_storable
 from notices.errors import Refusal
 from notices.links import notice_url
-from notices.settings import NoticeType
+from notices.locales import Conventions
+from notices.notice_type import Wording
 from notices.shorten import LINKS, MARK, shorten
 from notices.templates import Rendered, run_template
 from notices.words import MAX_PAYLOAD_BYTES, Words
@@ -20,13 +21,25 @@ _NOTHING = Rendered([], "")
 
 
 class Draft:
-    """One request's templates. Channels share their results, and all share one budget."""
+    """The templates for recipients who get the same words. Channels share their results."""
 
-    def __init__(self, notice_type: NoticeType, data: Mapping[str, Any]) -> None:
-        self.type = notice_type
+    def __init__(
+        self,
+        wording: Wording,
+        data: Mapping[str, Any],
+        conventions: Conventions | None = None,
+        budget: Budget | None = None,
+    ) -> None:
+        self.wording = wording
         self._data = data
-        self._budget = Budget()
+        self._conventions = conventions or Conventions()
+        self._budget = budget or Budget()
         self._rendered: dict[str, Rendered] = {}
+
+    def within(self, alphabet: frozenset[str]) -> "Draft":
+        """The same, with its dates and numbers written in these characters alone."""
+        conventions = self._conventions._replace(alphabet=alphabet)
+        return Draft(self.wording, self._data, conventions, self._budget)
 
     def run(self, source: str | None) -> Rendered:
         if not source:
@@ -45,19 +58,21 @@ class Draft:
         return self._run(source, MAX_PRINTED_WHOLE, is_html)
 
     def url(self) -> str | None:
-        if not self.type.url:
+        if not self.wording.url:
             return None
-        rendered = self.run(self.type.url)
+        rendered = self.run(self.wording.url)
         return None if rendered.is_cut else notice_url(rendered.plain)
 
     def title_and_body(self, channel: Channel) -> tuple[Rendered, Rendered]:
-        title, body = self.run(self.type.title), self.run(self.type.body_for(channel))
+        title, body = self.run(self.wording.title), self.run(self.wording.body_for(channel))
         if not title.plain and not body.plain:
             raise Refusal(EMPTY_MESSAGE)
         return title, body
 
     def _run(self, source: str, room_to_print: int, is_html: bool = False) -> Rendered:
-        rendered = run_template(source, self._data, self._budget, room_to_print, is_html)
+        rendered = run_template(
+            source, self._data, self._conventions, self._budget, room_to_print, is_html
+        )
         if not is_storable(rendered.plain):
             raise Refusal("data: the template renders a lone surrogate")
         return rendered

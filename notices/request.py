@@ -17,6 +17,7 @@ from pydantic import (
 from notices.attachments import MAX_ATTACHMENTS, GivenAttachment
 from notices.documents import load_json
 from notices.errors import Forbidden, Refusal
+from notices.locales import LocaleName, ZoneName
 from notices.validation import Name, Strict, first_problem
 
 MAX_RECIPIENTS = 1000
@@ -30,9 +31,19 @@ class Recipient(NamedTuple):
     slack_user: str | None = None
     email: str | None = None
     display_name: str | None = None  # `name` is the id.
+    locale: str | None = None
+    timezone: str | None = None
 
     def __repr__(self) -> str:
         return f"<Recipient {self.kind}>"
+
+
+class Listed(NamedTuple):
+    """A recipient, with what a request says for them alone."""
+
+    position: int  # In `to`.
+    recipient: Recipient
+    data: dict[str, Any]
 
 
 def parse_moment(given: Any) -> datetime:
@@ -60,6 +71,9 @@ class To(Strict):
     slack_user: Address | None = None
     email: Annotated[str, StringConstraints(max_length=1000)] | None = None
     name: Annotated[str, StringConstraints(max_length=200)] | None = None
+    locale: LocaleName | None = None
+    timezone: ZoneName | None = None
+    data: dict[str, Any] | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -75,6 +89,10 @@ class To(Strict):
         if self.room and (self.phone or self.slack_user or self.email or self.name):
             raise ValueError("a room takes no phone or slack_user, and no email or name")
         return self
+
+    @property
+    def who(self) -> tuple[str, str]:
+        return ("room", self.room) if self.room else ("person", self.person or "")
 
 
 class Request(Strict):
@@ -112,18 +130,36 @@ class Request(Strict):
             raise ValueError("expires_at: must be later than send_at")
         return self
 
-    def recipients(self) -> list[Recipient]:
+    @model_validator(mode="after")
+    def _says_one_thing_to_each(self) -> Self:
+        if len(self.to) == len({to.who for to in self.to}):
+            return self
+        first: dict[tuple[tuple[str, str], str], Any] = {}
+        for position, to in enumerate(self.to):
+            for field in ("locale", "timezone", "data"):
+                given = getattr(to, field)
+                if given and first.setdefault((to.who, field), given) != given:
+                    cause = "differs from what an earlier entry gives for the same recipient"
+                    raise ValueError(f"to[{position}].{field}: {cause}")
+        return self
+
+    def listed(self) -> list[Listed]:
         """Each once. Where one is listed twice, the first address of each sort counts."""
-        found: dict[tuple[str, str], Recipient] = {}
-        for to in self.to:
-            who = ("room", to.room) if to.room else ("person", to.person or "")
-            earlier = found.get(who) or Recipient(*who)
-            found[who] = earlier._replace(
+        found: dict[tuple[str, str], Listed] = {}
+        for position, to in enumerate(self.to):
+            kind, name = who = to.who
+            position, earlier, data = found.get(who) or Listed(position, Recipient(*who), {})
+            recipient = Recipient(
+                kind=kind,
+                name=name,
                 phone=earlier.phone or to.phone or None,
                 slack_user=earlier.slack_user or to.slack_user or None,
                 email=earlier.email or to.email or None,
                 display_name=earlier.display_name or to.name or None,
+                locale=earlier.locale or to.locale,
+                timezone=earlier.timezone or to.timezone,
             )
+            found[who] = Listed(position, recipient, to.data or data)
         return list(found.values())
 
     def fingerprint(self) -> str:
@@ -136,9 +172,15 @@ class Request(Strict):
         recipients = [
             _with_named(
                 [one.kind, one.name, one.phone, one.slack_user],
-                named={"email": one.email, "name": one.display_name},
+                named={
+                    "email": one.email,
+                    "name": one.display_name,
+                    "locale": one.locale,
+                    "timezone": one.timezone,
+                    "data": data,
+                },
             )
-            for one in sorted(self.recipients(), key=lambda one: (one.kind, one.name))
+            for _, one, data in sorted(self.listed(), key=lambda listed: listed.recipient[:2])
         ]
         content = _with_named(
             [self.type, recipients, self.data, self.topic, times],

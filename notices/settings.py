@@ -1,8 +1,7 @@
-"""What handbell.toml can say, but for the tables that each channel declares."""
+"""What handbell.toml can say, but for its types and the tables that each channel declares."""
 
 import re
-from types import MappingProxyType
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -10,12 +9,11 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    field_validator,
     model_validator,
 )
 
 from notices.channel import Channel
-from notices.templates import compile_template
+from notices.locales import LocaleName, ZoneName
 from notices.validation import Name, Strict, quoted, suggestion
 
 TEN_YEARS = 10 * 365 * 86400
@@ -56,18 +54,6 @@ def _url(given: str) -> str:
     return given
 
 
-def _template(source: str) -> str:
-    compile_template(source, is_html=False)
-    return source
-
-
-def _html_template(source: str) -> str:
-    if re.fullmatch(r"[\w./\\ -]+\.(html?|j2|jinja2?)", source.strip(), re.IGNORECASE):
-        raise ValueError("must be the HTML itself; to name a file, use html_file")
-    compile_template(source, is_html=True)
-    return source
-
-
 def _channel(given: Any) -> Channel:
     if given not in list(Channel):
         hint = suggestion(str(given), (channel.value for channel in Channel))
@@ -79,8 +65,6 @@ def _channel(given: Any) -> Channel:
 Seconds = Annotated[float, Field(gt=0, le=TEN_YEARS)]
 Address = Annotated[Listen, BeforeValidator(_listen)]
 Url = Annotated[str, AfterValidator(_url)]
-Template = Annotated[str, AfterValidator(_template)]
-HtmlTemplate = Annotated[str, AfterValidator(_html_template)]
 ChannelName = Annotated[Channel, BeforeValidator(_channel)]
 Variable = Annotated[
     str, shaped(r"[A-Za-z_]\w*", "must be the name of an environment variable, not the secret")
@@ -120,33 +104,8 @@ class PluginSettings(Strict):
     adapter: Name
 
 
-class NoticeType(Strict):
-    meant_by = MappingProxyType({"subject": "title"})
+class PeopleSettings(Strict):
+    """For recipients who have none of their own."""
 
-    channels: list[ChannelName] = Field(min_length=1)
-    title: Template | None = None
-    body: Template
-    bodies: dict[ChannelName, Template] = Field(default_factory=dict)
-    url: Template | None = None
-    html: HtmlTemplate | None = None
-    html_file: Name | None = None  # Its text is put in `html` when the config is read.
-    from_name: Template | None = None
-    reply_to: Template | None = None
-    footer: Template | None = None
-    expires_after_seconds: Seconds | None = None
-    when_unsure: Literal["wait", "send_again"] = "wait"
-
-    def body_for(self, channel: Channel) -> str:
-        return self.bodies.get(channel, self.body)
-
-    @field_validator("channels")
-    @classmethod
-    def _each_once(cls, channels: list[Channel]) -> list[Channel]:
-        return list(dict.fromkeys(channels))
-
-    @model_validator(mode="after")
-    def _offers_each_body(self) -> Self:
-        for channel in self.bodies:
-            if channel not in self.channels:
-                raise ValueError(f"bodies.{channel} is never used; add {channel} to channels")
-        return self
+    locale: LocaleName = "en"
+    timezone: ZoneName | None = None

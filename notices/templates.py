@@ -12,6 +12,7 @@ from notices import checkpoints
 from notices.budget import ITEM_SIZE, MAX_PRINTED, Budget, current_budget
 from notices.documents import is_storable
 from notices.errors import Refusal
+from notices.locales import Conventions
 from notices.sandbox import Sandbox
 
 # Requests cannot hold NUL, so it can fence off every value that a template prints.
@@ -104,6 +105,7 @@ def compile_template(source: str, *, is_html: bool = False) -> Template:
 def run_template(
     source: str,
     data: Mapping[str, Any],
+    conventions: Conventions,
     budget: Budget,
     room_to_print: int = MAX_PRINTED,
     is_html: bool = False,

@@ -24,7 +24,15 @@ class Words(NamedTuple):
     body: str
     url: str | None = None
     parts: Parts | None = None  # With these, the title and the body are only their beginning.
+    literal: str | None = None  # Which of the body's marks came from data, as its channel notes it.
+    segments: int | None = None  # What it is billed as. Stored with each delivery.
     shortened: bool = False  # Told in the delivery's events, and not stored with the words.
+
+    def size(self) -> int:
+        """In bytes, as stored."""
+        parts = vars(self.parts).values() if self.parts else ()
+        texts = (self.title, self.body, self.url, self.literal, *parts)
+        return sum(len(text.encode()) for text in texts if text)
 
     def __repr__(self) -> str:
         return "<Words>"

@@ -11,7 +11,7 @@ from notices import lifecycle
 from notices.channel import INBOX
 from notices.delivery import Delivery, Event
 from notices.ids import new_id
-from notices.plan import Plan
+from notices.plan import Plan, PlannedNotice
 from notices.request import Recipient, Request
 from notices.routing import Verdict
 from notices.status import NoticeStatus
@@ -85,16 +85,18 @@ def _insert_requests(records: list[RequestRecord]) -> set[str]:
 
 
 def _add(change: Change, new_words: NewWords, request: RequestRecord, plan: Plan) -> None:
-    ids: dict[Words, str] = {}  # Channels that say the same share a row.
-    for recipient, resolutions in plan.routes.items():
-        notice = _notice_record(request, plan, recipient)
+    ids: dict[Words, str] = {}  # Deliveries that say the same share a row.
+    for planned in plan.notices:
+        notice = _notice_record(request, plan, planned)
         change.add_notice(notice)
-        for channel, resolution in resolutions.items():
+        for channel, resolution in planned.resolutions.items():
             if resolution.resolution is Verdict.UNSUPPORTED:
                 continue
-            words = plan.words[channel]
+            words = planned.words[channel]
             words_id = ids.setdefault(words, f"{request.id}.{len(ids)}")
-            delivery = lifecycle.routed(plan, notice.id, channel, resolution, words_id, change.now)
+            delivery = lifecycle.routed(
+                plan, notice.id, channel, resolution, words_id, words.segments, change.now
+            )
             explanation = resolution.explanation
             change.save_with(delivery, Event(delivery.status.value, change.now, explanation))
             if words.shortened:
@@ -104,8 +106,8 @@ def _add(change: Change, new_words: NewWords, request: RequestRecord, plan: Plan
         new_words.attach(request.id, [one.attachment() for one in plan.request.attachments])
 
 
-def _notice_record(request: RequestRecord, plan: Plan, recipient: Recipient) -> NoticeRecord:
-    resolutions = plan.routes[recipient]
+def _notice_record(request: RequestRecord, plan: Plan, planned: PlannedNotice) -> NoticeRecord:
+    recipient, resolutions = planned.recipient, planned.resolutions
     routing = [
         (channel, one.resolution, one.reason, one.explanation)
         for channel, one in resolutions.items()

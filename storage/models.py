@@ -39,6 +39,8 @@ class Notices(Table):
     slack_user = TextField(null=True)
     email = TextField(null=True)
     display_name = TextField(null=True)
+    locale = TextField(null=True)
+    timezone = TextField(null=True)
     topic_key = TextField(null=True)  # A digest of the tenant, the topic and the recipient.
     channels = TextField()  # JSON: each channel's resolution, reason and explanation.
     status = TextField()
@@ -84,6 +86,7 @@ class Deliveries(Table):
     awaits_go_ahead = BooleanField(null=True)
     doubted_at = DoubleField(null=True)
     when_unsure = TextField()
+    segments = IntegerField(null=True)
 
 
 class Words(Table):
@@ -94,6 +97,7 @@ class Words(Table):
     title = TextField(null=True)
     body = TextField()
     url = TextField(null=True)
+    literal = TextField(null=True)
 
 
 class Parts(Table):

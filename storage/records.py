@@ -48,6 +48,8 @@ class NoticeRecord(NamedTuple):
     slack_user: str | None
     email: str | None
     display_name: str | None
+    locale: str | None
+    timezone: str | None
     topic_key: str | None
     channels: str
     status: str

@@ -11,13 +11,13 @@ from storage.engine.sql import inserting
 from storage.engine.statement import Prepared, Statement
 
 _PARTS = [field.name for field in fields(Parts)]
-_INSERT_WORDS = inserting(models.Words, ("id", "request_id", "title", "body", "url"))
+_INSERT_WORDS = inserting(models.Words, ("id", "request_id", "title", "body", "url", "literal"))
 _INSERT_PARTS = inserting(models.Parts, ("words_id", *_PARTS))
 _INSERT_ATTACHMENT = """
     INSERT INTO attachments (request_id, number, filename, content_type, content)
     VALUES (?, ?, ?, ?, ?)
 """
-_WORDS = Prepared("SELECT id, title, body, url FROM words WHERE id = ANY(?)")
+_WORDS = Prepared("SELECT id, title, body, url, literal FROM words WHERE id = ANY(?)")
 _PARTS_OF = Prepared(f"SELECT words_id, {', '.join(_PARTS)} FROM parts WHERE words_id = ANY(?)")
 _ATTACHMENTS = Prepared("""
     SELECT request_id, filename, content_type, content FROM attachments
@@ -35,7 +35,7 @@ class NewWords:
 
     def add(self, request_id: str, by_id: Mapping[str, Words]) -> None:
         for id, words in by_id.items():
-            self._words.append((id, request_id, words.title, words.body, words.url))
+            self._words.append((id, request_id, words.title, words.body, words.url, words.literal))
             if words.parts:
                 self._parts.append((id, *astuple(words.parts)))
 
@@ -53,8 +53,8 @@ def read(ids: Collection[str], with_parts: bool = False) -> dict[str, Words]:
     found = database.rows(_PARTS_OF, list(ids)) if with_parts else []
     parts = {id: Parts(**dict(zip(_PARTS, rest, strict=True))) for id, *rest in found}
     return {
-        id: Words(title=title, body=body, url=url, parts=parts.get(id))
-        for id, title, body, url in database.rows(_WORDS, list(ids))
+        id: Words(title=title, body=body, url=url, literal=literal, parts=parts.get(id))
+        for id, title, body, url, literal in database.rows(_WORDS, list(ids))
     }
 
 

@@ -1,34 +1,49 @@
 """Checks the settings of a `[types.NAME]` table that only mail uses."""
 
 from pathlib import Path
+from typing import TypeVar
 
 from channels.mail.addresses import parse_mailbox
 from notices.channel import Channel
 from notices.documents import NOT_UTF8
-from notices.settings import NoticeType
+from notices.notice_type import NoticeType, Wording
 from notices.templates import compile_template
 from notices.words import MAX_PARTS_BYTES
+
+AnyWording = TypeVar("AnyWording", bound=Wording)
 
 _MAIL_ONLY = ("html", "html_file", "from_name", "reply_to", "footer")
 
 
 def with_mail_settings(notice_type: NoticeType, folder: Path) -> NoticeType:
-    """Reads its `html_file`. Raises ValueError with the setting's name, and then the cause."""
-    for setting in _MAIL_ONLY:
-        if getattr(notice_type, setting) is not None and Channel.EMAIL not in notice_type.channels:
-            raise ValueError(f"{setting}: is never used; add {Channel.EMAIL} to channels")
-    if notice_type.reply_to and "{" not in notice_type.reply_to:
+    """Reads each `html_file`. Raises ValueError with the setting's name, and then the cause."""
+    offers_mail = Channel.EMAIL in notice_type.channels
+    locales = {}
+    for locale, wording in notice_type.locales.items():
         try:
-            parse_mailbox(notice_type.reply_to)
+            locales[locale] = _checked_and_read(wording, offers_mail, folder)
+        except ValueError as error:
+            raise ValueError(f"locales.{locale}.{error}") from None
+    own = _checked_and_read(notice_type, offers_mail, folder)
+    return own.model_copy(update={"locales": locales})
+
+
+def _checked_and_read(wording: AnyWording, offers_mail: bool, folder: Path) -> AnyWording:
+    for setting in _MAIL_ONLY:
+        if getattr(wording, setting) is not None and not offers_mail:
+            raise ValueError(f"{setting}: is never used; add {Channel.EMAIL} to channels")
+    if wording.reply_to and "{" not in wording.reply_to:
+        try:
+            parse_mailbox(wording.reply_to)
         except ValueError as error:
             raise ValueError(f"reply_to: {error}") from None
-    if notice_type.html_file is None:
-        return notice_type
-    if notice_type.html is not None:
+    if wording.html_file is None:
+        return wording
+    if wording.html is not None:
         raise ValueError("html_file: cannot be set with html; remove one of them")
-    path = folder / notice_type.html_file
+    path = folder / wording.html_file
     try:
-        return notice_type.model_copy(update={"html": _read_template(path)})
+        return wording.model_copy(update={"html": _read_template(path)})
     except ValueError as error:
         raise ValueError(f"html_file: {path}: {error}") from None
 

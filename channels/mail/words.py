@@ -29,17 +29,17 @@ def render(draft: Draft, channel: Channel) -> Words:
             raise Refusal(_TOO_BIG)
         return rendered
 
-    text = whole(draft.type.body_for(channel)).plain
-    subject = one_line(whole(draft.type.title).plain) or _first_line(text)
+    text = whole(draft.wording.body_for(channel)).plain
+    subject = one_line(whole(draft.wording.title).plain) or _first_line(text)
     if not subject and not text:
         raise Refusal(EMPTY_MESSAGE)
     parts = Parts(
         subject=subject,
         text=text,
-        html=html_of(whole(draft.type.html, is_html=True)) or None,
-        from_name=_from_name(whole(draft.type.from_name).plain),
-        reply_to=_reply_to(whole(draft.type.reply_to).plain),
-        footer=whole(draft.type.footer).plain or None,
+        html=html_of(whole(draft.wording.html, is_html=True)) or None,
+        from_name=_from_name(whole(draft.wording.from_name).plain),
+        reply_to=_reply_to(whole(draft.wording.reply_to).plain),
+        footer=whole(draft.wording.footer).plain or None,
     )
     if sum(len(part.encode()) for part in vars(parts).values() if part) > MAX_PARTS_BYTES:
         raise Refusal(_TOO_BIG)

@@ -128,9 +128,11 @@ def _print_preview(stored: "StoredRequest", plan: "Plan", as_json: bool) -> None
     view: views.Json = dict(views.request_view(stored))  # A preview adds fields of its own.
     rows: list[tuple[str, ...]] = []
     files = [one.filename for one in plan.request.attachments]
-    for shown, (notice, deliveries) in zip(view["notices"], stored.notices, strict=True):
+    for shown, (notice, deliveries), planned in zip(
+        view["notices"], stored.notices, plan.notices, strict=True
+    ):
         for one, delivery in zip(shown["deliveries"], deliveries, strict=True):
-            said = plan.words[delivery.channel]
+            said = planned.words[delivery.channel]
             one |= {"title": said.title, "body": said.body, "url": said.url}
             one |= asdict(said.parts) if said.parts else {}
             routed = shown["channels"][delivery.channel]

@@ -7,9 +7,9 @@ from channels.config import parse_settings
 from channels.mail.words import as_mail, render
 from notices.channel import Channel
 from notices.errors import Refusal, SetupError
+from notices.notice_type import NoticeType
 from notices.rendering import Draft, plain_words
 from notices.request import Recipient
-from notices.settings import NoticeType
 from notices.words import MAX_PARTS_BYTES, MAX_PAYLOAD_BYTES, Words
 
 from .writing import Page, mail_of, seeded, texts, words_of

@@ -10,9 +10,9 @@ from channels.mail.addresses import Mailbox
 from channels.mail.message import compose
 from channels.mail.words import as_mail, render
 from notices.channel import Channel
+from notices.notice_type import NoticeType
 from notices.rendering import Draft
 from notices.request import Recipient
-from notices.settings import NoticeType
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=120)
 

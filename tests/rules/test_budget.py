@@ -9,7 +9,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from notices.budget import Budget
 from notices.errors import Refusal
-from notices.settings import NoticeType
+from notices.notice_type import NoticeType
 from notices.templates import run_template
 from tests.rules.support import render
 

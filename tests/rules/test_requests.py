@@ -82,7 +82,7 @@ def test_what_is_not_one_json_object_is_refused(raw, cause):
 
 
 def test_each_limit_can_be_reached():
-    assert len(parsed(to=people(1000), data=nested(31), key="k" * 200).recipients()) == 1000
+    assert len(parsed(to=people(1000), data=nested(31), key="k" * 200).listed()) == 1000
     largest = json.dumps(request()).encode().ljust(1024 * 1024)
     assert parse_request(largest).type == "alert"
     with pytest.raises(TooLarge, match="1 MiB"):
@@ -116,7 +116,7 @@ def test_null_means_that_a_field_was_left_out():
 
 def test_a_recipient_listed_twice_counts_once_with_every_address_given():
     to = [{"person": "a", "phone": "1"}, {"room": "a"}, {"person": "a", "slack_user": "U1"}]
-    assert parsed(to=to).recipients() == [
+    assert [one.recipient for one in parsed(to=to).listed()] == [
         Recipient("person", "a", "1", "U1"),
         Recipient("room", "a"),
     ]

@@ -53,7 +53,10 @@ def uncommented(config):
         (TYPE + 'body = "a"\nbodies = { text = "b" }', "types.a: bodies.text is never used"),
         (TYPE + 'body = "a"\nbodies = { hg = "b" }', "types.a.bodies.hg: unknown channel 'hg'"),
         ('[types.a]\nchannels = []\nbody = "a"', "types.a.channels: must not be empty"),
-        ('[types.a]\nchannels = ["sms"]', "types.a.channels[0]: unknown channel 'sms'; the chan"),
+        (
+            '[types.a]\nbody = "x"\nchannels = ["sms"]',
+            "types.a.channels[0]: unknown channel 'sms'; the chan",
+        ),
     ],
 )
 def test_a_bad_setting_is_named_with_its_remedy(config, line):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from channels.slack.markup import WHOLES
 from notices.channel import Channel
-from notices.settings import NoticeType
+from notices.notice_type import NoticeType
 from notices.shorten import LINKS, MARK, shorten
 from notices.words import Words
 from tests.rules.support import render

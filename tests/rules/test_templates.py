@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from notices.channel import Channel
 from notices.errors import Refusal
-from notices.settings import NoticeType
+from notices.notice_type import NoticeType
 from notices.templates import compile_template
 from notices.words import Words
 from tests.rules.support import render
