@@ -23,6 +23,9 @@ class Surroundings(NamedTuple):
 class Declaration:
     render: Render = plain_words
     as_typed: Callable[[str], str] = str  # Undoes the escaping of stored words, to show them.
+    # What a preview tells of the words: in a phrase for a person, and in fields for a program.
+    remark: Callable[[Words], str | None] = lambda _: None
+    details: Callable[[Words], dict[str, str | int | None]] = lambda _: {}
     # Lays out stored words for one recipient, to send or to show them.
     as_mail: Callable[[Words, Recipient, Sequence[Attachment]], Mail] | None = None
     # Each makes an adapter from the channel's table: for the platform, or for one tenant.

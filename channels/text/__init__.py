@@ -2,7 +2,7 @@
 
 from channels.adapter import Adapter
 from channels.declaration import Declaration, Surroundings
-from channels.text import codes
+from channels.text import codes, segments
 from channels.text.hook import HOOK
 from channels.text.settings import TwilioSettings
 from notices.channel import Channel
@@ -25,5 +25,11 @@ def _connect(table: TwilioSettings, surroundings: Surroundings) -> Adapter:
 
 
 DECLARATION = Declaration(
-    render=_render, connect=_connect, hook=HOOK, failures=codes.FAILURES, doubts=codes.DOUBTS
+    render=_render,
+    remark=segments.remark,
+    details=segments.details,
+    connect=_connect,
+    hook=HOOK,
+    failures=codes.FAILURES,
+    doubts=codes.DOUBTS,
 )
