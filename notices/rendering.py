@@ -53,7 +53,7 @@ class Draft:
         if not source:
             return _NOTHING
         earlier = None if is_html else self._rendered.get(source)
-        if earlier and not earlier.is_cut:
+        if earlier and not earlier.is_cut and not earlier.clipped:
             return earlier
         return self._run(source, MAX_PRINTED_WHOLE, is_html)
 
@@ -61,7 +61,7 @@ class Draft:
         if not self.wording.url:
             return None
         rendered = self.run(self.wording.url)
-        return None if rendered.is_cut else notice_url(rendered.plain)
+        return None if rendered.is_cut or rendered.clipped else notice_url(rendered.plain)
 
     def title_and_body(self, channel: Channel) -> tuple[Rendered, Rendered]:
         title, body = self.run(self.wording.title), self.run(self.wording.body_for(channel))

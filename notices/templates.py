@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from jinja2 import Template, TemplateSyntaxError, Undefined, UndefinedError, nodes
 from jinja2.exceptions import SecurityError
@@ -13,10 +13,11 @@ from notices.budget import ITEM_SIZE, MAX_PRINTED, Budget, current_budget
 from notices.documents import is_storable
 from notices.errors import Refusal
 from notices.locales import Conventions
+from notices.printout import FENCE, Rendered, collect
 from notices.sandbox import Sandbox
 
-# Requests cannot hold NUL, so it can fence off every value that a template prints.
-_FENCE = "\0"
+__all__ = ["Rendered", "compile_template", "run_template"]
+
 _REFUSED_TAGS: dict[type[nodes.Node], str] = {
     # These two write their result without printing it, so data could lose its fence.
     nodes.FilterBlock: "filter",
@@ -29,12 +30,6 @@ _REFUSED_TAGS: dict[type[nodes.Node], str] = {
 }
 
 
-class Rendered(NamedTuple):
-    parts: list[str]  # In turn what the template wrote and what it printed, which is data.
-    plain: str
-    is_cut: bool = False
-
-
 def _text_of(value: Any) -> str:
     if callable(value) and not isinstance(value, Undefined):
         # `job.title` found no field, and fell back on Python's method of that name.
@@ -44,17 +39,17 @@ def _text_of(value: Any) -> str:
 
 def _printed(value: Any) -> str:
     if type(value) is int:
-        return f"{_FENCE}{value}{_FENCE}"
+        return f"{FENCE}{value}{FENCE}"
     if current_budget.get().room_to_print < 0 and isinstance(value, (str, list, dict)):
         return ""  # Past the cut, the template runs on only to find what the data lacks.
     text = value if type(value) is str else _text_of(value)
-    return f"{_FENCE}{text.replace(_FENCE, '')}{_FENCE}"
+    return f"{FENCE}{text.replace(FENCE, '')}{FENCE}"
 
 
 def _captured(value: Any) -> str:
     text = value if type(value) is str else _text_of(value)
     current_budget.get().hold(ITEM_SIZE + len(text))
-    return f"{_FENCE}{text.replace(_FENCE, '')}{_FENCE}"
+    return f"{FENCE}{text.replace(FENCE, '')}{FENCE}"
 
 
 _sandbox = Sandbox()
@@ -111,14 +106,10 @@ def run_template(
     is_html: bool = False,
 ) -> Rendered:
     template = compile_template(source, is_html=is_html)
-    kept: list[str] = []
     budget.begin_template(room_to_print)
     token = current_budget.set(budget)
     try:
-        for text in template.generate(data):
-            if (room := budget.room_to_print) >= 0:
-                kept.append(text[:room])
-                budget.room_to_print = room - len(text)
+        return collect(template.generate(data), budget)
     except Refusal:
         raise
     except UndefinedError as error:
@@ -130,5 +121,3 @@ def run_template(
         raise Refusal(f"data: does not suit the template ({type(error).__name__})") from None
     finally:
         current_budget.reset(token)
-    parts = "".join(kept).split(_FENCE)
-    return Rendered(parts, "".join(parts).strip(), is_cut=budget.room_to_print < 0)

@@ -9,6 +9,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from notices.budget import Budget
 from notices.errors import Refusal
+from notices.locales import Conventions
 from notices.notice_type import NoticeType
 from notices.templates import run_template
 from tests.rules.support import render
@@ -34,6 +35,15 @@ def test_a_loop_that_prints_too_much_is_shortened():
     assert message.shortened and message.body == "j" * 8189 + "…"
 
 
+@pytest.mark.parametrize("source", ["%s", "{%% block b %%}%s{%% endblock %%}"])
+def test_long_values_are_clipped_and_what_follows_them_is_kept(source):
+    source %= "{{ n }}```{{ job }}```" + "{{ job }}," * 9 + " See {{ n }}."
+    rendered = run_template(source, {"job": JOB, "n": 7}, Conventions(), Budget())
+    assert rendered.parts[:5] == ["", "7", "```", "j" * 9000, "```"]
+    assert rendered.plain.endswith("j, See 7.") and not rendered.is_cut
+    assert rendered.clipped == set(range(3, 23, 2))
+
+
 def test_what_the_data_lacks_is_found_also_far_past_the_cut():
     with pytest.raises(Refusal, match="'gone' is undefined"):
         inbox(LOOP + "{{ gone }}", BOTH)
@@ -55,7 +65,7 @@ def test_all_the_templates_of_a_request_share_one_budget():
     budget = Budget()
     with pytest.raises(Refusal, match="seconds of work"):
         for _ in range(100_000):
-            run_template("{% for _ in range(10000) %}{% endfor %}", {}, budget)
+            run_template("{% for _ in range(10000) %}{% endfor %}", {}, Conventions(), budget)
 
 
 def test_data_cannot_name_the_filter_that_resets_the_budget():
@@ -104,7 +114,7 @@ def plain_jinja(template, data):
 
 def with_a_budget(source, data):
     try:
-        return run_template(source, data, Budget()).plain
+        return run_template(source, data, Conventions(), Budget()).plain
     except Refusal:
         return None
 
