@@ -27,6 +27,8 @@ class Limit(NamedTuple):
 LIMITS = (
     Limit("template-loop", templates.loop),
     Limit("template-join", templates.join),
+    Limit("template-loop-each", partial(templates.loop, people=1000)),
+    Limit("template-join-each", partial(templates.join, people=1000)),
     Limit("forms", keyless.forms),
     Limit("header", keyless.header),
     Limit("uploads", keyless.uploads),

@@ -9,6 +9,8 @@ from notices.secret import Secret
 from notices.settings import Url, Variable, shaped
 from notices.validation import Name, Strict
 
+Country = Annotated[str, AfterValidator(str.upper)]
+
 
 class TwilioSettings(Strict):
     account_sid: Annotated[str, shaped(r"AC\w+", "must be the account's SID, which starts AC")]
@@ -16,7 +18,8 @@ class TwilioSettings(Strict):
     sender: Name | None = Field(None, alias="from")
     messaging_service_sid: Name | None = None
     base_url: Url = "https://api.twilio.com"
-    region: Annotated[str, AfterValidator(str.upper)] | None = None
+    region: Country | None = None
+    countries: list[Country] | None = Field(default=None, min_length=1)
 
     def auth_token(self, environment: Mapping[str, str]) -> Secret:
         return Secret("channels.text.auth_token_env", self.auth_token_env, environment)

@@ -1,16 +1,13 @@
 """SMS through Twilio."""
 
 import json
-import re
 import time
 from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote, urlencode
 
-import phonenumbers
-
 from channels.adapter import Adapter, Attempt, CallFailed, Doubt, Finding
-from channels.text import twilio_reports
+from channels.text import phones, twilio_reports
 from channels.text.settings import TwilioSettings
 from channels.transport import Response, Transport, basic_auth
 from notices.errors import SetupError
@@ -18,6 +15,7 @@ from notices.outcome import Answer, CannotTell, Kind, Outcome, Report
 from notices.request import Recipient
 from notices.routing import Skip
 from notices.secret import Secret
+from notices.validation import quoted
 
 _MAX_VALIDITY_SECONDS = 36_000
 _SENDERS_QUEUE_IS_FULL = "21611"
@@ -28,16 +26,16 @@ _BLOCKING = {
     *("10001", "20003", "20005", "20006", "20008", "20403", "20404", "30002", "30454", "63038"),
     *("21212", "21603", "21609", "21660", "21661", "21701", "21704", "21705"),
 }
-_BAD_NUMBER = Skip("bad_address", "phone is not a number that can take an SMS.")
-_NO_COUNTRY = Skip(
-    "bad_address", "phone has no country code. Start it with +, or set region in [channels.text]."
-)
 
 
 class TwilioAdapter(Adapter):
     def __init__(self, settings: TwilioSettings, token: Secret, public_url: str | None) -> None:
-        if settings.region and settings.region not in phonenumbers.SUPPORTED_REGIONS:
+        if settings.region and not phones.is_country(settings.region):
             raise SetupError('channels.text.region: must be a country\'s code, such as "US"')
+        for country in settings.countries or ():
+            if not phones.is_country(country):
+                cause = f'{quoted(country)} is not a country\'s code, such as "US" or "GB"'
+                raise SetupError(f"channels.text.countries: {cause}")
         self._settings = settings
         self._token = token
         self._public_url = public_url
@@ -46,17 +44,8 @@ class TwilioAdapter(Adapter):
     def address_of(self, recipient: Recipient) -> str | Skip:
         if not recipient.phone:
             return Skip("no_address", "The request gave no phone for this person.")
-        # The library would read letters as keypad digits, and text a stranger.
-        if re.search(r"[^\W\d]", recipient.phone.removeprefix("tel:")):
-            return _BAD_NUMBER
-        try:
-            number = phonenumbers.parse(recipient.phone, self._settings.region)
-        except phonenumbers.NumberParseException:
-            return _BAD_NUMBER if "+" in recipient.phone or self._settings.region else _NO_COUNTRY
-        verdict = phonenumbers.is_possible_number_with_reason(number)
-        if verdict != phonenumbers.ValidationResult.IS_POSSIBLE or number.extension:
-            return _BAD_NUMBER
-        return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
+        settings = self._settings
+        return phones.number_to_text(recipient.phone, settings.region, settings.countries)
 
     def send(self, attempt: Attempt) -> Outcome:
         fields = {

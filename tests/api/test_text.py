@@ -3,10 +3,14 @@
 import time
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from channels.text.phones import number_to_text
 from handbell.standins import faults
 from handbell.views import timestamp
 from notices.channel import Channel
+from notices.errors import SetupError
 from notices.request import Recipient
 from storage.queue import connections
 
@@ -21,6 +25,7 @@ SPELLINGS = [
     "+1\u2011202\u2011555\u20110143",
     "+1\u00a0202\u00a0555\u00a00143",
 ]
+UNSEEN = " \t\n\u00a0\u00ad\u200b\u200e\u200f\u202a\u202c\u202f\u2060\u2066\u3164\ufe0f\ufeff"
 NATIONAL = ["(202) 555-0143", "2025550143", "1 202 555 0143"]
 
 
@@ -46,6 +51,44 @@ def test_a_number_is_normalised_and_its_country_is_never_guessed(embedded):
     for phone in ("+1 800 FLOWERS", "555 0143", "+1 202 555 0143 #5", "+", " ", "+999 123456"):
         assert address(embedded, phone) == "bad_address"
     assert address(embedded, None) == "no_address"
+
+
+@given(st.lists(st.tuples(st.integers(0, len(PHONE)), st.sampled_from(UNSEEN)), max_size=8))
+def test_invisible_and_spacing_characters_do_not_count(insertions):
+    phone = PHONE
+    for position, character in insertions:
+        phone = phone[:position] + character + phone[position:]
+    assert number_to_text(phone, None, None) == PHONE
+
+
+@pytest.mark.parametrize(
+    ("phone", "region", "number"),
+    [
+        ("+1 \u202a202 555 0143\u202c", None, PHONE),
+        ("＋１ ２０２ ５５５ ０１４３", None, PHONE),
+        ("+5215512345678", None, "+525512345678"),
+        ("+52 55 1234 5678", None, "+525512345678"),
+        ("1 55 1234 5678", "MX", "+525512345678"),
+        ("+54 9 11 2345 6789", None, "+5491123456789"),
+        ("+44 (0)7700 900123", None, "+447700900123"),
+    ],
+)
+def test_a_spelling_that_carriers_accept_is_normalised(phone, region, number):
+    assert number_to_text(phone, region, None) == number
+
+
+def test_premium_rate_numbers_and_other_countries_are_skipped(embedded):
+    jamaica, canada, satellite = "+1 876 210 1234", "+1 416 555 0143", "+881 6 1234 5678"
+    assert address(embedded, "+1 900 555 0143") == address(embedded, "+44 909 8790123")
+    assert address(embedded, "+1 900 555 0143") == "premium_rate"
+    assert address(embedded, "+1 202 555 \u202e0143") == "bad_address"
+    assert address(embedded, jamaica) == "+18762101234"
+    embedded.configure(channels={"text": {"countries": ["us", "CA"]}})
+    assert [address(embedded, phone) for phone in (PHONE, canada)] == [PHONE, "+14165550143"]
+    for phone in (jamaica, satellite, "+447700900123"):
+        assert address(embedded, phone) == "country_not_allowed"
+    with pytest.raises(SetupError, match="countries: 'UK' is not a country's code"):
+        embedded.configure(channels={"text": {"countries": ["UK"]}})
 
 
 def test_twilio_gets_the_normalised_number_and_the_words_as_typed(embedded):

@@ -9,6 +9,7 @@ import pytest
 from channels.config import Settings, parse_settings
 from notices import settings as tables
 from notices.errors import SetupError
+from notices.notice_type import NoticeType
 from notices.validation import Strict
 
 STARTER = (files("handbell") / "starter" / "handbell.toml").read_text()
@@ -91,13 +92,14 @@ def test_a_template_of_several_lines_is_the_same_from_windows():
 def test_the_starters_commented_settings_work_and_show_the_true_defaults():
     settings, defaults = parse_settings(uncommented(STARTER).encode()), Settings()
     assert settings.channels.hq and settings.channels.slack and settings.channels.text
-    for table in ("delivery", "http", "metrics"):
+    for table in ("delivery", "http", "metrics", "people"):
         assert getattr(settings, table) == getattr(defaults, table)
 
 
 def test_the_manual_names_every_setting_and_its_examples_load():
     manual = MANUAL.read_text()
-    models = [one for one in vars(tables).values() if isinstance(one, type) and Strict in one.mro()]
+    defined = [*vars(tables).values(), NoticeType]
+    models = [one for one in defined if isinstance(one, type) and Strict in one.mro()]
     for model in models:
         for name, field in model.model_fields.items():
             assert re.search(rf"[`\[.]{field.alias or name}[`\].]", manual), name
