@@ -64,15 +64,18 @@ def config_path(environment: Mapping[str, str] = os.environ) -> Path:
     return Path(variable("HANDBELL_CONFIG", environment) or "handbell.toml")
 
 
-def load_service(environment: Mapping[str, str] = os.environ) -> Service:
-    """Checks the settings and points storage at the database, without connecting yet."""
+def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
     path = config_path(environment)
     try:
         is_there = variable("HANDBELL_CONFIG", environment) or path.exists()
-        settings = parse_settings(path.read_bytes() if is_there else b"", str(path))
+        return parse_settings(path.read_bytes() if is_there else b"", str(path))
     except OSError as error:
         raise SetupError(f"cannot read {path}: {error.strerror}; check HANDBELL_CONFIG") from None
 
+
+def load_service(environment: Mapping[str, str] = os.environ) -> Service:
+    """Checks the settings and points storage at the database, without connecting yet."""
+    settings = load_settings(environment)
     broker_url = _server_url("HANDBELL_BROKER_URL", environment)
     if broker_url and not broker_url.startswith(("amqp://", "amqps://")):
         raise SetupError("HANDBELL_BROKER_URL must start amqp:// or amqps://, or be left unset")
@@ -81,7 +84,8 @@ def load_service(environment: Mapping[str, str] = os.environ) -> Service:
     workspaces = StoredWorkspaces(*keys) if keys else None
     installed = InstalledChannels(settings, environment, workspaces)
 
-    embedded = f"sqlite:///{path.absolute().parent / '.handbell' / 'handbell.db'}"
+    folder = config_path(environment).absolute().parent
+    embedded = f"sqlite:///{folder / '.handbell' / 'handbell.db'}"
     database.open_database(_server_url("HANDBELL_DATABASE_URL", environment) or embedded)
     return Service(settings, installed, workspaces, broker_url, environment)
 

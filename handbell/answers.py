@@ -4,7 +4,7 @@ mypy holds the code that builds an answer to these types, and the OpenAPI docume
 them, docstrings included. At run time they are plain dicts, and nothing validates them.
 """
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NotRequired
 
 from pydantic import Field, WithJsonSchema
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic cannot read typing's.
@@ -95,6 +95,47 @@ class Result(TypedDict):
     type: str
     topic: str | None
     created_at: Timestamp
+
+
+class PreviewDelivery(TypedDict):
+    """What one channel would say. The fields from `subject` to `attachments` are a mail's.
+
+    A mail has them only if the person has an address. Its `title` and `body` are their beginning.
+    """
+
+    channel: Channel
+    title: Annotated[str | None, Field(description="Null where the title leads the body.")]
+    body: Annotated[str, Field(description="As the provider would get it, in its own markup.")]
+    url: str | None
+    shortened: Annotated[bool, Field(description="Whether it was cut to fit the channel.")]
+    segments: Annotated[int | None, Field(description="The SMS segments that a text takes.")]
+    ucs2_character: NotRequired[
+        Annotated[str | None, Field(description="A text's first character that GSM-7 lacks.")]
+    ]
+    subject: NotRequired[str]
+    text: NotRequired[Annotated[str, Field(description="As sent, with the link and the footer.")]]
+    html: NotRequired[Annotated[str, Field(description="As sent, with the layout or the footer.")]]
+    from_name: NotRequired[str | None]
+    reply_to: NotRequired[str | None]
+    footer: NotRequired[str | None]
+    attachments: NotRequired[Annotated[list[str], Field(description="The files' names.")]]
+
+
+class PreviewNotice(TypedDict):
+    recipient: Person | Room
+    channels: dict[Channel, Resolution]
+    deliveries: Annotated[list[PreviewDelivery], Field(description="Skipped ones too.")]
+    words_left_out: Annotated[
+        bool, Field(description="Earlier notices' words came to 8 MiB, so `deliveries` is empty.")
+    ]
+
+
+class Preview(TypedDict):
+    """What a request would say, and to whom. Nothing was stored, so nothing has an id."""
+
+    tenant: str
+    type: str
+    notices: list[PreviewNotice]
 
 
 class Withdrawal(TypedDict):

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from actors.service import Service
 from channels.adapter import Adapter, Finding
+from channels.config import Settings
+from handbell import config_advice
 from handbell.views import Json, timestamp
 from notices.channel import TRAITS
 from notices.errors import HandbellError, Unavailable
@@ -58,13 +60,16 @@ def status(service: Service) -> Json:
     }
 
 
+def check_config(settings: Settings) -> Iterator[tuple[str, Finding]]:
+    for warning in config_advice.warnings(settings):
+        yield "config", Finding("warning", warning)
+    types = len(settings.types)
+    yield "config", Finding("ok" if types else "warning", f"notification types defined: {types}")
+
+
 def check(service: Service) -> Iterator[tuple[str, Finding]]:
     """Each finding with its subject. Nothing is sent."""
-    types = len(service.settings.types)
-    yield "config", Finding("ok" if types else "warning", f"notification types defined: {types}")
-    offered = {channel for one in service.settings.types.values() for channel in one.channels}
-    for channel in sorted(service.settings.channels.given().keys() - offered) if types else ():
-        yield "config", Finding("warning", f"no type offers {channel}; add it to a type's channels")
+    yield from check_config(service.settings)
     adapters: dict[str, Adapter] = dict(service.installed.native.items())
     try:
         schema.require_current()

@@ -8,15 +8,19 @@ from typing import NamedTuple
 
 from actors.service import Service
 from channels import catalog
+from channels.config import Settings
 from handbell import tenant_names
 from notices.errors import Conflict, Refusal, Unavailable
 from notices.plan import Plan, plan
 from notices.request import Request
+from notices.routing import Reach
 from storage import intake, last_times, restores
 from storage.reads import history
 from storage.records import StoredRequest
 
 log = logging.getLogger(__name__)
+
+KEY_CONFLICT = "key: conflict: it was already used for a request with other content"
 
 _SET_UP_FAULTS = {"no_credentials", "no_mapping"}
 _WARNING_INTERVAL_SECONDS = 60
@@ -56,12 +60,23 @@ def submit_many(service: Service, requests: Sequence[Request]) -> list[Submissio
     return answers
 
 
-def preview(service: Service, request: Request) -> tuple[StoredRequest, Plan]:
-    """What would be stored and sent."""
+def plan_only(service: Service, request: Request) -> Plan:
+    """Refuses as `submit` does, but looks no key up and stores nothing."""
     [one] = _plans(service, [request])
     if isinstance(one, Refusal):
         raise one
+    return one
+
+
+def preview(service: Service, request: Request) -> tuple[StoredRequest, Plan]:
+    """What would be stored and sent."""
+    one = plan_only(service, request)
     return intake.preview(one, time.time()), one
+
+
+def planned(settings: Settings, request: Request, reach: Reach) -> Plan:
+    """Every request is planned here, whether to store it, to preview it or to try it offline."""
+    return plan(request, settings.types, settings.people, reach, catalog.render)
 
 
 def _look_for_a_restore() -> None:
@@ -74,25 +89,24 @@ def _look_for_a_restore() -> None:
 
 def _plans(service: Service, requests: Sequence[Request]) -> list[Plan | Refusal]:
     adapters = service.installed.for_tenants({request.tenant for request in requests})
-    types, defaults = service.settings.types, service.settings.people
     plans: list[Plan | Refusal] = []
     for request in requests:
         try:
             tenant_names.require_storable(request.tenant)
-            plans.append(plan(request, types, defaults, adapters.reach, catalog.render))
+            plans.append(planned(service.settings, request, adapters.reach))
         except Refusal as refusal:
             plans.append(refusal)
     return plans
 
 
-def _repeat_or_refusal(request: Request, planned: Plan | Refusal) -> Submission | Refusal:
+def _repeat_or_refusal(request: Request, outcome: Plan | Refusal) -> Submission | Refusal:
     # A repeat gets its first answer even if the config has changed so that it would be refused.
     first = history.request_by_key(request.tenant, request.key) if request.key else None
     if first and first.request.fingerprint == request.fingerprint():
         return Submission(first, False)
-    if isinstance(planned, Refusal):
-        return planned
-    return Conflict("key: conflict: it was already used for a request with other content")
+    if isinstance(outcome, Refusal):
+        return outcome
+    return Conflict(KEY_CONFLICT)
 
 
 def _warn_of_skips(plans: list[Plan]) -> None:

@@ -8,6 +8,7 @@ from typing import Any, overload
 from handbell import answers
 from notices.channel import Channel
 from notices.delivery import Delivery, Event
+from notices.request import Recipient
 from notices.status import NoticeStatus
 from storage.reads.history import Entry
 from storage.records import NoticeRecord, RequestRecord, StoredRequest
@@ -45,7 +46,7 @@ def notice_view(
 ) -> answers.Notice:
     return {
         "id": notice.id,
-        "recipient": _recipient_view(notice),
+        "recipient": recipient_view(notice),
         "status": NoticeStatus(notice.status),
         "channels": channels_view(notice.channels),
         "deliveries": [delivery_view(Entry(delivery, notice, request)) for delivery in deliveries],
@@ -76,7 +77,7 @@ def delivery_view(entry: Entry) -> answers.Delivery:
         "reference": delivery.reference,
         "due_at": timestamp(delivery.due_at),
         "retry_of": delivery.retry_of,
-        "recipient": _recipient_view(notice),
+        "recipient": recipient_view(notice),
         "expires_at": timestamp(delivery.expires_at),
         "updated_at": timestamp(delivery.updated_at),
         "segments": delivery.segments,
@@ -95,5 +96,5 @@ def event_view(event: Event, for_operator: bool) -> answers.Event:
     }
 
 
-def _recipient_view(notice: NoticeRecord) -> answers.Person | answers.Room:
-    return {"person": notice.name} if notice.kind == "person" else {"room": notice.name}
+def recipient_view(whom: NoticeRecord | Recipient) -> answers.Person | answers.Room:
+    return {"person": whom.name} if whom.kind == "person" else {"room": whom.name}

@@ -23,7 +23,11 @@ class _RefusingRepeats(TyperCommand):
         for option, times in Counter(given).items():
             if times > 1 and isinstance(option, TyperOption) and _takes_one_value(option):
                 raise typer.BadParameter(f"takes one value, and was given {times}", ctx, option)
-        return super().parse_args(ctx, args)
+        try:
+            return super().parse_args(ctx, args)
+        except typer.BadParameter as error:
+            error.message = error.message.removeprefix("Value error, ")  # Left by pydantic.
+            raise
 
 
 def _takes_one_value(option: TyperOption) -> bool:

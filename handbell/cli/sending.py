@@ -3,20 +3,18 @@
 import base64
 import json
 import time
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from handbell.cli.common import Id, Json, Many, mention_if_no_worker, operator, pairs, start
+from handbell.cli.common import Id, Json, Many, mention_if_no_worker, operator, start
 from handbell.cli.output import complain, print_json, print_table
 from handbell.cli.repeats import Commands
 from notices.errors import Refusal
 from notices.status import OPEN, SUCCEEDED, Status
 
 if TYPE_CHECKING:
-    from notices.plan import Plan
     from storage.records import StoredRequest
 
 commands = Commands()
@@ -31,11 +29,15 @@ def send(
     type: Annotated[str, typer.Argument(metavar="TYPE", help="A type from the config.")],
     room: Annotated[Many, _option("NAME", "A room to tell. Repeats.")] = None,
     person: Annotated[Many, _option("ID", "A person to tell. Repeats.")] = None,
-    data: Annotated[Many, _option("NAME=VALUE", "A variable of the template. Repeats.")] = None,
+    data: Annotated[
+        Many, _option("NAME=VALUE", "A variable of the template, or NAME:=JSON. Repeats.")
+    ] = None,
     phone: Annotated[str | None, _option("NUMBER", "The one person's number.")] = None,
     slack_user: Annotated[str | None, _option("ID", "The one person's Slack member ID.")] = None,
     email: Annotated[str | None, _option("ADDRESS", "The one person's e-mail address.")] = None,
     name: Annotated[str | None, _option("TEXT", "The one person's name, for their mail.")] = None,
+    locale: Annotated[str | None, _option("LOCALE", "Every recipient's, such as fr-CA.")] = None,
+    timezone: Annotated[str | None, _option("ZONE", "Every recipient's, as Europe/Paris.")] = None,
     attach: Annotated[Many, _option("FILE", "A file to go with the mails. Repeats.")] = None,
     tenant: Annotated[str, typer.Option(metavar="NAME", help="Whose request it is.")] = "default",
     key: Annotated[str | None, _option("TEXT", "Makes repeating the command harmless.")] = None,
@@ -45,10 +47,12 @@ def send(
     wait: Annotated[bool, typer.Option("--wait", help="Wait for the outcome.")] = False,
     timeout: Annotated[float, typer.Option(min=0, metavar="SECONDS", help="Ends --wait.")] = 60,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show it; store nothing.")] = False,
+    html: Annotated[str | None, _option("FILE", "With --dry-run, gets the mail's HTML.")] = None,
     as_json: Json = False,
 ) -> None:
     """Send one notification."""
     from handbell import intake, views
+    from handbell.cli.data import data_as_json
     from handbell.cli.timeline import print_request
     from notices.request import parse_request
 
@@ -57,17 +61,26 @@ def send(
         raise typer.BadParameter(
             "--email, --name, --phone and --slack-user go with exactly one --person"
         )
-    to: list[dict[str, Any]] = [{"room": one} for one in room or ()]
-    to += [{"person": one, **details} for one in person or ()]
+    if html is not None and not dry_run:
+        raise typer.BadParameter("goes with --dry-run", param_hint="--html")
+    reader = {"locale": locale, "timezone": timezone}
+    to: list[dict[str, Any]] = [{"room": one, **reader} for one in room or ()]
+    to += [{"person": one, **details, **reader} for one in person or ()]
     if not to:
         raise Refusal("to: needs at least one recipient; give --room or --person")
-    fields = {"type": type, "to": to, "data": pairs(data, "--data"), "tenant": tenant, "key": key}
+    fields = {"type": type, "to": to, "tenant": tenant, "key": key}
     fields |= {"topic": topic, "send_at": send_at, "expires_at": expires_at}
     fields["attachments"] = [_attachment(Path(one)) for one in attach or ()]
-    request = parse_request(json.dumps(fields).encode())
+    document = f'{{"data": {data_as_json(data)}, {json.dumps(fields).removeprefix("{")}'
+    request = parse_request(document.encode())
     service = start(warn_of_wrong_folder=False)  # The refusal of the type says so.
     if dry_run:
-        return _print_preview(*intake.preview(service, request), as_json)
+        from handbell.cli import previewing
+
+        stored, plan = intake.preview(service, request)
+        if html is not None:
+            previewing.write_html(plan, Path(html))
+        return previewing.print_as_json(stored, plan) if as_json else previewing.print_words(plan)
 
     stored, is_new = intake.submit(service, request)
     if not is_new:
@@ -120,37 +133,6 @@ def _attachment(path: Path) -> dict[str, str]:
             f"--attach: {path} is too large; with it, the request is past 1 MiB in base64"
         )
     return {"filename": path.name, "content_base64": encoded}
-
-
-def _print_preview(stored: "StoredRequest", plan: "Plan", as_json: bool) -> None:
-    from handbell import views
-
-    view: views.Json = dict(views.request_view(stored))  # A preview adds fields of its own.
-    rows: list[tuple[str, ...]] = []
-    files = [one.filename for one in plan.request.attachments]
-    for shown, (notice, deliveries), planned in zip(
-        view["notices"], stored.notices, plan.notices, strict=True
-    ):
-        for one, delivery in zip(shown["deliveries"], deliveries, strict=True):
-            said = planned.words[delivery.channel]
-            one |= {"title": said.title, "body": said.body, "url": said.url}
-            one |= asdict(said.parts) if said.parts else {}
-            routed = shown["channels"][delivery.channel]
-            message = routed["explanation"] or " / ".join(filter(None, [said.title, said.body]))
-            rows.append((notice.name, delivery.channel, routed["resolution"], message))
-            if said.parts:
-                one["attachments"] = files
-                extras = {name: one[name] for name in ("from_name", "reply_to", "url", "footer")}
-                extras["attachments"] = ", ".join(files)
-                rows += [("", "", "", f"{name}: {text}") for name, text in extras.items() if text]
-        if not deliveries:
-            cause = f"None of the type's channels reaches a {notice.kind}."
-            rows.append((notice.name, "-", "unsupported", cause))
-    if as_json:
-        print_json([{**view, "dry_run": True}])
-    else:
-        print_table(rows, ("to", "channel", "resolution", "message"))
-        typer.echo("A dry run: nothing was stored.")
 
 
 def _outcome(stored: "StoredRequest", timeout: float) -> "StoredRequest":

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from importlib.resources import files
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,6 +11,9 @@ from handbell.cli.output import print_json, print_one, print_table
 from handbell.cli.repeats import Commands
 from notices.errors import Refusal
 from notices.validation import quoted
+
+if TYPE_CHECKING:
+    from channels.adapter import Finding
 
 commands = Commands()
 
@@ -76,19 +80,42 @@ def rekey(as_json: Json = False) -> None:
 
 
 @commands.command()
-def check(as_json: Json = False) -> None:
+def check(
+    offline: Annotated[
+        bool, typer.Option("--offline", help="Only the config: no database, secret or provider.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
     """Try the config, servers and connections. Sends nothing."""
     from actors.runtime import logs
-    from actors.service import load_service
-    from handbell import health
 
     logs.configure()
-    service = load_service()
-    service.require_usable_proxy()
-    findings = list(health.check(service))
+    findings = _offline_findings() if offline else _findings()
     if as_json:
         print_json({"subject": subject, **finding._asdict()} for subject, finding in findings)
     else:
         print_table((finding.level, subject, finding.message) for subject, finding in findings)
     if failed := [subject for subject, finding in findings if finding.level == "error"]:
         raise Refusal(f"the check failed for {', '.join(dict.fromkeys(failed))}")
+
+
+def _findings() -> list[tuple[str, "Finding"]]:
+    from actors.service import load_service
+    from handbell import health
+
+    service = load_service()
+    service.require_usable_proxy()
+    return list(health.check(service))
+
+
+def _offline_findings() -> list[tuple[str, "Finding"]]:
+    from actors.service import config_path
+    from channels.adapter import Finding
+    from handbell import health
+    from handbell.offline import OfflineIntake
+
+    settings = OfflineIntake().settings  # It starts each adapter, which checks a plugin's table.
+    if not config_path().exists():  # Or a CI job in the wrong folder would pass.
+        raise Refusal("there is no handbell.toml here; change folder or set HANDBELL_CONFIG")
+    untried = "not tried: the database, the broker, secrets, providers and tenants' connections"
+    return [*health.check_config(settings), ("offline", Finding("ok", untried))]

@@ -2,8 +2,9 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -15,6 +16,7 @@ from notices.errors import Refusal, Unavailable
 
 if TYPE_CHECKING:
     from actors.service import Service
+    from notices.request import Request
     from notices.request_file import Piece
     from storage.records import StoredRequest
 
@@ -22,24 +24,47 @@ commands = Commands()
 
 _CHUNK_BYTES = 64 * 1024
 
+# Takes requests with their lines, and adds each line that it refuses, with the cause, to a list.
+Take = Callable[[list[tuple[int, "Request"]], list[tuple[int, str]]], None]
+
 
 @commands.command()
 def submit(
     file: Annotated[
         str, typer.Argument(metavar="FILE", help="JSON Lines, an object or an array; - for stdin.")
     ],
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Try them against the config alone; store nothing.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Submit a file of requests. Bad ones are reported, and the good ones are kept."""
+    if dry_run:
+        from handbell.cli.rehearsal import Rehearsal
+
+        rehearsal = Rehearsal(as_json)
+        read, refused = _take_file(file, rehearsal.take, "Trying")
+        rehearsal.finish(read, refused)
+    else:
+        read, refused = _take_file(file, partial(_store, start(), as_json), "Submitting")
+        if read and sys.stderr.isatty():
+            complain(f"{read - refused:,} accepted, {refused:,} refused")
+            if refused < read:
+                mention_if_no_worker()
+    if refused:
+        raise typer.Exit(1)
+
+
+def _take_file(file: str, take: Take, doing: str) -> tuple[int, int]:
+    """Returns how many requests were read, and how many of them were refused."""
     from notices.request_file import split_requests
 
-    service = start()
     read = refused = 0
-    with _chunks_of(file) as chunks:
+    with _chunks_of(file, doing) as chunks:
         for pieces in filter(None, split_requests(chunks)):
             read += len(pieces)
             try:
-                refused += _submit_pieces(service, pieces, as_json)
+                refused += _take_pieces(pieces, take)
             except Unavailable as error:
                 raise Unavailable(f"stopped at line {pieces[0].line}: {error}") from None
             except BrokenPipeError:  # As under `| head`, where silence would pass for success.
@@ -47,17 +72,11 @@ def submit(
                 raise
     if not read:
         complain(f"{'standard input' if file == '-' else file} holds no request")
-    elif sys.stderr.isatty():
-        complain(f"{read - refused:,} accepted, {refused:,} refused")
-        if refused < read:
-            mention_if_no_worker()
-    if refused:
-        raise typer.Exit(1)
+    return read, refused
 
 
-def _submit_pieces(service: "Service", pieces: list["Piece"], as_json: bool) -> int:
+def _take_pieces(pieces: list["Piece"], take: Take) -> int:
     """Returns how many were refused."""
-    from handbell import intake, views
     from notices.request import parse_request
 
     requests, refusals = [], []
@@ -68,6 +87,22 @@ def _submit_pieces(service: "Service", pieces: list["Piece"], as_json: bool) -> 
             requests.append((line, parse_request(raw)))
         except Refusal as refusal:
             refusals.append((line, str(refusal)))
+    try:
+        take(requests, refusals)
+    finally:
+        for line, cause in sorted(refusals):
+            complain(f"line {line}: {cause}")
+    return len(refusals)
+
+
+def _store(
+    service: "Service",
+    as_json: bool,
+    requests: list[tuple[int, "Request"]],
+    refusals: list[tuple[int, str]],
+) -> None:
+    from handbell import intake, views
+
     answers = intake.submit_many(service, [request for _, request in requests])
     receipts = []
     for (line, _), answer in zip(requests, answers, strict=True):
@@ -75,15 +110,10 @@ def _submit_pieces(service: "Service", pieces: list["Piece"], as_json: bool) -> 
             refusals.append((line, str(answer)))
         else:
             receipts.append(answer)
-    try:
-        if as_json:
-            print_json(views.request_view(receipt.stored) for receipt in receipts)
-        elif receipts:
-            print("\n".join(_summary(*receipt) for receipt in receipts), flush=True)
-    finally:
-        for line, cause in sorted(refusals):
-            complain(f"line {line}: {cause}")
-    return len(refusals)
+    if as_json:
+        print_json(views.request_view(receipt.stored) for receipt in receipts)
+    elif receipts:
+        print("\n".join(_summary(*receipt) for receipt in receipts), flush=True)
 
 
 def _summary(stored: "StoredRequest", is_new: bool) -> str:
@@ -94,7 +124,7 @@ def _summary(stored: "StoredRequest", is_new: bool) -> str:
 
 
 @contextmanager
-def _chunks_of(file: str) -> Iterator[Iterator[bytes]]:
+def _chunks_of(file: str, doing: str) -> Iterator[Iterator[bytes]]:
     try:
         stream = open(0 if file == "-" else file, "rb")  # noqa: PTH123, SIM115
     except OSError as error:
@@ -111,7 +141,7 @@ def _chunks_of(file: str) -> Iterator[Iterator[bytes]]:
         shared = sys.stdout.isatty()
         console = Console(stderr=True, soft_wrap=True)
         with Progress(console=console, transient=True, redirect_stdout=shared) as bar:
-            task = bar.add_task("Submitting", total=os.fstat(stream.fileno()).st_size or None)
+            task = bar.add_task(doing, total=os.fstat(stream.fileno()).st_size or None)
 
             def tracked() -> Iterator[bytes]:
                 for chunk in chunks:

@@ -45,6 +45,8 @@ def _why(
 
 def _print_delivery(delivery: Delivery, why: str, events: list[Event]) -> None:
     codes = "".join(f"  {inert(code)}" for code in (delivery.reason, delivery.reference) if code)
+    if delivery.segments:
+        codes += f"  {delivery.segments} {'segment' if delivery.segments == 1 else 'segments'}"
     typer.echo(f"  {delivery.channel:<8} {coloured(delivery.status)}  {delivery.id}{codes}")
     _print_indented(f"{why} Operator: {delivery.operator}." if delivery.operator else why)
     for event in events:

@@ -1,4 +1,4 @@
-"""Routes that submit, show and withdraw requests."""
+"""Routes that submit, preview, show and withdraw requests."""
 
 from typing import Annotated
 
@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query
 from fastapi import Request as Call
 from fastapi.responses import JSONResponse
 
-from handbell import actions, answers, intake, views
+from handbell import actions, answers, intake, preview, views
 from handbell.http import idempotency
 from handbell.http.document import errors, takes
 from handbell.http.inputs import Body, Caller, TheService, found, tenant_for
@@ -15,6 +15,8 @@ from notices.validation import Name
 from storage.reads import history
 
 routes = APIRouter(prefix="/v1", tags=["requests"], responses=errors(401, 422, 503))
+
+NamedTenant = Annotated[Name | None, Query(description="As `tenant` in the body.")]
 
 
 @routes.post(
@@ -33,12 +35,27 @@ def submit_request(
     caller: Caller,
     body: Body,
     service: TheService,
-    tenant: Annotated[Name | None, Query(description="As `tenant` in the body.")] = None,
+    tenant: NamedTenant = None,
 ) -> JSONResponse:
     """With a `key`, it is safe to send again."""
     request = parse_request(body, tenant_for(caller, tenant), idempotency.key_in_header(call))
     stored, is_new = intake.submit(service, request)
     return JSONResponse(views.request_view(stored), 202 if is_new else 200)
+
+
+@routes.post(
+    "/preview",
+    openapi_extra=takes(Request),
+    response_model=answers.Preview,
+    response_description="The routing and the words. Nothing was stored.",
+    responses=errors(403, 413),
+)
+def preview_request(
+    caller: Caller, body: Body, service: TheService, tenant: NamedTenant = None
+) -> JSONResponse:
+    """Takes the body of a request, and refuses it for the same faults. Its `key` is not used."""
+    request = parse_request(body, tenant_for(caller, tenant))
+    return JSONResponse(preview.view(intake.plan_only(service, request)))
 
 
 @routes.get("/requests/{id}", response_model=answers.Result, responses=errors(404))

@@ -17,6 +17,7 @@ _TAKES_NO_BODY = "the body: this route takes none"
 # Some HTTP clients send one of these when they are given no body.
 _NOTHING = re.compile(rb"(\{\s*\}|null)?")
 _LONGEST_NOTHING = 1024
+_REMEDIES = {("submit_request", "dry_run"): "; to try a request, send it to POST /v1/preview"}
 
 
 async def refuse_unread_input(request: Request) -> None:
@@ -40,7 +41,8 @@ def _check_parameters(request: Request, declared: list[dict[str, Any]]) -> None:
     for name, _ in request.query_params.multi_items():
         if name not in schemas:
             field = field_path([name]) or "''"
-            raise Refusal(f"{field}: is not a parameter of this route{suggestion(name, schemas)}")
+            hint = _REMEDIES.get((request.scope["route"].name, name)) or suggestion(name, schemas)
+            raise Refusal(f"{field}: is not a parameter of this route{hint}")
         if name in seen and not _is_a_list(schemas[name]):
             raise Refusal(f"{name}: is given more than once, but takes one value")
         seen.add(name)

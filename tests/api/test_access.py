@@ -9,6 +9,7 @@ from .support import ANA, Caller, by_channel, problem
 
 BODIES = {
     "submit_request": request(tenant="acme"),
+    "preview_request": request(tenant="acme"),
     "connect_slack": {"token": "xoxb-other"},
     "resolve_delivery": {"status": "failed"},
     "report_on_delivery": {"identity": "r1", "kind": "failed"},
@@ -43,7 +44,7 @@ def calls_on_acmes_data(api):
                 "params": {"tenant": "acme"} if takes_a_tenant(operation) else {},
                 "json": BODIES.get(name),
             }
-    assert len(calls) == 13
+    assert len(calls) == 14
     return calls
 
 

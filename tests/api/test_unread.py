@@ -41,7 +41,7 @@ def test_every_route_refuses_an_unknown_parameter_after_the_key_and_does_nothing
     for call in calls.values():
         call["params"] |= {"dry_run": "true"}
         detail = problem(api.operator.request(**call), 422)
-        assert detail == "dry_run: is not a parameter of this route"
+        assert detail.startswith("dry_run: is not a parameter of this route")
         problem(api.nobody.request(**call), 401)
     assert stored(api) == before
 
@@ -50,7 +50,7 @@ def test_every_route_refuses_an_unknown_parameter_after_the_key_and_does_nothing
     ("route", "detail"),
     [
         ("POST /v1/requests?tenant=a&tenant=b", "tenant: is given more than once"),
-        ("POST /v1/requests?dry_run", "dry_run: is not a parameter"),
+        ("POST /v1/requests?dry_run", "send it to POST /v1/preview"),
         ("POST /v1/requests?=1", "'': is not a parameter"),
         ("GET /v1/deliveries?limit=1&limit=2", "limit: is given more than once"),
         ("GET /v1/people/a/inbox?tenant=a&unread=1&unread=0", "unread: is given more than once"),

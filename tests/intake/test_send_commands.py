@@ -47,7 +47,9 @@ def test_a_wait_that_runs_out_leaves_the_request_queued(embedded):
 def test_a_dry_run_shows_the_words_and_the_routes_and_stores_nothing(embedded):
     command = ("send", "personal", "--person", "ann", "--data", "text=R&D", "--dry-run")
     table = embedded.cli(*command).stdout
-    assert "console  selected    Hello / R&D" in table and "no phone" in table
+    lines = [line.strip() for line in table.splitlines()]
+    assert lines[:4] == ["person ann", "console  selected", "title: Hello", "| R&D"]
+    assert "no phone" in table and "&amp;" not in table
     [result] = embedded.json(*command, "--phone", ANN["phone"])
     words = {one["channel"]: one["body"] for one in result["notices"][0]["deliveries"]}
     assert (words["text"], words["slack"]) == ("Hello\nR&D", "*Hello*\nR&amp;D")

@@ -91,3 +91,8 @@ def test_a_notice_explains_each_channel_and_gives_the_next_attempts_time(embedde
     due = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(embedded.delivery(text).due_at))
     assert re.search(f"queued .* sending Attempt 1 .* {due} next attempt in", shown)
     assert PERSON["phone"][-7:] not in shown
+
+
+def test_a_notices_page_gives_a_texts_segments(embedded, visit):
+    [notice] = embedded.submit("a" * 161, type="sms", to=[PERSON])["notices"]
+    assert "2 segments" in visit(embedded).sign_in().read(f"/notices/{notice['id']}")

@@ -1,0 +1,47 @@
+"""What a config allows, but its author is unlikely to have meant."""
+
+from collections.abc import Iterator
+
+from channels.catalog import ChannelTables
+from channels.config import Settings
+from notices.channel import INBOX, TRAITS
+from notices.notice_type import NoticeType
+from notices.validation import field_path
+
+
+def warnings(settings: Settings) -> Iterator[str]:
+    if not settings.types:
+        return
+    offered = {channel for one in settings.types.values() for channel in one.channels}
+    given = settings.channels.given().keys()
+    for channel in sorted(given - offered):
+        yield f"no type offers {channel}; add it to a type's channels"
+    missing = sorted(offered - given - {INBOX})
+    if tables := [f"[channels.{one}]" for one in missing if one in ChannelTables.model_fields]:
+        yield f"offered by a type, but skipped until you add {', '.join(tables)}"
+    for channel in missing:
+        if channel not in ChannelTables.model_fields:
+            yield f"offered by a type, but skipped: {TRAITS[channel].not_available}"
+    for name, notice_type in settings.types.items():
+        for locale in notice_type.locales:
+            if inherited := _untranslated(notice_type, locale):
+                yield (
+                    f"{field_path(['types', name, 'locales', locale])} has its own body, but "
+                    f"inherits {' and '.join(inherited)} in the type's language; translate "
+                    f"{'it' if len(inherited) == 1 else 'them'} too"
+                )
+
+
+def _untranslated(notice_type: NoticeType, locale: str) -> list[str]:
+    """The type's own templates that a reader gets in place of this locale's body."""
+    if notice_type.locales[locale].body is None:
+        return []
+    suited = [notice_type.locales[one] for one in notice_type.locales_for(locale)]
+    inherited = [
+        f"bodies.{channel}"
+        for channel in notice_type.bodies
+        if all(channel not in one.bodies for one in suited)
+    ]
+    if notice_type.html and all(one.html is None for one in suited):
+        inherited.append("html_file" if notice_type.html_file else "html")
+    return inherited

@@ -1,0 +1,61 @@
+"""Plans requests from the config alone: no database, secret or provider."""
+
+import os
+from collections.abc import Mapping
+from typing import cast
+
+from actors.service import load_settings
+from channels.installed import InstalledChannels
+from handbell import intake, preview
+from handbell.views import Json
+from notices.channel import TRAITS, Channel
+from notices.errors import Conflict, Refusal
+from notices.plan import Plan
+from notices.request import Recipient, Request
+from notices.routing import Resolution, Route, Skip
+from notices.validation import quoted
+
+UNKNOWN = "unknown"  # In place of a resolution that only the database could give.
+_IN_THE_DATABASE = "in_the_database"
+_TENANTS_CONNECTION = Skip(
+    _IN_THE_DATABASE, "It depends on the tenant's own connection, which is in the database."
+)
+
+
+class OfflineIntake:
+    """Refuses what an empty installation would refuse, and stores nothing."""
+
+    def __init__(self, environment: Mapping[str, str] = os.environ) -> None:
+        self.settings = load_settings(environment)
+        self._adapters = InstalledChannels(self.settings, environment, None).for_tenants(())
+        self._tenants_own = {
+            channel for channel in self.settings.channels.given() if TRAITS[channel].is_tenants_own
+        }
+        self._content_by_key: dict[int, int] = {}  # As hashes, since a file may hold millions.
+
+    def plan(self, request: Request) -> Plan:
+        if request.tenant != request.tenant.strip():
+            raise Refusal(f"tenant: {quoted(request.tenant)} has space around it; remove the space")
+        plan = intake.planned(self.settings, request, self._reach)
+        if request.key:
+            key, content = hash((request.tenant, request.key)), hash(request.fingerprint())
+            if self._content_by_key.setdefault(key, content) != content:
+                raise Conflict(intake.KEY_CONFLICT)
+        return plan
+
+    def _reach(self, channel: Channel, tenant: str, recipient: Recipient) -> Route | Skip:
+        if channel in self._tenants_own:
+            return _TENANTS_CONNECTION
+        return self._adapters.reach(channel, tenant, recipient)
+
+
+def verdict(resolution: Resolution) -> str:
+    return UNKNOWN if resolution.reason == _IN_THE_DATABASE else resolution.resolution
+
+
+def view(plan: Plan) -> Json:
+    shown = cast(Json, preview.view(plan))
+    for notice, planned in zip(shown["notices"], plan.notices, strict=True):
+        for channel, resolution in planned.resolutions.items():
+            notice["channels"][channel]["resolution"] = verdict(resolution)
+    return shown
