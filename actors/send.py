@@ -129,6 +129,7 @@ def _attempt(claim: Claim, deadline: float, go_ahead: _GoAhead) -> Attempt:
         seconds_to_expiry=delivery.expires_at and delivery.expires_at - database_now,
         mail=mail,
         go_ahead=go_ahead,
+        literal=claim.content.words.literal,
     )
 
 

@@ -42,6 +42,7 @@ class Attempt:
     mail: Mail | None = None  # Set on the `email` channel.
     # Records that the message is about to leave, and says whether it still may.
     go_ahead: Callable[[], bool] = field(default=lambda: True, repr=False, compare=False)
+    literal: str | None = None  # Which marks in `text` came from data. For built-in adapters.
 
 
 @dataclass(frozen=True, slots=True)

@@ -74,9 +74,10 @@ class UntrustedAdapter(Adapter):
         return before_any_send(self._outcome(opened, address))
 
     def send(self, attempt: Attempt) -> Outcome:
-        answer = _by(
-            attempt.deadline, lambda due: self._plugin.send(replace(attempt, deadline=due))
-        )
+        def send_by(due: float) -> Outcome:
+            return self._plugin.send(replace(attempt, deadline=due, literal=None))
+
+        answer = _by(attempt.deadline, send_by)
         return self._outcome(answer, attempt.destination)
 
     def look_up(

@@ -7,6 +7,8 @@ from notices.budget import MAX_PRINTED, Budget
 
 # Requests cannot hold NUL, so it can fence off every value that a template prints.
 FENCE = "\0"
+# Leads a value that may format. No request can hold a lone surrogate either.
+MAY_FORMAT = "\udfff"
 # Well over what any short message can carry.
 MAX_CLIPPED = 9_000
 _NEVER_CLIPPED = 500
@@ -17,6 +19,7 @@ class Rendered(NamedTuple):
     plain: str
     is_cut: bool = False  # The output as a whole lost its end.
     clipped: frozenset[int] = frozenset()  # The parts that are only the start of a long value.
+    formatting: frozenset[int] = frozenset()  # The values that went through `| markup`.
 
 
 def collect(texts: Iterable[str], budget: Budget) -> Rendered:
@@ -38,9 +41,14 @@ def collect(texts: Iterable[str], budget: Budget) -> Rendered:
             text = FENCE.join(pieces)
         kept.append(text[:room])
         budget.room_to_print = room - len(text)
-    parts = "".join(kept).split(FENCE)
+    parts = (whole := "".join(kept)).split(FENCE)
     among_parts = frozenset(index for index in clipped if index < len(parts))
-    return Rendered(parts, "".join(parts).strip(), budget.room_to_print < 0, among_parts)
+    formatting: frozenset[int] = frozenset()
+    if MAY_FORMAT in whole:
+        formatting = frozenset(i for i, part in enumerate(parts) if part.startswith(MAY_FORMAT))
+        parts = [part.removeprefix(MAY_FORMAT) for part in parts]
+    is_cut = budget.room_to_print < 0
+    return Rendered(parts, "".join(parts).strip(), is_cut, among_parts, formatting)
 
 
 def _share(length: int, long_lengths: list[int]) -> int:

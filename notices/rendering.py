@@ -7,14 +7,15 @@ from notices.budget import MAX_PRINTED, MAX_PRINTED_WHOLE, Budget
 from notices.channel import Channel
 from notices.documents import is_storable
 from notices.errors import Refusal
+from notices.fitting import fit, stripped
 from notices.links import notice_url
 from notices.locales import Conventions
 from notices.notice_type import Wording
-from notices.shorten import LINKS, MARK, shorten
+from notices.shorten import Limit
 from notices.templates import Rendered, run_template
 from notices.words import MAX_PAYLOAD_BYTES, Words
 
-TITLE_BYTES = 1024
+TITLE_LIMIT = Limit(units=1024, size=1024)
 EMPTY_MESSAGE = "data: the template renders to an empty message"
 
 _NOTHING = Rendered([], "")
@@ -84,20 +85,43 @@ Render = Callable[[Draft, Channel], Words]
 def plain_words(draft: Draft, channel: Channel) -> Words:
     """A title and a body, as plain text."""
     title, body = draft.title_and_body(channel)
-    heading, text = marked_if_cut(title.plain, title), marked_if_cut(body.plain, body)
-    fitted_heading = shorten(heading, TITLE_BYTES, TITLE_BYTES)
-    room = MAX_PAYLOAD_BYTES - len(fitted_heading.encode())
-    fitted = shorten(text, room, room)
-    shortened = title.is_cut or body.is_cut or (fitted_heading, fitted) != (heading, text)
-    return Words(title=fitted_heading or None, body=fitted, url=draft.url(), shortened=shortened)
+    title = fitted(title, TITLE_LIMIT)
+    room = MAX_PAYLOAD_BYTES - len(title.plain.encode())
+    body = fitted(body, Limit(units=room, size=room))
+    shortened = title.is_cut or body.is_cut
+    return Words(title=title.plain or None, body=body.plain, url=draft.url(), shortened=shortened)
 
 
-def one_text(lead: str, text: str, is_cut: bool, max_units: int, wholes: str = LINKS) -> Words:
-    """For a channel whose messages have no title."""
-    whole = f"{lead}\n{text}".strip()
-    fitted = shorten(whole, max_units, MAX_PAYLOAD_BYTES, wholes)
-    return Words(title=None, body=fitted, shortened=is_cut or fitted != whole)
+def fitted(rendered: Rendered, limit: Limit) -> Rendered:
+    """Within the limit. Its `is_cut` says whether anything is missing, and a mark shows where."""
+    if not rendered.is_cut and not rendered.clipped and limit.holds(rendered.plain):
+        return rendered
+    parts = _closed(rendered)
+    if rendered.is_cut:
+        parts[-1] += f" {limit.mark}"
+    parts = fit(parts, rendered.clipped, rendered.is_cut, limit)
+    return Rendered(parts, "".join(parts), is_cut=True, formatting=rendered.formatting)
 
 
-def marked_if_cut(text: str, rendered: Rendered) -> str:
-    return f"{text} {MARK}" if rendered.is_cut else text
+def under_title(title: Rendered, body: Rendered, around_title: str = "") -> Rendered:
+    """For a channel whose messages have no title: it becomes their first line."""
+    if not title.plain:
+        return body
+    parts, below = _closed(title), _closed(body)
+    offset = len(parts) - 1
+    parts[0] = around_title + parts[0]
+    parts[-1] += around_title + ("\n" if body.plain else "") + below[0]
+    parts += below[1:]
+    return Rendered(
+        parts,
+        "".join(parts),
+        is_cut=title.is_cut or body.is_cut,
+        clipped=title.clipped.union([offset + place for place in body.clipped]),
+        formatting=title.formatting.union([offset + place for place in body.formatting]),
+    )
+
+
+def _closed(rendered: Rendered) -> list[str]:
+    """Its parts, with no space around them, and with one of the template's own for the last."""
+    parts = stripped(rendered.parts)
+    return parts if len(parts) % 2 else [*parts, ""]

@@ -13,7 +13,7 @@ from notices.budget import ITEM_SIZE, MAX_PRINTED, Budget, current_budget
 from notices.documents import is_storable
 from notices.errors import Refusal
 from notices.locales import Conventions
-from notices.printout import FENCE, Rendered, collect
+from notices.printout import FENCE, MAY_FORMAT, Rendered, collect
 from notices.sandbox import Sandbox
 
 __all__ = ["Rendered", "compile_template", "run_template"]
@@ -37,7 +37,17 @@ def _text_of(value: Any) -> str:
     return "" if value is None else str(value)
 
 
+class _Formatting(str):
+    """A value whose marks may format it, if it is printed just as it is."""
+
+
+def _markup(value: Any) -> _Formatting:
+    return _Formatting(_text_of(value))
+
+
 def _printed(value: Any) -> str:
+    if type(value) is _Formatting:
+        return _printed(MAY_FORMAT + value)
     if type(value) is int:
         return f"{FENCE}{value}{FENCE}"
     if current_budget.get().room_to_print < 0 and isinstance(value, (str, list, dict)):
@@ -54,6 +64,7 @@ def _captured(value: Any) -> str:
 
 _sandbox = Sandbox()
 _sandbox.filters |= checkpoints.FILTERS
+_sandbox.filters["markup"] = _markup
 _sandbox.filters |= {checkpoints.PRINT: _printed, checkpoints.CAPTURE: _captured}
 
 # In HTML, data is escaped afterwards, once, as suits the place where it was printed.

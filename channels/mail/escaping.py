@@ -5,13 +5,18 @@ can change how the markup around it is read.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 from html import escape, unescape
 
 from notices.errors import Refusal
-from notices.links import full_address
+from notices.links import encoded, full_address
 from notices.templates import Rendered
 
+# Finished markup, or what makes some of the next values.
+_Step = str | Callable[[Iterator[str]], str]
+
+_LONGEST_REMEMBERED = 64 * 1024
 _SLOT = "\0"
 _SPACE = r"\t\n\f\r "
 # Each pattern matches whatever follows its beginning, closed or not, so nothing is read twice.
@@ -47,49 +52,87 @@ _IN_A_NAME = (
 
 
 def html_of(rendered: Rendered) -> str:
-    markup, values = _SLOT.join(rendered.parts[::2]), rendered.parts[1::2]
-    return _IN_DOCUMENT.sub(_Filler(values).piece, markup).strip()
+    markup, values = _SLOT.join(rendered.parts[::2]), iter(rendered.parts[1::2])
+    steps = _remembered_steps(markup) if len(markup) <= _LONGEST_REMEMBERED else _steps(markup)
+    return "".join([step if isinstance(step, str) else step(values) for step in steps]).strip()
 
 
-class _Filler:
-    """Fills the slots in their order."""
+@lru_cache(maxsize=128)
+def _remembered_steps(markup: str) -> tuple[_Step, ...]:
+    """Reading is slow, and most of a request's recipients have the same markup."""
+    return tuple(_steps(markup))
 
-    def __init__(self, values: list[str]) -> None:
-        self._values = iter(values)
 
-    def piece(self, found: re.Match[str]) -> str:
-        if _SLOT not in found[0]:
-            return found[0]
-        if found.lastgroup == "comment":  # Outlook reads the markup in its conditional comments.
-            return "<!--" + _IN_COMMENT.sub(self.piece, found["comment"])
-        if not found["tag"]:  # With the value, a `<` or `&` before it would make markup.
-            return self._fill(escape(found[0]), escape)
+def _steps(markup: str, pattern: re.Pattern[str] = _IN_DOCUMENT) -> Iterator[_Step]:
+    return _around_slots(markup, pattern, _piece) if _SLOT in markup else iter([markup])
+
+
+def _around_slots(
+    markup: str, pattern: re.Pattern[str], read: Callable[[re.Match[str]], Iterator[_Step]]
+) -> Iterator[_Step]:
+    """Has each match that holds a slot read. All else stays as it is."""
+    at = 0
+    for found in pattern.finditer(markup):
+        if _SLOT in found[0]:
+            yield markup[at : found.start()]
+            yield from read(found)
+            at = found.end()
+    yield markup[at:]
+
+
+def _piece(found: re.Match[str]) -> Iterator[_Step]:
+    if found.lastgroup == "comment":  # Outlook reads the markup in its conditional comments.
+        yield "<!--"
+        yield from _steps(found["comment"], _IN_COMMENT)
+    elif not found["tag"]:  # With the value, a `<` or `&` before it would make markup.
+        yield escape(found[0].removesuffix(_SLOT))
+        yield _as_text
+    else:
         tag = found["tag"].lower()
         if _SLOT in tag:
             raise Refusal(_IN_A_NAME)
-        attributes = _ATTRIBUTE.sub(lambda one: self._attribute(tag, one), found["attributes"])
-        content = self._fill(found["content"], _in_style if tag == "style" else _left_out)
-        return f"<{found['tag']}{attributes}{found['end']}{content}"
+        yield f"<{found['tag']}"
+        yield from _around_slots(found["attributes"], _ATTRIBUTE, partial(_attribute, tag))
+        yield found["end"]
+        if found["content"]:
+            yield partial(_fill, found["content"], _in_style if tag == "style" else _left_out)
 
-    def _attribute(self, tag: str, found: re.Match[str]) -> str:
-        if _SLOT not in found[0]:
-            return found[0]
-        name = found["name"].lower()
-        if _SLOT in name:
-            raise Refusal(_IN_A_NAME)
-        written = _without_entities(found["double"] or found["single"] or found["bare"])
-        value = self._fill(written, _in_style if name == "style" else str)
-        if name.startswith("on") or name in _CLOSED_ATTRIBUTES or tag in _CLOSED_TAGS:
-            return ""
-        if name in _ADDRESS_ATTRIBUTES and not written.startswith(("#", "tel:")):
-            value = full_address(value) or ""
-            if not value:
-                return ""
-        return f'{found["name"]}="{escape(value)}"'
 
-    def _fill(self, written: str, convert: Callable[[str], str]) -> str:
-        first, *others = written.split(_SLOT)
-        return first + "".join(convert(next(self._values)) + other for other in others)
+def _attribute(tag: str, found: re.Match[str]) -> Iterator[_Step]:
+    name = found["name"].lower()
+    if _SLOT in name:
+        raise Refusal(_IN_A_NAME)
+    written = _without_entities(found["double"] or found["single"] or found["bare"])
+    if name.startswith("on") or name in _CLOSED_ATTRIBUTES or tag in _CLOSED_TAGS:
+        yield partial(_fill, _SLOT * written.count(_SLOT), _left_out)
+    elif name in _ADDRESS_ATTRIBUTES:
+        yield partial(_address_attribute, found["name"], written)
+    else:
+        convert = _in_style if name == "style" else str
+        yield partial(_other_attribute, found["name"], written, convert)
+
+
+def _address_attribute(name: str, written: str, values: Iterator[str]) -> str:
+    if written.startswith(("#", "tel:")):
+        address: str | None = encoded(_fill(written, str.strip, values).strip())
+    else:
+        address = full_address(_fill(written, str, values))
+    return f'{name}="{escape(address)}"' if address and address != "tel:" else ""
+
+
+def _other_attribute(
+    name: str, written: str, convert: Callable[[str], str], values: Iterator[str]
+) -> str:
+    return f'{name}="{escape(_fill(written, convert, values))}"'
+
+
+def _as_text(values: Iterator[str]) -> str:
+    return escape(next(values))
+
+
+def _fill(written: str, convert: Callable[[str], str], values: Iterator[str]) -> str:
+    first, *others = written.split(_SLOT)
+    return first + "".join([convert(next(values)) + other for other in others])
 
 
 def _without_entities(written: str) -> str:

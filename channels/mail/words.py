@@ -9,14 +9,14 @@ from channels.mail.escaping import html_of
 from notices.channel import Channel
 from notices.errors import Refusal
 from notices.links import full_address
-from notices.rendering import EMPTY_MESSAGE, TITLE_BYTES, Draft
+from notices.rendering import EMPTY_MESSAGE, TITLE_LIMIT, Draft
 from notices.request import Recipient
-from notices.shorten import shorten
+from notices.shorten import Limit, shorten
 from notices.templates import Rendered
 from notices.words import MAX_PARTS_BYTES, Attachment, Parts, Words
 
-_BEGINNING_BYTES = 2048
-_FIRST_LINE_UNITS = 1000
+_BEGINNING = Limit(units=2048, size=2048)
+_FIRST_LINE = Limit(units=1000, size=MAX_PARTS_BYTES)
 _TOO_BIG = (
     f"data: the mail's subject, text and HTML are past the limit of {MAX_PARTS_BYTES // 1024} KiB"
 )
@@ -44,8 +44,8 @@ def render(draft: Draft, channel: Channel) -> Words:
     if sum(len(part.encode()) for part in vars(parts).values() if part) > MAX_PARTS_BYTES:
         raise Refusal(_TOO_BIG)
     return Words(
-        title=shorten(subject, TITLE_BYTES, TITLE_BYTES) or None,
-        body=shorten(text, _BEGINNING_BYTES, _BEGINNING_BYTES),
+        title=shorten(subject, TITLE_LIMIT) or None,
+        body=shorten(text, _BEGINNING),
         url=draft.url(),
         parts=parts,
     )
@@ -76,7 +76,7 @@ def as_mail(words: Words, recipient: Recipient, attachments: Sequence[Attachment
 def _first_line(text: str) -> str:
     """A text may be one endless line. Its subject need not be, since the text has it all."""
     line = one_line(text.partition("\n")[0].partition("\r")[0])
-    return shorten(line, _FIRST_LINE_UNITS, MAX_PARTS_BYTES)
+    return shorten(line, _FIRST_LINE)
 
 
 def _from_name(rendered: str) -> str | None:

@@ -8,7 +8,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from channels.adapter import Adapter, Attempt, CallFailed, Doubt, Finding
-from channels.slack import history
+from channels.slack import blocks, history
+from channels.slack.codes import BLOCK_REFUSALS
 from channels.slack.settings import CONVERSATION_ID, SlackApiSettings, TenantSlackSettings
 from notices.integrations import Workspace
 from notices.outcome import Answer, Kind, Outcome, before_any_send
@@ -75,16 +76,8 @@ class SlackAdapter(Adapter):
         return bool(_USER_ID.fullmatch(address))
 
     def send(self, attempt: Attempt) -> Outcome:
-        post = {
-            "channel": attempt.destination,
-            "text": attempt.text,
-            "metadata": history.marker(attempt.id),
-            "unfurl_links": False,
-            "unfurl_media": False,
-        }
         try:
-            client = client_for(self._base_url)
-            data = client.post_message(self._workspace.token, post, attempt.deadline)
+            data = self._post(attempt)
         except CallFailed as failure:
             return failure.outcome
         ts, echo = data.get("ts"), data.get("message")
@@ -94,6 +87,26 @@ class SlackAdapter(Adapter):
         if is_unmarked or "metadata" in str(data.get("warning")):
             log.warning("Slack dropped a post's marker", extra={"attempt": attempt.id})
         return Outcome(Kind.ACCEPTED, reference=ts)
+
+    def _post(self, attempt: Attempt) -> dict[str, Any]:
+        client, token = client_for(self._base_url), self._workspace.token
+        post = {
+            "channel": attempt.destination,
+            "text": attempt.text,
+            "metadata": history.marker(attempt.id),
+            "unfurl_links": False,
+            "unfurl_media": False,
+        }
+        if attempt.literal and (block := blocks.rich_text(attempt.text, attempt.literal)):
+            try:
+                return client.post_message(token, post | {"blocks": [block]}, attempt.deadline)
+            except CallFailed as failure:
+                # Only when Slack has certainly kept nothing can a second post be no duplicate.
+                if failure.code not in BLOCK_REFUSALS:
+                    raise
+                fields = {"attempt": attempt.id, "code": failure.code}
+                log.warning("Slack refused a post's block, so its plain text goes", extra=fields)
+        return client.post_message(token, post, attempt.deadline)
 
     def look_up(
         self, destination: str, doubts: Sequence[Doubt], now: float, timeout: float

@@ -3,6 +3,11 @@
 from notices.outcome import Kind
 
 RATE_LIMITED = {"ratelimited", "rate_limited"}
+# Certain refusals, which a post's block may have caused.
+BLOCK_REFUSALS = {
+    *("invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long"),
+    *("msg_too_long", "invalid_arguments"),
+}
 
 _CODES = {
     # Slack says that part of the operation may have gone through, or does not say otherwise.

@@ -8,6 +8,7 @@ from email.utils import formatdate
 from functools import lru_cache
 from typing import Any
 
+from . import slack_blocks
 from .faults import Unmarked
 from .http import Request, Response
 from .server import Exchange, StandIn, arrival, utf16_length
@@ -46,6 +47,7 @@ class SlackStandIn(StandIn[Post]):
         self.scopes = {"chat:write", "im:write", *HISTORY_SCOPES.values()}
         self.not_member: set[str] = set()
         self.hides_history = False  # As a free plan does with what is old.
+        self.refuses_blocks: str | None = None  # The code that every post with blocks gets.
         self.page_size = 200
         self.clock_skew = 0.0
         self._workspaces: dict[str, Workspace] = {}
@@ -119,6 +121,10 @@ class SlackStandIn(StandIn[Post]):
             raise _RefusedError("channel_not_found")
         if not call.text and not arguments.get("blocks"):
             raise _RefusedError("no_text")
+        if "blocks" in arguments and (
+            error := self.refuses_blocks or slack_blocks.error_in(arguments["blocks"])
+        ):
+            raise _RefusedError(error)
 
         answer: dict[str, Any] = {"channel": channel}
         metadata = arguments.get("metadata")

@@ -132,7 +132,8 @@ class Traffic:
         return request, []
 
     def _request(self, tenant, type, names):
-        text = f"message {next(self._numbers)}"
+        number = next(self._numbers)
+        text = f"message {number}" if number % 5 else f"message *{number}*"  # Slack gets a block.
         to = [{"room": name} if "room" in type else _person(name) for name in names]
         flows = {
             message: (channel, tenant)

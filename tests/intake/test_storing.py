@@ -161,4 +161,12 @@ def test_only_the_channels_that_had_to_cut_the_text_say_so(store):
     ids = deliveries(store.submit("x" * 2000, type="personal", to=[ANN]))
     assert store.events(ids["text"]) == ["queued", "shortened"]
     assert store.events(ids["console"]) == ["delivered"]
-    assert re.fullmatch("Hello\nx+…", store.words(ids["text"]).body)
+    assert re.fullmatch(r"Hello\nx+\.\.\.", store.words(ids["text"]).body)
+
+
+def test_marks_from_data_reach_slack_in_a_block(store):
+    store.queue_many(["*/5 * * * *"])
+    with store.worker():
+        store.wait_until_settled()
+    [block] = store.slack.posts[0].request["blocks"]
+    assert block["elements"][0]["elements"] == [{"type": "text", "text": "*/5 * * * *"}]

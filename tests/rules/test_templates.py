@@ -79,6 +79,11 @@ def test_data_between_a_templates_brackets_can_neither_mention_nor_add_a_label(v
         ("{% if x %}<!channel> {% endif %}&amp;", True, "<!channel> &amp;"),
         ("> {{ x }}", "&amp;", "> &amp;amp;"),
         ("{{ x.items }}", {"items": 3}, "3"),
+        ("<{{ x }}|Open> <mailto:{{ x }}|Write>", "", "Open Write"),
+        ("<{{ x }}|Open it>", " https://a.example/b c\n", "<https://a.example/b%20c|Open it>"),
+        ("<mailto:{{ x }}|Write>", " a@example.com", "<mailto:a@example.com|Write>"),
+        ("<@{{ x }}>", " U1 ", "<@U1>"),
+        ("{{ x | markup }}", "*a* <!here>", "*a* &lt;!here&gt;"),
         ("[{{ x }}]", None, "[]"),
         ("{{ namespace | default(x) }}", "none given", "none given"),
     ],
@@ -97,7 +102,7 @@ def test_each_channel_gets_its_own_form_of_the_words():
     assert render(notice_type, {"job": "R&D"}) == {
         "hq": Words(None, "*R&amp;D failed*\nR&amp;D &lt;ran>"),
         "console": Words("R&D failed", "R&D <ran>"),
-        "text": Words(None, "R&D failed\nSee the console."),
+        "text": Words(None, "R&D failed\nSee the console.", segments=1),
     }
 
 
