@@ -1,10 +1,12 @@
 """The time and memory that rendering one request may take, over all of its templates."""
 
-from collections.abc import MappingView
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from time import monotonic, thread_time
 from typing import Any
 
+from notices.documents import WrittenNumber
 from notices.errors import OverBudget, Refusal
 from notices.words import MAX_PARTS_BYTES
 
@@ -22,7 +24,7 @@ _TOO_SLOW = f"data: rendering it is past the limit of {MAX_SECONDS} seconds of w
 _TOO_BIG = "data: rendering it is past the limit on the size of what a template may work on"
 _GLANCE_SECONDS = 0.01
 _TEXTS = (str, bytes)
-_COLLECTIONS = (list, tuple, set, MappingView)
+_COLLECTIONS = (list, tuple)
 
 
 class Budget:
@@ -50,6 +52,14 @@ class Budget:
         elif thread_time() > self._deadline:
             raise OverBudget(_TOO_SLOW)
         self._next_glance = monotonic() + _GLANCE_SECONDS
+
+    @contextmanager
+    def not_counting(self) -> Iterator[None]:
+        """For what a process loads once, so that a new one refuses no more than an old one."""
+        start = thread_time()
+        yield
+        if self._deadline is not None:
+            self._deadline += thread_time() - start
 
     def allow(self, size: float) -> None:
         if not size <= MAX_VALUE_SIZE:  # Written so, it refuses NaN too.
@@ -90,6 +100,8 @@ def size_of(value: Any) -> int:
             size += len(value)
         elif isinstance(value, int):
             size += size_of_number(value.bit_length())
+        elif isinstance(value, float):
+            size += len(value.written) if isinstance(value, WrittenNumber) else ITEM_SIZE
         elif isinstance(value, dict):
             size += ITEM_SIZE * len(value)
             waiting += value.keys()
@@ -98,7 +110,7 @@ def size_of(value: Any) -> int:
             size += len(value) * (ITEM_SIZE + size_of(abs(value.start) + abs(value.stop)))
         elif isinstance(value, _COLLECTIONS):
             size += ITEM_SIZE * len(value)
-            waiting += value  # type: ignore[arg-type]
+            waiting += value
     return size
 
 

@@ -1,7 +1,8 @@
 """Adds the budget to the parts of a template for which Jinja's sandbox has no hook.
 
 Those are loops, macros, `~`, slices, literal lists, and output that is captured and not printed.
-Each gets a filter whose name no template can write.
+Each gets a filter whose name no template can write. The same filters make `~` and loops read their
+values as JSON, and tell a method that is called from a field that is read.
 """
 
 from collections.abc import Callable
@@ -9,8 +10,10 @@ from typing import Any, cast
 
 from jinja2 import nodes
 
-from notices.budget import ITEM_SIZE, current_budget, size_of
-from notices.sandbox import held
+from notices.budget import ITEM_SIZE, current_budget
+from notices.printout import FENCE
+from notices.sandbox import METHOD, held
+from notices.values import is_null, text_of
 
 PRINT = "print it"
 CAPTURE = "capture it"
@@ -30,9 +33,18 @@ def _held_slice(part: Any) -> Any:
     return part
 
 
-def _held_operand(value: Any) -> Any:
-    _hold(size_of(value))
-    return value
+def _held_operand(value: Any) -> str:
+    text = text_of(value)
+    _hold(len(text))
+    return text
+
+
+def _held_block(text: str) -> Any:
+    return held(text).replace(FENCE, "")
+
+
+def _items_to_loop_over(value: Any) -> Any:
+    return () if is_null(value) else value
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
@@ -40,6 +52,8 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "hold value": held,
     "hold slice": _held_slice,
     "hold operand": _held_operand,
+    "hold block": _held_block,
+    "loop over": _items_to_loop_over,
     "release all": _release,
 }
 
@@ -65,14 +79,18 @@ def add_checkpoints(node: nodes.Node, is_captured: bool = False) -> nodes.Node:
             ]
         case nodes.For() | nodes.Macro() | nodes.Block():
             node.body.insert(0, nodes.ExprStmt(_each_turn(node, is_captured), lineno=node.lineno))
+            if isinstance(node, nodes.For):
+                node.iter = _through("loop over", cast(nodes.Expr, node.iter))
             if isinstance(node, nodes.For) and node.test:
                 node.test = nodes.And(_through("hold size", nodes.Const(0)), node.test)
         case nodes.Concat():
-            node.nodes = [
-                one if isinstance(one, nodes.Const) else _through("hold operand", one)
-                for one in node.nodes
-            ]
+            node.nodes = [_through("hold operand", one) for one in node.nodes]
             return _through("hold value", node)
+        case nodes.Call(node=nodes.Getattr(node=owner, attr=name)):
+            node.node = _through(METHOD, owner, nodes.Const(name))
+        case nodes.With():
+            # Jinja notes no line for a `with`, so this empty statement stands for it in errors.
+            return nodes.Scope([nodes.ExprStmt(nodes.Const(None)), node], lineno=node.lineno)
         case nodes.AssignBlock():
             node.filter = _after_holding(node.filter, node.lineno)
         case nodes.Getitem(arg=nodes.Slice()):
@@ -101,10 +119,10 @@ def _each_turn(node: nodes.Node, is_captured: bool) -> nodes.Expr:
 def _after_holding(filters: nodes.Filter | None, lineno: int) -> nodes.Filter:
     """A `set` block's text is the missing value at the start of its chain of filters."""
     if filters is None:
-        return nodes.Filter(None, "hold value", [], [], None, None, lineno=lineno)
+        return nodes.Filter(None, "hold block", [], [], None, None, lineno=lineno)
     filters.node = _after_holding(cast(nodes.Filter | None, filters.node), lineno)
     return filters
 
 
-def _through(name: str, value: nodes.Expr) -> nodes.Expr:
-    return nodes.Filter(value, name, [], [], None, None, lineno=value.lineno)
+def _through(name: str, value: nodes.Expr, *arguments: nodes.Expr) -> nodes.Expr:
+    return nodes.Filter(value, name, list(arguments), [], None, None, lineno=value.lineno)

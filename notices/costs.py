@@ -7,7 +7,7 @@ is expressed as a size too: the limit on one value stands for about half a secon
 import codecs
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping, MappingView
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from notices.budget import ITEM_SIZE, MAX_VALUE_SIZE, size_of, size_of_number
@@ -115,15 +115,6 @@ def _as_json(value: Any, indent: Any = None) -> float:
     )
 
 
-def _pretty(value: Any) -> float:
-    """Any word may get a line of its own, indented past the keys that lead to it."""
-    indent = sum(
-        4 + max((size_of(key) for one in level if type(one) is dict for key in one), default=0)
-        for level in _levels(value)
-    )
-    return size_of(value) * (8 + indent / 2)
-
-
 def _batched(value: Any, linecount: Any, fill_with: Any = None) -> float:
     return max(_item_by_item(value), 0 if fill_with is None else ITEM_SIZE * _width(linecount))
 
@@ -157,16 +148,6 @@ def _split_from_the_right(*arguments: Any, **named: Any) -> float:
     return max(_word_by_word(*arguments), _searched(*arguments, **named))
 
 
-def _hashed(*collections: Any) -> float:
-    """Numbers can be chosen so that a set has to compare each with each."""
-    numbers = sum(not isinstance(item, str) for one in collections for item in one)
-    return numbers**2 / 10
-
-
-def _from_keys(_: Any, keys: Any, value: Any = None) -> float:
-    return _item_by_item(keys) + _hashed(keys)
-
-
 def _tabs_expanded(text: Any, tabsize: Any = 8) -> float:
     tabs: int = text.count("\t" if isinstance(text, str) else b"\t")
     return tabs * _width(tabsize)
@@ -196,11 +177,6 @@ def _raised(base: Any, exponent: Any) -> float:
     if isinstance(base, int) and isinstance(exponent, int):
         return size_of_number(base.bit_length() * max(exponent, 0))
     return 0
-
-
-def _subtracted(left: Any, right: Any) -> float:
-    is_of_sets = isinstance(left, MappingView) or isinstance(right, MappingView)
-    return _hashed(left, right) if is_of_sets else 0
 
 
 def _is_modest_format(text: str | bytes) -> bool:
@@ -247,7 +223,7 @@ OF_FILTERS: dict[str, Cost] = {
     "groupby": _grouped,
     "indent": _indented,
     "join": _joined,
-    "pprint": _pretty,
+    "pprint": lambda value: size_of(value) + _as_json(value, 2),
     "replace": _replaced,
     "round": _rounded,
     "sort": _sorted,
@@ -264,7 +240,6 @@ LAZY = (_letter_by_letter,)
 OF_TESTS: dict[str, Cost] = dict.fromkeys(("divisibleby", "even", "odd"), _interpolated)
 OF_OPERATORS: dict[str, Cost] = {
     "+": lambda left, right: 0,  # At most twice the limit, so it is enough to count the result.
-    "-": _subtracted,
     "*": _multiplied,
     "**": _raised,
     "%": _interpolated,
@@ -275,9 +250,7 @@ OF_METHODS: dict[str, Cost] = {
     **dict.fromkeys(("lstrip", "rstrip", "strip", "rfind", "rindex", "rpartition"), _searched),
     **dict.fromkeys(("split", "splitlines", "striptags", "unescape"), _word_by_word),
     **dict.fromkeys(("decode", "encode"), _recoded),
-    **dict.fromkeys(("intersection", "issubset", "symmetric_difference", "union"), _hashed),
     "expandtabs": _tabs_expanded,
-    "fromkeys": _from_keys,
     "join": lambda separator, items: _joined(items, separator),
     "replace": _replaced,
     "rsplit": _split_from_the_right,

@@ -17,7 +17,15 @@ _JSON_FAULTS = {
     "Extra data": "more follows the end of the object",
     "Expecting property name enclosed in double quotes": "expected a name in double quotes",
 }
+_EXACT_LENGTH = 16  # A float keeps any 15 digits.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+class WrittenNumber(float):
+    """A number such as 1.50 or 1e3, whose spelling a float would lose."""
+
+    __slots__ = ("written",)
+    written: str
 
 
 def load_json(raw: bytes) -> Any:
@@ -52,7 +60,15 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-_decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
+def _number(text: str) -> float:
+    if len(text) <= _EXACT_LENGTH and text[-1] != "0" and "e" not in text and "E" not in text:
+        return float(text)
+    number = WrittenNumber(text)
+    number.written = text
+    return number
+
+
+_decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_float=_number)
 
 
 def _check(value: Any, path: tuple[str | int, ...]) -> None:

@@ -5,22 +5,32 @@ from functools import wraps
 from types import BuiltinMethodType, GeneratorType, MethodType
 from typing import Any
 
-from jinja2 import StrictUndefined
+from jinja2 import StrictUndefined, UndefinedError
 from jinja2.exceptions import SecurityError
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment, SandboxedFormatter
 from markupsafe import EscapeFormatter, Markup
 
-from notices import costs
+from notices import costs, filters, formats
 from notices.budget import ITEM_SIZE, current_budget, size_of
+from notices.values import interpolate, json_of, text_of
+
+METHOD = "find method"
 
 # These only count or choose among what they were given, so they make nothing to charge for.
 _CHOOSING_FILTERS = {
     *("attr", "count", "d", "default", "first", "items", "last", "length", "random"),
     *("rejectattr", "selectattr"),
 }
-_CHOOSING_METHODS = {"cycle", "get"}
+_CHOOSING_METHODS = {"cycle"}
 _NUMBERS = (int, float)
+_WITHOUT_ATTRIBUTES = (dict, list, str, int, float, type(None))
+_IN_PLACE_OF_METHODS = {
+    "items": "a | items",
+    "keys": "a | list",
+    "values": 'a | items | map("last")',
+    "get": "a.b | default(c)",
+}
 # A text this short is only counted once it is put into something larger.
 _SHORT = 200
 
@@ -32,8 +42,14 @@ class Sandbox(ImmutableSandboxedEnvironment):
         super().__init__(undefined=StrictUndefined)
         # A variable called `namespace` or `dict` that the data lacks must not find Jinja's own.
         self.globals = {"range": self.globals["range"]}
+        self.policies = self.policies | {"json.dumps_function": json_of}
+        self.filters |= filters.REPLACEMENTS | formats.FILTERS
         for name in self.filters.keys() - _CHOOSING_FILTERS:
             self.filters[name] = _charged(self.filters[name], costs.OF_FILTERS.get(name))
+        # Outside the charge, which must foresee the cost of the text that a filter is given.
+        for name, function in self.filters.items():
+            self.filters[name] = filters.reading_json(name, function)
+        self.filters[METHOD] = self._method
         for name, cost in costs.OF_TESTS.items():
             self.tests[name] = _charged(self.tests[name], cost)
 
@@ -41,10 +57,27 @@ class Sandbox(ImmutableSandboxedEnvironment):
         return dict(self.globals)  # Jinja's own ChainMap is slow to copy for each run.
 
     def getattr(self, obj: Any, attribute: str) -> Any:
-        # `order.items` means the JSON field, not the dictionary's method.
         if type(obj) is dict and attribute in obj:
             return obj[attribute]
-        return super().getitem(obj, attribute)
+        return self._field(obj, attribute)
+
+    def _field(self, owner: Any, name: Any) -> Any:
+        """Data has only its fields: `order.items` and `job.title` never find Python's methods."""
+        if isinstance(owner, _WITHOUT_ATTRIBUTES):
+            try:
+                return owner[name]  # type: ignore[index]
+            except (TypeError, LookupError):
+                return self.undefined(obj=owner, name=name)
+        found = super().getitem(owner, name)
+        is_method = isinstance(found, (BuiltinMethodType, MethodType))
+        return self.undefined(obj=owner, name=name) if is_method else found
+
+    def _method(self, owner: Any, name: str) -> Any:
+        if not isinstance(owner, dict):
+            return super().getattr(owner, name)
+        if instead := _IN_PLACE_OF_METHODS.get(name):
+            raise UndefinedError(f"an object has no methods; for `a.{name}()` write `{instead}`")
+        return self._field(owner, name)
 
     # A filter such as `sort`, `select` or `map` calls one of these three for each item.
 
@@ -52,7 +85,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
         current_budget.get().check_time()
         if type(obj) is dict and type(argument) is str and argument in obj:
             return obj[argument]
-        return super().getitem(obj, argument)
+        return self._field(obj, argument)
 
     def call_test(self, *arguments: Any, **named: Any) -> Any:
         current_budget.get().check_time()
@@ -64,11 +97,11 @@ class Sandbox(ImmutableSandboxedEnvironment):
         return super().call_filter(name, *arguments, **named)
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
-        if operator in "+-" and type(left) in _NUMBERS and type(right) in _NUMBERS:
+        if operator == "+" and type(left) in _NUMBERS and type(right) in _NUMBERS:
             return self.binop_table[operator](left, right)
-        if operator == "-":
-            left, right = _listed(left), _listed(right)
         current_budget.get().allow(costs.OF_OPERATORS[operator](left, right))
+        if operator == "%" and isinstance(left, str):
+            return held(interpolate(left, right))
         return held(self.binop_table[operator](left, right))
 
     def call(self, context: Context, function: Any, /, *arguments: Any, **named: Any) -> Any:
@@ -99,7 +132,12 @@ class Sandbox(ImmutableSandboxedEnvironment):
 
 
 class _Formatter(SandboxedFormatter):
+    def convert_field(self, value: Any, conversion: str | None) -> Any:
+        return text_of(value) if conversion else value
+
     def format_field(self, value: Any, format_spec: str) -> Any:
+        if not format_spec or isinstance(value, bool) or not isinstance(value, _NUMBERS):
+            value = text_of(value)
         current_budget.get().hold(costs.of_format_field(value, format_spec))
         return super().format_field(value, format_spec)
 

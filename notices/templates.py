@@ -3,18 +3,21 @@
 import re
 from collections.abc import Mapping
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from jinja2 import Template, TemplateSyntaxError, Undefined, UndefinedError, nodes
+from jinja2 import Template, TemplateSyntaxError, UndefinedError, nodes
 from jinja2.exceptions import SecurityError
 
 from notices import checkpoints
 from notices.budget import ITEM_SIZE, MAX_PRINTED, Budget, current_budget
 from notices.documents import is_storable
 from notices.errors import Refusal
+from notices.formats import current_conventions
+from notices.labels import Labels, add_labels, label_at
 from notices.locales import Conventions
 from notices.printout import FENCE, MAY_FORMAT, Rendered, collect
 from notices.sandbox import Sandbox
+from notices.values import Unsuitable, text_of
 
 __all__ = ["Rendered", "compile_template", "run_template"]
 
@@ -28,13 +31,12 @@ _REFUSED_TAGS: dict[type[nodes.Node], str] = {
     nodes.Import: "import",
     nodes.FromImport: "from",
 }
+_ABSENT_FIELD = re.compile(r" has no (?:attribute|element) (.*)", re.DOTALL)
 
 
-def _text_of(value: Any) -> str:
-    if callable(value) and not isinstance(value, Undefined):
-        # `job.title` found no field, and fell back on Python's method of that name.
-        raise UndefinedError(f"{getattr(value, '__name__', 'a value')!r} is undefined")
-    return "" if value is None else str(value)
+class Compiled(NamedTuple):
+    template: Template
+    labels: Labels
 
 
 class _Formatting(str):
@@ -52,12 +54,12 @@ def _printed(value: Any) -> str:
         return f"{FENCE}{value}{FENCE}"
     if current_budget.get().room_to_print < 0 and isinstance(value, (str, list, dict)):
         return ""  # Past the cut, the template runs on only to find what the data lacks.
-    text = value if type(value) is str else _text_of(value)
+    text = text_of(value)
     return f"{FENCE}{text.replace(FENCE, '')}{FENCE}"
 
 
 def _captured(value: Any) -> str:
-    text = value if type(value) is str else _text_of(value)
+    text = text_of(value)
     current_budget.get().hold(ITEM_SIZE + len(text))
     return f"{FENCE}{text.replace(FENCE, '')}{FENCE}"
 
@@ -91,7 +93,7 @@ def _adapt_to_html(tree: nodes.Template) -> None:
 
 
 @cache
-def compile_template(source: str, *, is_html: bool = False) -> Template:
+def compile_template(source: str, *, is_html: bool = False) -> Compiled:
     if not is_storable(source):
         raise ValueError("holds a NUL character")
     sandbox = _html_sandbox if is_html else _sandbox
@@ -103,7 +105,9 @@ def compile_template(source: str, *, is_html: bool = False) -> Template:
         checkpoints.add_checkpoints(tree)
         if is_html:
             _adapt_to_html(tree)
-        return sandbox.from_string(tree.set_environment(sandbox))  # type: ignore[arg-type]
+        labels = add_labels(tree)
+        template = sandbox.from_string(tree.set_environment(sandbox))  # type: ignore[arg-type]
+        return Compiled(template, labels)
     except TemplateSyntaxError as error:
         raise ValueError(f"line {error.lineno} of the template: {error.message}") from None
 
@@ -116,19 +120,38 @@ def run_template(
     room_to_print: int = MAX_PRINTED,
     is_html: bool = False,
 ) -> Rendered:
-    template = compile_template(source, is_html=is_html)
+    template, labels = compile_template(source, is_html=is_html)
     budget.begin_template(room_to_print)
-    token = current_budget.set(budget)
+    budget_token, conventions_token = (
+        current_budget.set(budget),
+        current_conventions.set(conventions),
+    )
     try:
-        return collect(template.generate(data), budget)
+        # Not `generate`, which rewrites the traceback that the labels are found in.
+        return collect(template.root_render_func(template.new_context(dict(data))), budget)
     except Refusal:
         raise
-    except UndefinedError as error:
-        missing = re.sub(r"'\w+ object' has no attribute", "no field", str(error.message))[:200]
-        raise Refusal(f"data: lacks what the template needs: {missing}") from None
     except SecurityError:
         raise Refusal("type: its template does something that the sandbox forbids") from None
-    except Exception as error:  # A filter or an operator met a value of the wrong sort.
-        raise Refusal(f"data: does not suit the template ({type(error).__name__})") from None
+    except Exception as error:
+        raise Refusal(_fault(error, label_at(error, template, labels), source)) from None
     finally:
-        current_budget.reset(token)
+        current_budget.reset(budget_token)
+        current_conventions.reset(conventions_token)
+
+
+def _fault(error: Exception, label: str, source: str) -> str:
+    """It names the value, but quotes nothing that the template itself does not say."""
+    if isinstance(error, UndefinedError):
+        missing = str(error.message)
+        if found := _ABSENT_FIELD.search(missing):
+            is_in_template = found[1].strip("'\"") in source
+            missing = f"no field {found[1]}" if is_in_template else f"no such field, in {label}"
+        return f"data: lacks what the template needs: {missing[:200]}"
+    if isinstance(error, Unsuitable):
+        cause = str(error)
+    elif isinstance(error, ZeroDivisionError):
+        cause = "it divides by zero"
+    else:
+        cause = f"a filter or an operator cannot work on such a value ({type(error).__name__})"
+    return f"data: {label} does not suit the template: {cause}"

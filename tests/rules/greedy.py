@@ -1,11 +1,13 @@
 """Templates that an honest author could write, with data that makes each of them explode."""
 
+from notices.documents import load_json
+
 JOB = "j" * 500_000
 FILES = [0] * 250_000
 BOTH = {"job": JOB, "files": FILES}
 HUGE = {"n": 2 * 10**9}
 # Python gives all of these one hash.
-COLLIDING = {"ids": [n * (2**61 - 1) for n in range(40_000)], "a": {}}
+COLLIDING = {"ids": [n * (2**61 - 1) for n in range(40_000)]}
 NEAR_MISS = {"a": "a" * 600_000, "b": "ab" + "a" * 300_000}
 
 TOO_SLOW = [
@@ -78,13 +80,12 @@ TOO_BIG = [
     ("{{ x | sum(start=[]) }}", {"x": [[0]] * 250_000}),
     ("{{ [1] | tojson(n) }}", HUGE),
     ("{{ files | tojson(job) }}", BOTH),
-    ("{{ {job: files} | pprint }}", BOTH),
+    ("{{ [[[[[[[[[files]]]]]]]]] | pprint }}", BOTH),
+    ("{{ [n] * 30000 }}", {"n": load_json(b"1." + b"0" * 500_000)}),
     ("{{ 1 | round(-n) }}", HUGE),
     ("{{ 1.5 | round(n, 'ceil') }}", HUGE),
     ("{{ a.rfind(b) }}", NEAR_MISS),
     ("{{ a.rsplit(sep=b) }}", NEAR_MISS),
     ("{{ a | trim(b) }}", {"a": "a" * 500_000, "b": "b" * 500_000 + "a"}),
     ("{{ x.encode('punycode') }}", {"x": "".join(map(chr, range(0x4E00, 0x9FFF)))}),
-    ("{{ a.fromkeys(ids) }}", COLLIDING),
-    ("{{ ids - a.keys() }}", COLLIDING),
 ]
