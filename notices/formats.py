@@ -135,7 +135,11 @@ def _written(moment: date, pattern: str) -> str | None:
     locale = _locale()
     from babel.dates import parse_pattern
 
-    return _fitted(parse_pattern(pattern).apply(moment, locale))
+    try:
+        text = parse_pattern(pattern).apply(moment, locale)
+    except ValueError:  # Some locales have no word for `B`, as in "at night", but all have "PM".
+        text = parse_pattern(pattern.replace("B", "a")).apply(moment, locale)
+    return _fitted(text)
 
 
 def _rounded(number: Decimal, digits: int) -> Decimal:

@@ -62,7 +62,7 @@ def texts_of(items: Any) -> Iterator[str]:
     """Of all but the nulls, which would leave a separator with nothing after it."""
     check_time = current_budget.get().check_time
     for item in items:
-        if type(item) is int:
+        if type(item) is int or (type(item) is str and "\x1b" not in item):
             yield str(item)
         elif not is_null(item):
             check_time()
