@@ -12,6 +12,7 @@ from notices import checkpoints
 from notices.budget import ITEM_SIZE, MAX_PRINTED, Budget, current_budget
 from notices.documents import is_storable
 from notices.errors import Refusal
+from notices.filters import reading_json
 from notices.formats import current_conventions
 from notices.labels import Labels, add_labels, label_at
 from notices.locales import Conventions
@@ -43,8 +44,8 @@ class _Formatting(str):
     """A value whose marks may format it, if it is printed just as it is."""
 
 
-def _markup(value: Any) -> _Formatting:
-    return _Formatting(_text_of(value))
+def _markup(text: str) -> _Formatting:
+    return _Formatting(text)
 
 
 def _printed(value: Any) -> str:
@@ -66,7 +67,7 @@ def _captured(value: Any) -> str:
 
 _sandbox = Sandbox()
 _sandbox.filters |= checkpoints.FILTERS
-_sandbox.filters["markup"] = _markup
+_sandbox.filters["markup"] = reading_json("markup", _markup)
 _sandbox.filters |= {checkpoints.PRINT: _printed, checkpoints.CAPTURE: _captured}
 
 # In HTML, data is escaped afterwards, once, as suits the place where it was printed.
