@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from notices.budget import MAX_PRINTED, Budget
-from notices.words import MAX_PAYLOAD_BYTES
 
 # Requests cannot hold NUL, so it can fence off every value that a template prints.
 FENCE = "\0"
@@ -49,9 +48,7 @@ def collect(texts: Iterable[str], budget: Budget) -> Rendered:
         formatting = frozenset(i for i, part in enumerate(parts) if part.startswith(MAY_FORMAT))
         parts = [part.removeprefix(MAY_FORMAT) for part in parts]
     plain = "".join(parts).strip()
-    # If what was kept of a value is blank, the rest would fit, and nothing would tell of the loss.
-    is_loss_hidden = bool(clipped) and len(plain) <= MAX_PAYLOAD_BYTES
-    is_cut = budget.room_to_print < 0 or is_loss_hidden
+    is_cut = budget.room_to_print < 0
     return Rendered(parts, plain, is_cut, among_parts, formatting)
 
 
