@@ -11,7 +11,7 @@ from notices.printout import Rendered
 HIDDEN = "\0"
 # What Slack makes a link of. Punctuation at its end is left to the sentence.
 BARE_ADDRESS = (
-    r"(?i:https?://|www\.)(?:[^\s<>\"`&…\u3000-\u303f\uff00-\uff0f]|&amp;)+(?<![*_~.,;:!?'])"
+    r"(?i:https?://|www\.)(?:[^\s<>\"`|&…\u3000-\u303f\uff00-\uff0f]|&amp;)+(?<![*_~.,;:!?'])"
 )
 
 _FORMATTING = re.compile(r"[*_~`]")

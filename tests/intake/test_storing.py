@@ -135,7 +135,12 @@ def test_hostile_data_reaches_slack_as_text_in_the_same_words_on_every_attempt(s
     )
     assert [call.text for call in store.slack.calls] == [expected, expected]
     # Each of these would let Slack turn the bare @here into a mention.
-    assert not store.slack.posts[0].request.keys() & {"link_names", "parse", "blocks"}
+    request = store.slack.posts[0].request
+    assert not request.keys() & {"link_names", "parse"}
+    [section] = request["blocks"][0]["elements"]
+    assert {element["type"] for element in section["elements"][1:]} <= {"text", "link"}
+    links = [element for element in section["elements"] if element["type"] == "link"]
+    assert all(link["text"] == link["url"] for link in links)
 
 
 def test_long_text_in_any_script_makes_one_valid_post(store):

@@ -4,7 +4,9 @@ import pytest
 
 from channels.catalog import DECLARATIONS
 from notices.channel import Channel
+from notices.locales import Conventions
 from notices.notice_type import NoticeType
+from notices.rendering import Draft
 from tests.rules.support import render
 
 
@@ -33,6 +35,14 @@ def test_segments_at_the_boundaries(value, segments):
 def test_the_cut_mark_does_not_force_ucs2(end):
     words = text("a" * 1600 + end)
     assert (words.body, words.segments) == ("a" * 1597 + "...", 11)
+
+
+@pytest.mark.parametrize("locale", ["en-US", "fr"])
+def test_a_formatted_date_or_number_does_not_force_ucs2(locale):
+    notice_type = NoticeType(channels=["text"], body="{{ at | datetime }} {{ 12345.5 | number }}")
+    draft = Draft(notice_type, {"at": "2026-03-05T14:30:00Z"}, Conventions(locale, "UTC"))
+    declaration = DECLARATIONS[Channel.TEXT]
+    assert declaration.remark(declaration.render(draft, Channel.TEXT)) == "1 segment"
 
 
 def test_a_text_that_is_ucs2_anyway_has_the_shorter_mark():
