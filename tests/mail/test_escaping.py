@@ -43,7 +43,7 @@ def test_data_adds_no_tag_and_no_other_kind_of_link(value):
         *("{{ x }}", "{{ x | e }}", "{{ x | safe }}", "{{ [x] | map('escape') | join }}"),
         "{% autoescape true %}{{ x }}{% endautoescape %}",
         "{% set y %}{{ x }}{% endset %}{{ y }}",
-        "{% macro m() %}{% endmacro %}{% set m = x.strip %}{{ m() }}",
+        "{% macro m() %}{% endmacro %}{% macro n() %}{{ x }}{% endmacro %}{% set m = n %}{{ m() }}",
     ],
 )
 def test_data_is_escaped_exactly_once(template):
