@@ -27,6 +27,9 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+# How long Dramatiq's idle threads wait before they look whether to stop. A stop takes two waits.
+_STOP_CHECK_MS = 250
+
 
 class Lifecycle(dramatiq.Middleware):
     """Dramatiq calls these hooks under its own command and under `handbell run` alike."""
@@ -49,7 +52,7 @@ class Lifecycle(dramatiq.Middleware):
     def before_worker_boot(self, broker: dramatiq.Broker, worker: dramatiq.Worker) -> None:
         # A queue holds one message at a time, so with a thread each none can starve another.
         worker.worker_threads = len(messages.ALL_QUEUES)
-        worker.worker_timeout = 250
+        worker.worker_timeout = min(worker.worker_timeout, _STOP_CHECK_MS)
         self.pipeline.acceptances.start()
         queues = _queues_of(worker)
         setups = self.pipeline.installed.setups
@@ -103,10 +106,12 @@ def make_broker(service: Service) -> "LocalBroker | RabbitBroker":
 
 
 @contextmanager
-def running(service: Service, serves_metrics: bool = True) -> Iterator[Pipeline]:
+def running(
+    service: Service, serves_metrics: bool = True, stop_check_ms: int = _STOP_CHECK_MS
+) -> Iterator[Pipeline]:
     """Runs a worker in this process. Leaving the block settles the calls in flight."""
     pipeline = Lifecycle(service, serves_metrics).pipeline
-    worker = dramatiq.Worker(pipeline.broker)
+    worker = dramatiq.Worker(pipeline.broker, worker_timeout=stop_check_ms)
     worker.start()
     try:
         yield pipeline

@@ -10,7 +10,7 @@ from notices.channel import QUEUES
 from storage.engine import database
 
 _SQLITE_POLL_SECONDS = 0.02
-_STOP_CHECK_SECONDS = 0.25
+_STOP_CHECK_SECONDS = 0.05
 
 
 def signs_of_work(stopping: Event) -> Iterator[Collection[str]]:

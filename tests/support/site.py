@@ -125,7 +125,7 @@ class Site:
 
     def worker(self, serves_metrics=False):
         """A context manager that runs a worker in this process and gives its pipeline."""
-        return running(self.service, serves_metrics)
+        return running(self.service, serves_metrics, stop_check_ms=25)
 
     def sweep(self):
         settings, installed = self.service.settings.delivery, self.service.installed
