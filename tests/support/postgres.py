@@ -1,4 +1,4 @@
-"""A throw-away PostgreSQL, as durable as a real one."""
+"""A throw-away PostgreSQL, by default as durable as a real one."""
 
 import os
 import pwd
@@ -20,6 +20,7 @@ from .waiting import free_port
 
 USER = "handbell"
 SETTINGS = ["-c", "max_connections=300"]
+NEVER_SYNCING = ["-c", "fsync=off", "-c", "full_page_writes=off"]
 
 
 class Postgres:
@@ -29,9 +30,9 @@ class Postgres:
         self.port = port
         self._runner = runner
 
-    def new_database(self, name: str = "") -> str:
+    def new_database(self, name: str = "", template: str = "template1") -> str:
         name = name or f"test_{uuid.uuid4().hex[:12]}"
-        self._execute(f"CREATE DATABASE {name}")
+        self._execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return self._url(name)
 
     def drop_database(self, url: str) -> None:
@@ -88,22 +89,24 @@ class Postgres:
 
 
 @contextmanager
-def start_postgres() -> Iterator[Postgres]:
+def start_postgres(durable: bool = True) -> Iterator[Postgres]:
     port = free_port()
-    with _in_container(port) if docker_answers() else _installed(port) as runner:
+    settings = SETTINGS if durable else SETTINGS + NEVER_SYNCING
+    run = _in_container if docker_answers() else _installed
+    with run(port, settings) as runner:
         server = Postgres(runner, port)
         server.start()
         yield server
 
 
 @contextmanager
-def _in_container(port: int) -> Iterator[Container]:
+def _in_container(port: int, settings: list[str]) -> Iterator[Container]:
     env = {
         "POSTGRES_USER": USER,
         "POSTGRES_HOST_AUTH_METHOD": "trust",
         "POSTGRES_INITDB_ARGS": "--encoding=UTF8 --locale=C",
     }
-    container = Container(image_of("postgres"), 5432, port, env, " ".join(["postgres", *SETTINGS]))
+    container = Container(image_of("postgres"), 5432, port, env, " ".join(["postgres", *settings]))
     try:
         yield container
     finally:
@@ -111,7 +114,7 @@ def _in_container(port: int) -> Iterator[Container]:
 
 
 @contextmanager
-def _installed(port: int) -> Iterator[Process]:
+def _installed(port: int, settings: list[str]) -> Iterator[Process]:
     binaries = _find_binaries()
     with tempfile.TemporaryDirectory(prefix="handbell-postgres-") as name:
         directory = Path(name)
@@ -125,7 +128,7 @@ def _installed(port: int) -> Iterator[Process]:
             **account,
         )
         command = [
-            *(binaries / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(port), *SETTINGS),
+            *(binaries / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(port), *settings),
             *("-c", "unix_socket_directories="),
             *("-c", "dynamic_shared_memory_type=mmap"),  # a kill leaves nothing in /dev/shm
         ]
