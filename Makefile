@@ -12,7 +12,7 @@ demo: .venv/installed
 # Most tests wait on other processes, so more workers than cores still pays.
 test: lint
 	@scripts/install-test-servers
-	$(BIN)/pytest --quiet --numprocesses 3 --dist worksteal $(ARGS)
+	$(BIN)/pytest --quiet --numprocesses 4 --dist worksteal $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
