@@ -3,6 +3,7 @@
 Those are loops, macros, `~`, slices, literal lists, and output that is captured and not printed.
 Each gets a filter whose name no template can write. The same filters make `~` and loops read their
 values as JSON, and tell a method that is called from a field that is read.
+A loop that prints as it goes also signals where its rows are.
 """
 
 from collections.abc import Callable
@@ -12,6 +13,7 @@ from jinja2 import nodes
 
 from notices.budget import ITEM_SIZE, current_budget
 from notices.printout import FENCE
+from notices.rows import LOOP_END, LOOP_START, NEXT_ROW
 from notices.sandbox import METHOD, held
 from notices.values import is_null, text_of
 
@@ -83,6 +85,8 @@ def add_checkpoints(node: nodes.Node, is_captured: bool = False) -> nodes.Node:
                 node.iter = _through("loop over", cast(nodes.Expr, node.iter))
             if isinstance(node, nodes.For) and node.test:
                 node.test = nodes.And(_through("hold size", nodes.Const(0)), node.test)
+            if isinstance(node, nodes.For) and not is_captured:
+                return _with_signals(node)
         case nodes.Concat():
             node.nodes = [_through("hold operand", one) for one in node.nodes]
             return _through("hold value", node)
@@ -114,6 +118,14 @@ def _each_turn(node: nodes.Node, is_captured: bool) -> nodes.Expr:
         return _through("release all", nodes.Const(None))
     own_words = sum(ITEM_SIZE + len(text.data) for text in node.find_all(nodes.TemplateData))
     return _through("hold size", nodes.Const(own_words))
+
+
+def _with_signals(loop: nodes.For) -> nodes.Node:
+    def signal(text: str) -> nodes.Output:
+        return nodes.Output([nodes.TemplateData(text)], lineno=loop.lineno)
+
+    loop.body.insert(0, signal(NEXT_ROW))
+    return nodes.Scope([signal(LOOP_START), loop, signal(LOOP_END)], lineno=loop.lineno)
 
 
 def _after_holding(filters: nodes.Filter | None, lineno: int) -> nodes.Filter:

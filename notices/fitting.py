@@ -1,15 +1,18 @@
 """Fits a message to its channel by cutting its longest values, so the template's own text stays.
 
 A message is a list of parts, of which every second is a value. Each keeps its place in the list.
+A loop is like one long value, which is cut between its rows.
 """
 
 import math
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import partial
 from itertools import accumulate
 from typing import NamedTuple
 
+from notices.printout import ORDINARY_LENGTH, Loop
 from notices.shorten import (
     HOST,
     Limit,
@@ -19,32 +22,34 @@ from notices.shorten import (
     outside_links,
 )
 
-# A value or a link up to this long is never given up for a template that is too long anyway.
-_ORDINARY_LENGTH = 200
 # Where links leave the template no room, those past each of these lengths go in turn.
-_LINK_LENGTHS = (4000, 2000, 1000, 500, _ORDINARY_LENGTH)
+_LINK_LENGTHS = (4000, 2000, 1000, 500, ORDINARY_LENGTH)
 
 
 class _Value(NamedTuple):
     place: int  # Among the parts.
     start: int
     end: int
-    least: int  # Up to here it belongs to one of the template's links.
+    least: int  # Up to here it belongs to one of the template's links, or is level with a loop.
     is_clipped: bool
 
 
-def fit(parts: list[str], clipped: frozenset[int], is_cut: bool, limit: Limit) -> list[str]:
+def fit(
+    parts: list[str], clipped: frozenset[int], loops: tuple[Loop, ...], is_cut: bool, limit: Limit
+) -> list[str]:
     """`clipped` names the values that have lost their end. `is_cut` says that the whole has."""
-    whole = _Message(parts, clipped, limit)
+    whole = _Message(parts, clipped, limit, {})
     if is_cut:  # There is no closing text left to make room for.
         return _without_end(whole.without_links_past(limit.units).cut_to(limit.units), limit)
+    if loops:
+        whole = _with_rows_that_fit(parts, clipped, loops, limit)
     tried = None
     for length in _LINK_LENGTHS:
         message = whole.without_links_past(length)
         if message is not tried and (fitted := message.levelled()):
             return fitted
         tried = message
-    return _without_end(whole.without_links_past(limit.units // 2).cut_to(_ORDINARY_LENGTH), limit)
+    return _without_end(whole.without_links_past(limit.units // 2).cut_to(ORDINARY_LENGTH), limit)
 
 
 def stripped(parts: list[str]) -> list[str]:
@@ -61,6 +66,51 @@ def stripped(parts: list[str]) -> list[str]:
     return parts
 
 
+def _with_rows_that_fit(
+    parts: list[str], clipped: frozenset[int], loops: tuple[Loop, ...], limit: Limit
+) -> "_Message":
+    """As many as leave their values an ordinary length, and those outside a loop's length."""
+    offsets = sorted({0, *(offset for loop in loops for offset in loop.offsets)})
+    outside = set(range(1, len(parts), 2))
+    for loop in loops:
+        outside.difference_update(range(min(loop.starts, default=loop.end), loop.end))
+
+    def up_to(offset: int, link_length: int) -> _Message:
+        kept, cut = _without_rows_past(offset, parts, clipped, loops)
+        shares = dict.fromkeys(outside, offset)
+        return _Message(kept, cut, limit, shares).without_links_past(link_length)
+
+    def is_too_long(offset: int, link_length: int) -> bool:
+        return not limit.holds("".join(up_to(offset, link_length).cut_to(ORDINARY_LENGTH)))
+
+    for length in _LINK_LENGTHS:
+        if not is_too_long(0, length):
+            last = bisect_left(offsets[1:], True, key=partial(is_too_long, link_length=length))
+            return up_to(offsets[last], length)
+    return up_to(0, _LINK_LENGTHS[0])
+
+
+def _without_rows_past(
+    offset: int, parts: list[str], clipped: frozenset[int], loops: tuple[Loop, ...]
+) -> tuple[list[str], frozenset[int]]:
+    """A loop that loses rows gets a clipped end, whose mark is spaced as one more row."""
+    parts, cut = list(parts), set(clipped)
+    for loop in loops:
+        count, bounds = bisect_right(loop.offsets, offset), [*loop.starts, loop.end]
+        dropped = range(bounds[count], loop.end)
+        if not dropped and loop.end not in cut:
+            continue
+        parts[dropped.start : dropped.stop] = [""] * len(dropped)
+        cut.difference_update(dropped)
+        cut.add(loop.end)
+        row = "".join(parts[bounds[max(count - 1, 0)] : bounds[count]])
+        if row[:1].isspace() and not row[-1].isspace():
+            parts[loop.end - 1] += row[0]
+        if row.endswith("\n") and any(parts[loop.end :]):
+            parts[loop.end + 1] = "\n" + parts[loop.end + 1]
+    return parts, frozenset(cut)
+
+
 def _without_end(parts: list[str], limit: Limit) -> list[str]:
     text = "".join(parts)
     if limit.holds(text):
@@ -71,8 +121,11 @@ def _without_end(parts: list[str], limit: Limit) -> list[str]:
 
 
 class _Message:
-    def __init__(self, parts: list[str], clipped: frozenset[int], limit: Limit) -> None:
-        self._parts, self._clipped, self._limit = parts, clipped, limit
+    def __init__(
+        self, parts: list[str], clipped: frozenset[int], limit: Limit, shares: dict[int, int]
+    ) -> None:
+        """`shares` gives the length that some of the values keep in any case."""
+        self._parts, self._clipped, self._limit, self._shares = parts, clipped, limit, shares
         self._text = "".join(parts)
         self._starts = _starts_of(parts)
         self._links_in_values: list[re.Match[str]] = []
@@ -94,10 +147,13 @@ class _Message:
             ]
             return not room.holds("".join(kept))
 
-        if is_too_long(0):
+        # A mark can take more bytes than the end of a short value, so less is not always shorter.
+        least = 0 if is_too_long(ORDINARY_LENGTH) else ORDINARY_LENGTH
+        if is_too_long(least):
             return None
         longest = max((value.end - value.start for value in self._values), default=0)
-        length = bisect_left(range(1, min(longest, room.units) + 1), True, key=is_too_long)
+        lengths = range(least + 1, min(longest, room.units) + 1)
+        length = least + bisect_left(lengths, True, key=is_too_long)
         # What is left over is less than one character each, and goes to the first of them.
         longer = bisect_left(
             range(1, len(self._values)), True, key=lambda count: is_too_long(length, count)
@@ -130,7 +186,7 @@ class _Message:
             if host:
                 _replace(parts, self._starts, link.start(), host.start(), "")
             clipped -= set(self._ending_in(link))
-        return _Message(parts, frozenset(clipped), self._limit)
+        return _Message(parts, frozenset(clipped), self._limit, self._shares)
 
     def _is_own(self, link: re.Match[str]) -> bool:
         """The template began it, or printed it as a value of its own."""
@@ -157,12 +213,12 @@ class _Message:
     def _values_to_cut(self) -> Iterator[_Value]:
         for place in range(1, len(self._parts), 2):
             start, end = self._starts[place], self._starts[place + 1]
-            least = start
+            least = min(start + self._shares.get(place, 0), end)
             if earlier := bisect_right(self._own_links, start, key=re.Match.start):
                 link = self._own_links[earlier - 1]
                 # A bare address keeps what ends it, or the mark would become part of it.
                 after = _end_of_address(link) + (not link[0].endswith(">"))
-                least = min(max(after, start), end)
+                least = min(max(after, least), end)
             if end - least > len(self._limit.mark) or place in self._clipped:
                 yield _Value(place, start, end, least, place in self._clipped)
 

@@ -12,6 +12,19 @@ MAY_FORMAT = "\udfff"
 # Well over what any short message can carry.
 MAX_CLIPPED = 9_000
 _NEVER_CLIPPED = 500
+# A value or a link up to this long is not cut for later rows, nor for a template that is too long.
+ORDINARY_LENGTH = 200
+
+
+class Loop(NamedTuple):
+    """Its places among the parts hold empty values. If it has lost rows, its end is clipped."""
+
+    starts: list[int]  # The place of each row.
+    offsets: list[int]  # How far each is into the outermost loop, with values of ordinary length.
+    end: int
+
+    def moved(self, by: int) -> "Loop":
+        return Loop([start + by for start in self.starts], self.offsets, self.end + by)
 
 
 class Rendered(NamedTuple):
@@ -20,6 +33,7 @@ class Rendered(NamedTuple):
     is_cut: bool = False  # The output as a whole lost its end.
     clipped: frozenset[int] = frozenset()  # The parts that are only the start of a long value.
     formatting: frozenset[int] = frozenset()  # The values that went through `| markup`.
+    loops: tuple[Loop, ...] = ()  # An inner one comes before the one around it.
 
 
 def collect(texts: Iterable[str], budget: Budget) -> Rendered:

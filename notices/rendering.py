@@ -99,7 +99,7 @@ def fitted(rendered: Rendered, limit: Limit) -> Rendered:
     parts = _closed(rendered)
     if rendered.is_cut:
         parts[-1] += f" {limit.mark}"
-    parts = fit(parts, rendered.clipped, rendered.is_cut, limit)
+    parts = fit(parts, rendered.clipped, rendered.loops, rendered.is_cut, limit)
     return Rendered(parts, "".join(parts), is_cut=True, formatting=rendered.formatting)
 
 
@@ -118,6 +118,7 @@ def under_title(title: Rendered, body: Rendered, around_title: str = "") -> Rend
         is_cut=title.is_cut or body.is_cut,
         clipped=title.clipped.union([offset + place for place in body.clipped]),
         formatting=title.formatting.union([offset + place for place in body.formatting]),
+        loops=(*title.loops, *(loop.moved(offset) for loop in body.loops)),
     )
 
 

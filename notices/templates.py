@@ -17,6 +17,7 @@ from notices.formats import current_conventions
 from notices.labels import Labels, add_labels, label_at
 from notices.locales import Conventions
 from notices.printout import FENCE, MAY_FORMAT, Rendered, collect
+from notices.rows import collect_with_rows
 from notices.sandbox import Sandbox
 from notices.values import Unsuitable, text_of
 
@@ -38,6 +39,7 @@ _ABSENT_FIELD = re.compile(r" has no (?:attribute|element) (.*)", re.DOTALL)
 class Compiled(NamedTuple):
     template: Template
     labels: Labels
+    has_loop: bool
 
 
 class _Formatting(str):
@@ -108,7 +110,7 @@ def compile_template(source: str, *, is_html: bool = False) -> Compiled:
             _adapt_to_html(tree)
         labels = add_labels(tree)
         template = sandbox.from_string(tree.set_environment(sandbox))  # type: ignore[arg-type]
-        return Compiled(template, labels)
+        return Compiled(template, labels, has_loop=tree.find(nodes.For) is not None)
     except TemplateSyntaxError as error:
         raise ValueError(f"line {error.lineno} of the template: {error.message}") from None
 
@@ -121,7 +123,7 @@ def run_template(
     room_to_print: int = MAX_PRINTED,
     is_html: bool = False,
 ) -> Rendered:
-    template, labels = compile_template(source, is_html=is_html)
+    template, labels, has_loop = compile_template(source, is_html=is_html)
     budget.begin_template(room_to_print)
     budget_token, conventions_token = (
         current_budget.set(budget),
@@ -129,7 +131,8 @@ def run_template(
     )
     try:
         # Not `generate`, which rewrites the traceback that the labels are found in.
-        return collect(template.root_render_func(template.new_context(dict(data))), budget)
+        texts = template.root_render_func(template.new_context(dict(data)))
+        return collect_with_rows(texts, budget) if has_loop else collect(texts, budget)
     except Refusal:
         raise
     except SecurityError:

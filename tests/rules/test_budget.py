@@ -34,7 +34,8 @@ def named(cases):
 
 def test_a_loop_that_prints_too_much_is_shortened():
     message = inbox(LOOP, BOTH)
-    assert message.shortened and message.body == "j" * 8189 + "…"
+    assert message.shortened and set(message.body) == {"j", "…"}
+    assert len(message.body.encode()) == 8192 and message.body.startswith("j" * 200)
 
 
 @pytest.mark.parametrize("source", ["%s", "{%% block b %%}%s{%% endblock %%}"])

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from channels.slack.markup import LIMIT as SLACK
+from channels.slack.markup import unescape
 from notices.channel import Channel
 from notices.notice_type import NoticeType
 from notices.shorten import MARK, Limit, shorten
@@ -166,3 +167,70 @@ def test_a_long_label_is_cut_inside_its_link():
 def test_a_template_that_is_too_long_itself_loses_its_end_and_keeps_short_values():
     body = words("hq", "{{ name }}: {{ log }}" + "o" * 5000, name="Ann", log="x" * 5000).body
     assert re.fullmatch("Ann: x{200}…o+…", body) and len(body) == 4000
+
+
+LIST = "Failed:\n```\n{% for f in files %}- {{ f }}\n{% endfor %}```\n<{{ url }}|Open>"
+URL = "https://example.com/run"
+
+
+@pytest.mark.parametrize("count", [500, 30_000])
+@pytest.mark.parametrize("name", ["src/a&b/file_%d.py", "https://example.com/files/%d"])
+def test_a_long_list_loses_its_last_rows_and_keeps_what_follows(name, count):
+    files = [name % number for number in range(count)]
+    body = words("hq", LIST, title="{{ 'CI' }}", files=files, url=URL).body
+    rows = "".join(f"- {file}\n" for file in files[: body.count("\n- ")]).replace("&", "&amp;")
+    assert body == f"*CI*\nFailed:\n```\n{rows}…\n```\n<{URL}|Open>" and 3960 < len(body) <= 4000
+
+
+def test_one_long_value_costs_no_row():
+    body = words("hq", LIST, files=["a", "x" * 5000, "c"], url=URL).body
+    assert re.search("- a\n- x+…\n- c\n```", body) and len(body) == 4000
+
+
+def test_a_loop_is_cut_level_with_a_long_value():
+    body = words("hq", "{{ log }}" + LIST, log="x" * 5000, files=["y" * 20] * 500, url=URL).body
+    assert 1900 < body.count("x") < 2100 and len(body) == 4000
+
+
+def test_an_inner_loop_loses_rows_and_the_row_around_it_is_closed():
+    template = "{% for g in groups %}({% for f in g %}{{ f }},{% endfor %}){% endfor %}!"
+    body = words("hq", template, groups=[["a"], ["bb"] * 20_000, ["c"]]).body
+    assert re.fullmatch(r"\(a,\)\((bb,){1300,}…\)…!", body)
+
+
+def test_turns_that_print_nothing_are_no_rows():
+    template = "{% for n in range(30000) %}{% if n > 29997 %}{{ n }} {% endif %}{% endfor %}"
+    assert words("hq", template) == Words(None, "29998 29999")
+
+
+def test_a_link_that_a_loop_builds_is_not_left_looking_whole():
+    template = "<https://example.com/?{% for n in range(5000) %}{{ n }},{% endfor %}|All>!"
+    assert words("hq", template).body == "https://example.com… All!"
+
+
+def test_mail_keeps_every_row():
+    loop = "{% for n in range(9000) %}{{ n }},{% endfor %}"
+    notice_type = NoticeType(channels=["console", "email"], title="a", body=loop, html=loop)
+    mail = render(notice_type, {})[Channel.EMAIL].parts
+    assert mail.text == "".join(f"{n}," for n in range(9000)) and mail.text in mail.html
+
+
+lists = st.tuples(
+    st.sampled_from(["a", "я&", "😀<", "a_b*", "https://example.com/"]),
+    st.sampled_from([1, 8]),
+    st.sampled_from([0, 3, 100, 3000]),
+).map(lambda run: [f"{run[0] * run[1]}{number}" for number in range(run[2])])
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(st.sampled_from(list(ROOM)), st.lists(lists, min_size=1, max_size=5))
+def test_loops_keep_their_first_rows_whole_and_mark_the_rest(channel, values):
+    loop = "{%% for row in x[%d] %%}{{ row }}\n{%% endfor %%}end\n"
+    fitted = words(channel, "".join(loop % n for n in range(len(values))), x=values)
+    *printed, after = unescape(fitted.body).split("end")
+    assert not after
+    for text, rows in zip(printed, values, strict=True):
+        kept = text.split()
+        assert kept == rows or (kept[-1] in (MARK, "...") and kept[:-1] == rows[: len(kept) - 1])
+    used = max(units(fitted.body) / ROOM[channel], len(fitted.body.encode()) / 8192)
+    assert used <= 1 and (used > 0.7 or not fitted.shortened)
