@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from channels.catalog import ChannelTables
 from channels.config import Settings
 from notices.channel import INBOX, TRAITS
+from notices.mistakes import mistakes_in
 from notices.notice_type import NoticeType
 from notices.validation import field_path
 
@@ -23,6 +24,10 @@ def warnings(settings: Settings) -> Iterator[str]:
         if channel not in ChannelTables.model_fields:
             yield f"offered by a type, but skipped: {TRAITS[channel].not_available}"
     for name, notice_type in settings.types.items():
+        for where, wording in notice_type.wordings().items():
+            for setting, source in wording.templates().items():
+                for mistake in mistakes_in(source):
+                    yield f"{field_path(['types', name])}.{where}{setting} will fail: {mistake}"
         for locale in notice_type.locales:
             if inherited := _untranslated(notice_type, locale):
                 yield (
@@ -42,6 +47,8 @@ def _untranslated(notice_type: NoticeType, locale: str) -> list[str]:
         for channel in notice_type.bodies
         if all(channel not in one.bodies for one in suited)
     ]
+    if notice_type.title and all(one.title is None for one in suited):
+        inherited.append("title")
     if notice_type.html and all(one.html is None for one in suited):
         inherited.append("html_file" if notice_type.html_file else "html")
     return inherited

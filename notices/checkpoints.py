@@ -15,7 +15,7 @@ from notices.budget import ITEM_SIZE, current_budget
 from notices.printout import FENCE
 from notices.rows import LOOP_END, LOOP_START, NEXT_ROW
 from notices.sandbox import METHOD, held
-from notices.values import is_null, text_of
+from notices.values import OwnText, is_null, text_of
 
 PRINT = "print it"
 CAPTURE = "capture it"
@@ -56,6 +56,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "hold operand": _held_operand,
     "hold block": _held_block,
     "loop over": _items_to_loop_over,
+    "own text": OwnText,
     "release all": _release,
 }
 
@@ -98,12 +99,22 @@ def add_checkpoints(node: nodes.Node, is_captured: bool = False) -> nodes.Node:
         case nodes.AssignBlock():
             node.filter = _after_holding(node.filter, node.lineno)
         case nodes.Getitem(arg=nodes.Slice()):
+            node.node = _through("loop over", node.node)
             return _through("hold slice", node)
+        case nodes.Operand(op="in" | "notin"):
+            node.expr = _through("loop over", node.expr)
+        case nodes.Add() | nodes.Mul():
+            node.left, node.right = _marked_if_own(node.left), _marked_if_own(node.right)
         case nodes.List() | nodes.Dict() | nodes.Tuple(ctx="load") if node.find(nodes.Name):
             return _through("hold value", node)
         case nodes.Name(name="varargs" | "kwargs", ctx="load"):
             return _through("hold value", node)
     return node
+
+
+def _marked_if_own(operand: nodes.Expr) -> nodes.Expr:
+    is_own_text = isinstance(operand, nodes.Const) and isinstance(operand.value, str)
+    return _through("own text", operand) if is_own_text else operand
 
 
 def _captures_output(node: nodes.Node) -> bool:

@@ -63,6 +63,8 @@ def pattern_letters(pattern: Any) -> set[str]:
         raise Unsuitable("give the style short, medium, long or full, or a pattern such as d MMM y")
     if ("Y" in letters and "w" not in letters) or {"D", "M"} <= letters:
         raise Unsuitable("in a pattern, the year is y and the day is d, as in yyyy-MM-dd")
+    if "m" in letters and letters.isdisjoint("hHkKM") and not letters.isdisjoint("dy"):
+        raise Unsuitable("in a pattern, the month is M and the minute is m, as in dd/MM/yyyy")
     return letters
 
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 current_conventions: ContextVar[Conventions] = ContextVar("current_conventions")
 
-_STYLES = ("short", "medium", "long", "full")
+STYLES = ("short", "medium", "long", "full")
 _TIME_LETTERS = frozenset("abBhHKkmsSA")
 _ZONE_LETTERS = frozenset("zZOvVxX")
 _EXACT = Context(prec=2 * MAX_DIGITS + 2, rounding=ROUND_HALF_UP)
@@ -32,19 +32,19 @@ _PLAIN_MARKS = str.maketrans(
 
 
 def _date(value: Any, style: Any = "medium") -> str:
-    if style not in _STYLES:
+    if style not in STYLES:
         return _by_pattern(value, style)
     return _date_in_style(_local(value), style)
 
 
 def _time(value: Any, style: Any = "short") -> str:
-    if style not in _STYLES:
+    if style not in STYLES:
         return _by_pattern(value, style)
     return _time_in_style(_local(value, needs_time=True), style)
 
 
 def _datetime(value: Any, style: Any = None) -> str:
-    if style is not None and style not in _STYLES:
+    if style is not None and style not in STYLES:
         return _by_pattern(value, style)
     moment = _local(value, needs_time=True)
     day, hour = _date_in_style(moment, style or "medium"), _time_in_style(moment, style or "short")

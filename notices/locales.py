@@ -11,6 +11,7 @@ from notices.validation import quoted, suggestion
 _TAG = re.compile(r"([a-z]{2,3})(?:-([a-z]{4}))?(?:-([a-z]{2}|\d{3}))?", re.ASCII)
 # Names that devices still report, and that the locale data knows by another.
 _RENAMED = {"in": "id", "iw": "he", "ji": "yi", "tl": "fil"}
+_NORWEGIAN = ("nb", "no")  # Devices report one language by either name.
 
 
 class Conventions(NamedTuple):
@@ -44,6 +45,8 @@ def parse_locale(given: str) -> str:
 def nearest_first(locale: str) -> tuple[str, ...]:
     """The locales whose words suit this one: `zh-TW` reads `zh-Hant` before `zh`."""
     language, *rest = locale.split("-")
+    if language in _NORWEGIAN:
+        return tuple(dict.fromkeys([locale, language, *_NORWEGIAN]))
     if not rest:
         return (language,)
     from babel.core import get_global
@@ -67,7 +70,9 @@ def parse_timezone(given: str) -> str:
     zones = _zones()
     if zone := zones.get(given.strip().lower().replace(" ", "_")):
         return zone
-    hint = suggestion(given, zones.values()) or "; give one such as Europe/Paris or UTC"
+    # A name that is near an abbreviation, as MST is to PST, is another zone.
+    near = suggestion(given, [zone for zone in zones.values() if "/" in zone])
+    hint = near or "; give one such as America/Los_Angeles, Europe/Paris or UTC"
     raise ValueError(f"unknown time zone {quoted(given)}{hint}")
 
 

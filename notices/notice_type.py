@@ -14,6 +14,8 @@ from notices.settings import ChannelName, Seconds
 from notices.templates import compile_template
 from notices.validation import Name, Strict, quoted
 
+_TEMPLATES = ("title", "body", "url", "html", "from_name", "reply_to", "footer")
+
 
 def _template(source: str) -> str:
     compile_template(source, is_html=False)
@@ -49,11 +51,15 @@ class Wording(Strict):
     def body_for(self, channel: Channel) -> str | None:
         return self.bodies.get(channel, self.body)
 
+    def templates(self) -> dict[str, str]:
+        """By their settings' names."""
+        given = {name: getattr(self, name) for name in _TEMPLATES}
+        given |= {f"bodies.{channel}": source for channel, source in self.bodies.items()}
+        return {name: source for name, source in given.items() if source}
+
     @cached_property
     def needs(self) -> Needs:
-        alone = (self.title, self.body, self.url, self.html)
-        of_mail = (self.from_name, self.reply_to, self.footer)
-        return needs_of(*filter(None, [*alone, *of_mail, *self.bodies.values()]))
+        return needs_of(*self.templates().values())
 
 
 class NoticeType(Wording):

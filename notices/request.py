@@ -108,6 +108,14 @@ class Request(Strict):
         default_factory=list, json_schema_extra={"maxItems": MAX_ATTACHMENTS}
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _places_what_is_a_recipients(cls, given: Any) -> Any:
+        for field in ("locale", "timezone"):
+            if isinstance(given, dict) and field in given:
+                raise ValueError(f"unknown field {field!r}; put it on each recipient in to")
+        return given
+
     @field_validator("to", mode="before")
     @classmethod
     def _counts_recipients(cls, given: Any) -> Any:

@@ -13,7 +13,7 @@ from markupsafe import EscapeFormatter, Markup
 
 from notices import costs, filters, formats
 from notices.budget import ITEM_SIZE, current_budget, size_of
-from notices.values import interpolate, json_of, text_of
+from notices.values import NOTHING, interpolate, json_of, refuse_quoted_numbers, text_of
 
 METHOD = "find method"
 
@@ -25,7 +25,7 @@ _CHOOSING_FILTERS = {
 _CHOOSING_METHODS = {"cycle"}
 _NUMBERS = (int, float)
 _WITHOUT_ATTRIBUTES = (dict, list, str, int, float, type(None))
-_IN_PLACE_OF_METHODS = {
+IN_PLACE_OF_METHODS = {
     "items": "a | items",
     "keys": "a | list",
     "values": 'a | items | map("last")',
@@ -74,8 +74,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
 
     def _method(self, owner: Any, name: str) -> Any:
         if not isinstance(owner, dict):
-            return super().getattr(owner, name)
-        if instead := _IN_PLACE_OF_METHODS.get(name):
+            return super().getattr(NOTHING if owner is None else owner, name)
+        if instead := IN_PLACE_OF_METHODS.get(name):
             raise UndefinedError(f"an object has no methods; for `a.{name}()` write `{instead}`")
         return self._field(owner, name)
 
@@ -99,6 +99,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         if operator == "+" and type(left) in _NUMBERS and type(right) in _NUMBERS:
             return self.binop_table[operator](left, right)
+        refuse_quoted_numbers(operator, left, right)
         current_budget.get().allow(costs.OF_OPERATORS[operator](left, right))
         if operator == "%" and isinstance(left, str):
             return held(interpolate(left, right))

@@ -19,7 +19,7 @@ from notices.locales import Conventions
 from notices.printout import FENCE, MAY_FORMAT, Rendered, collect
 from notices.rows import collect_with_rows
 from notices.sandbox import Sandbox
-from notices.values import Unsuitable, text_of
+from notices.values import NUMBER_IN_TEXT, Unsuitable, text_of
 
 __all__ = ["Rendered", "compile_template", "run_template"]
 
@@ -34,6 +34,7 @@ _REFUSED_TAGS: dict[type[nodes.Node], str] = {
     nodes.FromImport: "from",
 }
 _ABSENT_FIELD = re.compile(r" has no (?:attribute|element) (.*)", re.DOTALL)
+_TEXT_AS_NUMBER = re.compile(r"(unsupported operand|'[<>]=?' not supported).*'str'")
 
 
 class Compiled(NamedTuple):
@@ -150,12 +151,20 @@ def _fault(error: Exception, label: str, source: str) -> str:
         missing = str(error.message)
         if found := _ABSENT_FIELD.search(missing):
             is_in_template = found[1].strip("'\"") in source
-            missing = f"no field {found[1]}" if is_in_template else f"no such field, in {label}"
+            field = f"no field {found[1]}" if is_in_template else "no such field"
+            owner = ", as what should have it is null" if missing.startswith("'None'") else ""
+            missing = f"{field}, in {label}{owner}"
+        elif missing.endswith("was empty."):
+            missing = f"{label} is empty"
         return f"data: lacks what the template needs: {missing[:200]}"
     if isinstance(error, Unsuitable):
         cause = str(error)
     elif isinstance(error, ZeroDivisionError):
         cause = "it divides by zero"
+    elif isinstance(error, TypeError) and "'NoneType'" in str(error):
+        cause = "it is null, or holds one; give it a value with `default`"
+    elif isinstance(error, TypeError) and _TEXT_AS_NUMBER.match(str(error)):
+        cause = NUMBER_IN_TEXT
     else:
         cause = f"a filter or an operator cannot work on such a value ({type(error).__name__})"
     return f"data: {label} does not suit the template: {cause}"

@@ -21,6 +21,11 @@ from notices.printout import FENCE
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]?|\][^\x07\x1b]*(?:\x07|\x1b\\)|\(B)")
 _COLLECTIONS = (list, tuple, range, dict, Iterator)
 _MOST_ZEROS = 20
+_LARGEST_WITH_NOISE = 1e13
+_DIGITS_IN_TEXT = re.compile(r"-?\d{1,30}(\.\d{1,30})?", re.ASCII)
+
+
+NUMBER_IN_TEXT = "it is text, not a number; give it without quotes, or add `| float`"
 
 
 class Unsuitable(Exception):
@@ -33,6 +38,19 @@ class _Nothing(str):
 
 # What a filter makes of null: an empty text, which `default` still replaces.
 NOTHING = _Nothing()
+
+
+class OwnText(str):
+    """One that the template itself spells, and so is no number that came in quotes."""
+
+    __slots__ = ()
+
+
+def refuse_quoted_numbers(operator: str, left: Any, right: Any) -> None:
+    """Python would make "202020" of `"20" * 3`, and "105" of `"10" + "5"`."""
+    quoted = [type(one) is str and _DIGITS_IN_TEXT.fullmatch(one) for one in (left, right)]
+    if all(quoted) if operator == "+" else any(quoted) and operator == "*":
+        raise Unsuitable(f"{NUMBER_IN_TEXT}, or join texts with ~")
 
 
 def is_null(value: Any) -> bool:
@@ -152,6 +170,8 @@ def _spelt(number: float) -> str:
         return number.written
     if isinstance(number, float) and not math.isfinite(number):
         raise Unsuitable("the result is not a finite number")
+    if isinstance(number, float) and abs(number) < _LARGEST_WITH_NOISE:
+        number = float(f"{number:.15g}")  # Further digits are the noise of binary arithmetic.
     text = repr(number)
     if "e" in text and abs((exact := Decimal(text)).adjusted()) <= _MOST_ZEROS:
         return f"{exact:f}"

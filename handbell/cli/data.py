@@ -29,7 +29,10 @@ def _checked(name: str, value: str) -> str:
         load_json(os.fsencode(value))
     except Refusal as refusal:
         cause = str(refusal).removeprefix("the request: ")
+        remedy = "for plain text, write = in place of :="
+        if value.lower() in ("true", "false", "null", "none"):
+            remedy = "JSON spells these true, false and null"
         raise typer.BadParameter(
-            f"{quoted(name)}: {cause}; for plain text, write = in place of :=", param_hint="--data"
+            f"{quoted(name)}: {cause}; {remedy}", param_hint="--data"
         ) from None
     return value

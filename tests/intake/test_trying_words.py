@@ -118,3 +118,20 @@ def test_a_locale_is_warned_of_what_it_inherits_in_another_language():
     missing, inherited = config_advice.warnings(parse_settings(config))
     assert missing.endswith("[channels.email], [channels.text]")
     assert "types.due.locales.de has its own body, but inherits bodies.text and html" in inherited
+
+
+def test_a_template_that_can_never_render_is_warned_of():
+    config = b"""
+        [types.due]
+        channels = ["console"]
+        title = "{{ a | date('%Y') }} {{ a | date('long') }} {{ a | money }}"
+        body = "{% macro m() %}{% endmacro %}{{ m() }} {{ now() }}"
+        locales.de = { body = "{{ a.items() }}" }
+    """
+    assert [one[:48] for one in config_advice.warnings(parse_settings(config))] == [
+        "types.due.title will fail: give the style short,",
+        "types.due.title will fail: money needs a currenc",
+        "types.due.body will fail: there is no function n",
+        "types.due.locales.de.body will fail: for `a.item",
+        "types.due.locales.de has its own body, but inher",
+    ]

@@ -132,3 +132,32 @@ def test_json_is_written_as_the_standard_library_writes_it(value):
 def test_a_numbers_spelling_is_no_part_of_its_fingerprint():
     raw = b"[1.50, 1e3, 0.00005, 1E-7, 0.12345678901234567890]"
     assert json.dumps(load_json(raw)) == json.dumps(json.loads(raw))
+
+
+@pytest.mark.parametrize(
+    ("source", "x", "expected"),
+    [
+        ("{{ x * 3 }} {{ [0.1, 0.2] | sum }}", "1.1", "3.3 0.3"),
+        ("[{{ x[:7] }}{{ x.split('/')[0] }}] {{ 'bug' in x }}", "null", "[] false"),
+        ("{{ '0' * 2 + x }} {{ x ~ x }} {{ x | int * 2 }}", '"20"', "0020 2020 40"),
+    ],
+)
+def test_arithmetic_and_null_do_what_the_author_meant(source, x, expected):
+    assert printed(source, x) == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "x", "cause"),
+    [
+        ("{{ (x * 3) | money('USD') }}", '"20"', "x does not suit the template: it is text"),
+        ("{{ x.a + x.b }}", '{"a": "10", "b": "5"}', "it is text, not a number"),
+        ("{{ x / 100 }}", '"1250"', "it is text, not a number"),
+        ("{{ x + 1 }}", "null", "x does not suit the template: it is null"),
+        ("{{ x.by.login }}", '{"by": null}', "in x.by.login, as what should have it is null"),
+        ("{{ x | first }}", "[]", "x is empty"),
+        ("{{ x | date('dd/mm/yyyy') }}", '"2027-08-04T10:30:00Z"', "the month is M"),
+    ],
+)
+def test_what_would_come_out_wrong_is_refused_with_its_cause(source, x, cause):
+    with pytest.raises(Refusal, match=re.escape(cause)):
+        printed(source, x)

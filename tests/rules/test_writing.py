@@ -21,6 +21,7 @@ title = "Title"
 body = "Hello"
 locales.fr = {{ title = "Titre", body = "Bonjour" }}
 locales.fr_ca = {{ body = "Allô" }}
+locales.no = {{ body = "Hei" }}
 locales.zh = {{ body = "简体" }}
 locales.zh-Hant = {{ body = "繁體" }}
 """
@@ -51,6 +52,7 @@ def with_body(body):
         ("fr-BE", "Titre", "Bonjour"),
         ("fr", "Titre", "Bonjour"),
         ("de", "Title", "Hello"),
+        ("nb-NO", "Title", "Hei"),
         ("zh-CN", "Title", "简体"),
         ("zh-TW", "Title", "繁體"),
         (None, "Title", "Hello"),
@@ -95,6 +97,7 @@ def test_a_zone_is_read_in_any_case():
         ({"locale": "../en"}, "to[0].locale: unknown locale '../en'"),
         ({"timezone": "Europe/Pari"}, "'Europe/Pari'; did you mean 'Europe/Paris'?"),
         ({"timezone": "localtime"}, "to[0].timezone: unknown time zone 'localtime'"),
+        ({"timezone": "PST"}, "'PST'; give one such as America/Los_Angeles"),
         ({"timezone": "+01:00"}, "unknown time zone '+01:00'; give one such as"),
     ],
 )
