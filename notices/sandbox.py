@@ -13,7 +13,7 @@ from markupsafe import EscapeFormatter, Markup
 
 from notices import costs, filters, formats
 from notices.budget import ITEM_SIZE, current_budget, size_of
-from notices.values import NOTHING, interpolate, json_of, refuse_quoted_numbers, text_of
+from notices.values import NOTHING, OwnText, interpolate, json_of, refuse_quoted_numbers, text_of
 
 METHOD = "find method"
 
@@ -103,7 +103,10 @@ class Sandbox(ImmutableSandboxedEnvironment):
         current_budget.get().allow(costs.OF_OPERATORS[operator](left, right))
         if operator == "%" and isinstance(left, str):
             return held(interpolate(left, right))
-        return held(self.binop_table[operator](left, right))
+        result = held(self.binop_table[operator](left, right))
+        return (
+            OwnText(result) if OwnText in (type(left), type(right)) and operator == "*" else result
+        )
 
     def call(self, context: Context, function: Any, /, *arguments: Any, **named: Any) -> Any:
         name = function.__name__ if isinstance(function, (BuiltinMethodType, MethodType)) else ""

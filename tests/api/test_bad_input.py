@@ -30,7 +30,7 @@ def test_every_body_is_cut_off_at_the_limit_while_it_is_read_and_after_the_key(a
         for method, operation in methods.items()
         if "requestBody" in operation and path != "/hooks/email"  # It has a limit of its own.
     ]
-    assert len(routes) == 5
+    assert len(routes) == 6
     declared = f"Content-Length: {MAX_BYTES + 1}"
     endless = ("Transfer-Encoding: chunked", b"ffffff\r\n" + b" " * (MAX_BYTES + 1))
     for route in routes:
