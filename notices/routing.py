@@ -37,6 +37,7 @@ class Resolution(NamedTuple):
 Reach = Callable[[Channel, str, Recipient], Route | Skip]
 
 _NOT_OFFERED = Resolution(Verdict.UNSUPPORTED, "not_offered", "The type does not offer it.")
+_NONE_OFFERED = dict.fromkeys(Channel, _NOT_OFFERED)
 _NOT_FOR = {
     "person": Resolution(Verdict.UNSUPPORTED, "not_applicable", "It reaches rooms only."),
     "room": Resolution(Verdict.UNSUPPORTED, "not_applicable", "It reaches people only."),
@@ -52,8 +53,6 @@ def route(
     offered: Collection[Channel], tenant: str, recipient: Recipient, reach: Reach
 ) -> dict[Channel, Resolution]:
     def resolve(channel: Channel) -> Resolution:
-        if channel not in offered:
-            return _NOT_OFFERED
         if recipient.kind not in TRAITS[channel].reaches:
             return _NOT_FOR[recipient.kind]
         found = decide(channel, tenant, recipient, reach)
@@ -61,7 +60,4 @@ def route(
             return Resolution(Verdict.SKIPPED, found.reason, found.explanation)
         return Resolution(Verdict.SELECTED, lane=found.lane, address=found.address or None)
 
-    return {channel: resolve(channel) for channel in _CHANNELS}
-
-
-_CHANNELS = tuple(Channel)
+    return _NONE_OFFERED | {channel: resolve(channel) for channel in offered}

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from notices import lifecycle
-from notices.channel import INBOX
+from notices.channel import INBOX, Channel
 from notices.delivery import Delivery, Event
 from notices.ids import new_id
 from notices.plan import Plan, PlannedNotice
@@ -108,10 +108,7 @@ def _add(change: Change, new_words: NewWords, request: RequestRecord, plan: Plan
 
 def _notice_record(request: RequestRecord, plan: Plan, planned: PlannedNotice) -> NoticeRecord:
     recipient, resolutions = planned.recipient, planned.resolutions
-    routing = [
-        (channel, one.resolution, one.reason, one.explanation)
-        for channel, one in resolutions.items()
-    ]
+    routing = [one[:3] for one in resolutions.values()]  # Without the address and its lane.
     return NoticeRecord(
         id=new_id("ntc"),
         request_id=request.id,
@@ -164,4 +161,4 @@ def _topic_key(request: RequestRecord, recipient: Recipient) -> str | None:
 
 @lru_cache(maxsize=256)
 def _channels_json(resolutions: tuple[tuple[str | None, ...], ...]) -> str:
-    return json.dumps({channel: rest for channel, *rest in resolutions}, separators=(",", ":"))
+    return json.dumps(dict(zip(Channel, resolutions, strict=True)), separators=(",", ":"))
