@@ -9,7 +9,7 @@ from functools import partial
 from actors import contents
 from actors.runtime.progress import Progress
 from actors.runtime.slots import Slots
-from actors.screening import Routes, find_routes, screen
+from actors.screening import Routes, as_wished, find_routes, screen
 from actors.send import Claim
 from actors.waiting import free_to_go, not_kept_back
 from channels import writes
@@ -20,11 +20,11 @@ from notices.channel import QUEUE_OF
 from notices.delivery import Delivery
 from notices.lease import Lease, lease_seconds
 from notices.routing import Route
-from notices.settings import DeliverySettings
+from notices.settings import DeliverySettings, PeopleSettings
 from notices.status import Status
-from storage import conversations, restores
+from storage import conversations, restores, wishes
 from storage.alone import together_or_alone
-from storage.change import changing_deliveries, changing_notices
+from storage.change import changing_deliveries, claiming
 from storage.conversations import Opening
 from storage.engine import database
 from storage.reads.history import DeliverySnapshot
@@ -35,6 +35,7 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True, kw_only=True)
 class ClaimStage:
     settings: DeliverySettings
+    people: PeopleSettings
     installed: InstalledChannels
     slots: Mapping[str, Slots]
     progress: Progress
@@ -91,8 +92,13 @@ class ClaimStage:
         # No later than the database will have it.
         began_at, clock_gap = time.monotonic(), writes.clock_gap()
         won = []
-        with changing_notices([one.notice.id for one in wave]) as change:
+        with claiming([one.notice.id for one in wave]) as change:
             wanted = screen(change, routes, self.installed.setups)
+            wished = wishes.read(
+                [(d.tenant, change.notice_of(d).recipient, route) for d, route in wanted],
+                self.people,
+            )
+            wanted = as_wished(change, wanted, wished, wave)
             if is_restored:
                 wanted = not_kept_back(change, wanted)
             for delivery, route in free_to_go(change, wanted, self.installed, self.settings):
@@ -112,7 +118,7 @@ class ClaimStage:
                 change.save(sending, f"Attempt {sending.attempts}")
                 claim = Claim(
                     delivery=sending,
-                    content=content[delivery.id],
+                    content=content[delivery.id].naming(delivery.tenant, wished.people),
                     adapter=adapter,
                     timing=timing,
                     lease_ends=began_at + lease_seconds(timing),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from channels.adapter import Mail
 from channels.catalog import DECLARATIONS
 from notices.channel import TRAITS, Channel
+from notices.people import People, completed, stored_as
 from notices.request import Recipient
 from notices.words import Attachment, Words
 from storage import words
@@ -16,6 +17,11 @@ class Content(NamedTuple):
     words: Words
     recipient: Recipient
     attachments: Sequence[Attachment] = ()
+
+    def naming(self, tenant: str, people: People) -> "Content":
+        """With the stored name, if the request gave none."""
+        person = stored_as(self.recipient, tenant, people)
+        return self._replace(recipient=completed(self.recipient, person)) if person else self
 
     def as_mail(self, channel: Channel) -> Mail | None:
         lay_out = DECLARATIONS[channel].as_mail
@@ -31,6 +37,6 @@ def of_wave(wave: Sequence[DeliverySnapshot]) -> dict[str, Content]:
         delivery.id: Content(
             said[delivery.words_id], notice.recipient, attachments.get(notice.request_id, ())
         )
-        for delivery, notice, _ in wave
+        for delivery, notice, _, _ in wave
         if delivery.words_id in said
     }

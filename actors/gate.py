@@ -74,7 +74,7 @@ class GateStage:
 
         adapters = self.installed.for_deliveries(one.delivery for one in queued)
         routes = find_routes(queued, adapters, self.progress)
-        is_any_unwanted = any(lifecycle.called_off(d, n.status, now) for d, n, now in queued)
+        is_any_unwanted = any(lifecycle.called_off(d, n.status, now) for d, n, now, _ in queued)
         if not is_any_unwanted and all(isinstance(route, Route) for route in routes.values()):
             return queued
         with changing_deliveries([item.delivery_id for item in routes]) as change:

@@ -57,7 +57,12 @@ class Pipeline:
         )
         self.send = actor("send", send)
         claim = ClaimStage(
-            settings=settings, installed=installed, slots=slots, progress=progress, send=self.send
+            settings=settings,
+            people=service.settings.people,
+            installed=installed,
+            slots=slots,
+            progress=progress,
+            send=self.send,
         )
         self.claim = actor("claim", claim)
         gate = GateStage(

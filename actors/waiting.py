@@ -5,6 +5,7 @@ What must wait is put back, and spends no attempt.
 
 from collections.abc import Collection
 
+from actors.screening import Routed
 from channels.installed import InstalledChannels
 from notices import lifecycle
 from notices.delivery import REROUTED, Delivery
@@ -15,8 +16,6 @@ from notices.settings import DeliverySettings
 from storage import restores
 from storage.change import Change
 from storage.queue import connections, destinations, pauses, work
-
-Routed = tuple[Delivery, Route]
 
 
 def free_to_go(

@@ -14,7 +14,7 @@ from notices.delivery import Delivery
 from notices.flow import Pace
 from notices.integrations import Integrations
 from notices.request import Recipient
-from notices.routing import Route, Skip
+from notices.routing import NOT_AVAILABLE, Route, Skip
 from notices.settings import DeliverySettings, PluginSettings
 
 _NO_CREDENTIALS = Skip(
@@ -31,7 +31,7 @@ class Adapters:
 
     def get(self, channel: Channel, tenant: str) -> Adapter | Skip:
         if channel not in self._installed:
-            return Skip("not_available", TRAITS[channel].not_available)
+            return Skip(NOT_AVAILABLE, TRAITS[channel].not_available)
         return self.by_connection.get(connection_name(channel, tenant), _NO_CREDENTIALS)
 
     def reach(self, channel: Channel, tenant: str, recipient: Recipient) -> Route | Skip:

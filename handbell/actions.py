@@ -6,12 +6,14 @@ from typing import NamedTuple
 from actors.service import Service
 from notices import late_word, lifecycle
 from notices.channel import INBOX, QUEUE_OF, Channel
+from notices.decision import Decision, Wait
 from notices.delivery import EXHAUSTED, RESOLVED, RESTORED, SENT_AGAIN, Delivery
 from notices.errors import Conflict, NotFound, Refusal
 from notices.flow import is_paused
-from notices.routing import Route, Skip, decide
+from notices.routing import Skip
 from notices.status import CLOSED, SUCCEEDED, NoticeStatus, Status
-from storage import last_times
+from notices.terms import UNRECORDED, Terms
+from storage import last_times, wishes
 from storage.change import Change, changing_deliveries, changing_notices
 from storage.engine.paging import pages
 from storage.queue import pauses, renewal
@@ -24,7 +26,7 @@ _MAY_HAVE_GONE = (RESOLVED, RESTORED)  # The reasons that a bulk retry must name
 _TOO_LATE = SUCCEEDED | {Status.SENDING, Status.AMBIGUOUS}
 
 
-Routes = dict[str, Route | Skip]  # By delivery.
+Decisions = dict[str, tuple[Terms, Decision]]  # By delivery.
 
 
 class Withdrawal(NamedTuple):
@@ -81,11 +83,11 @@ def retry_many(
 ) -> list[Retry | Refusal]:
     """A delivery whose reason is among `spared` is refused."""
     answers: list[Retry | Refusal] = []
-    routes = _routes(service, ids)
+    decisions = _decisions(service, ids)
     with changing_deliveries(ids) as change:
         earlier = {d.retry_of: d for d in change.deliveries.values() if d.retry_of}
         for id in ids:
-            found = earlier.get(id) or _replacement(change, id, routes, operator, spared)
+            found = earlier.get(id) or _replacement(change, id, decisions, operator, spared)
             answers.append(found if isinstance(found, Refusal) else Retry(found, id not in earlier))
             if isinstance(found, Delivery) and id not in earlier and not preview:
                 earlier[id] = found
@@ -102,18 +104,27 @@ def spared_by(wanted: Filter) -> Collection[str]:
     return [reason for reason in _MAY_HAVE_GONE if reason not in wanted.reason]
 
 
-def _routes(service: Service, ids: Sequence[str]) -> Routes:
+def _decisions(service: Service, ids: Sequence[str]) -> Decisions:
     """This runs the adapters' code, which must not happen under a lock."""
     found = history.peek(ids)
     adapters = service.installed.for_deliveries(one.delivery for one in found)
-    return {
-        d.id: decide(d.channel, d.tenant, notice.recipient, adapters.reach)
-        for d, notice, _ in found
-    }
+    routed = [(d.tenant, who, adapters.reach(d.channel, d.tenant, who)) for d, _, _, who in found]
+    wished = wishes.read(routed, service.settings.people)
+    unrecorded = [one.delivery.id for one in found if one.delivery.terms is UNRECORDED]
+    types = {entry.delivery.id: entry.request.type for entry in history.entries_of(unrecorded)}
+    decisions = {}
+    for (delivery, _, now, _), (tenant, recipient, route) in zip(found, routed, strict=True):
+        terms, due_at = delivery.terms, max(now, delivery.first_due_at)
+        if name := types.get(delivery.id):
+            notice_type = service.settings.types.get(name)
+            terms = notice_type.terms(name) if notice_type else Terms(type=name, category=name)
+        decision = wished.decide(tenant, recipient, delivery.channel, terms, route, due_at)
+        decisions[delivery.id] = terms, decision
+    return decisions
 
 
 def _replacement(
-    change: Change, id: str, routes: Routes, operator: str, spared: Collection[str]
+    change: Change, id: str, decisions: Decisions, operator: str, spared: Collection[str]
 ) -> Delivery | Refusal:
     old = change.deliveries.get(id)
     if old is None:
@@ -131,10 +142,15 @@ def _replacement(
         return Conflict(f"its notice was {notice.status}")
     if old.has_expired(change.now):
         return Conflict("its request has expired")
-    route = routes[id]
-    if isinstance(route, Skip):
-        return Conflict(f"it would be skipped again ({route.reason}): {route.explanation}")
-    return lifecycle.retried(old, route, operator, change.now)
+    terms, decision = decisions[id]
+    if terms.is_sensitive:
+        return Conflict("its type is sensitive, so its words are gone; make a new request")
+    if isinstance(decision, Skip):
+        return Conflict(f"it would be skipped again ({decision.reason}): {decision.explanation}")
+    if isinstance(decision, Wait):
+        again = lifecycle.retried(old, terms, decision.route, operator, change.now)
+        return lifecycle.until_quiet_hours_end(again, decision.until, change.now)
+    return lifecycle.retried(old, terms, decision, operator, change.now)
 
 
 def _gone_out(change: Change, last: Delivery) -> Delivery | None:

@@ -1,7 +1,6 @@
 """Says in a sentence or two why a delivery stands as it does, and what to do about it."""
 
-from collections.abc import Sequence
-from datetime import UTC, datetime
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from channels.catalog import DECLARATIONS
@@ -12,15 +11,19 @@ from notices.channel import INBOX, TRAITS
 from notices.delivery import (
     ANOTHER_TRY,
     EXHAUSTED,
+    QUIET_HOURS,
     RESOLVED,
     RESTORED,
     SEND_AGAIN,
     SENT_AGAIN,
+    WORDS_WIPED,
     Delivery,
+    Event,
 )
 from notices.destination import may_have_failing_destinations
 from notices.flow import Connection, Pause, is_paused
 from notices.status import CLOSED, Status
+from notices.times import when
 from storage import restores, workers
 from storage.engine import database
 from storage.queue import connections, destinations, pauses
@@ -31,6 +34,8 @@ from storage.records import NoticeRecord
 _FAILURES = {
     RESTORED: "The database was restored from a backup, and it may have been sent since. "
     "Retry it if you know that it was not.",
+    WORDS_WIPED: "It was in doubt, and then proved not to have been sent. Its type is sensitive, "
+    "so its words were gone by then. Make a new request.",
     EXHAUSTED: f"All {MAX_ATTEMPTS} attempts failed. Put the cause right, then retry it.",
 }
 _DOUBTS = {
@@ -41,13 +46,6 @@ _DOUBTS = {
     "too_long_ago": "It is not in the provider's record, but that may have been trimmed by now.",
     "no_look_up": "Its adapter cannot ask the provider.",
 }
-_SKIPS = {
-    "not_available": "Its channel has no adapter installed.",
-    "no_credentials": "The tenant has no connection on this channel.",
-    "no_mapping": "The room is not mapped to a conversation.",
-}
-
-
 _CONTRADICTIONS = {
     Status.DELIVERED: "But the provider has since reported it delivered, so it is never retried.",
     Status.SENT: "But the provider has since reported it sent, so it cannot be retried unless "
@@ -60,8 +58,9 @@ _CONTRADICTIONS = {
 class Circumstances:
     """What explanations depend on beside their delivery, read once for any number of them."""
 
-    def __init__(self) -> None:
+    def __init__(self, events: Mapping[str, list[Event]] | None = None) -> None:
         self._connections: dict[str, Connection] = {}
+        self._events = dict(events or {})
 
     @cached_property
     def now(self) -> float:
@@ -84,6 +83,11 @@ class Circumstances:
             self._connections |= connections.read([name])
         return self._connections[name]
 
+    def events(self, delivery: Delivery) -> list[Event]:
+        if delivery.id not in self._events:
+            self._events[delivery.id] = history.events(delivery.id)
+        return self._events[delivery.id]
+
     def is_at_fault(self, delivery: Delivery) -> bool:
         """Whether its destination fails by itself."""
         connection = self.connection(delivery.connection)
@@ -91,10 +95,6 @@ class Circumstances:
             return False
         failing = destinations.read([(connection.name, delivery.address or "")])
         return any(one.is_at_fault(connection) for one in failing.values())
-
-
-def when(moment: float) -> str:
-    return f"{datetime.fromtimestamp(moment, UTC):%Y-%m-%d %H:%M:%S} UTC"
 
 
 def delivery_in_full(entry: Entry, for_operator: bool = True) -> answers.DeliveryInFull:
@@ -106,7 +106,7 @@ def deliveries_in_full(
     entries: Sequence[Entry], for_operator: bool = True
 ) -> list[answers.DeliveryInFull]:
     events = history.events_of([entry.delivery.id for entry in entries])
-    circumstances = Circumstances()
+    circumstances = Circumstances(events)
     return [
         {
             **views.delivery_view(entry),
@@ -173,13 +173,21 @@ def _standing(delivery: Delivery, notice: NoticeRecord, circumstances: Circumsta
                 reason, f"The provider did not deliver it: {reason}."
             )
         case Status.SKIPPED:
-            routed = views.channels_view(notice.channels)[delivery.channel]
-            at_intake = routed["explanation"] if routed["reason"] == reason else None
-            return at_intake or _SKIPS.get(reason, f"It could not be routed: {reason}.")
+            return _skipped(delivery, notice, circumstances)
         case Status.CANCELLED:
             return f"Its notice was {reason} before it was sent."
         case Status.EXPIRED:
             return f"Its request expired at {when(delivery.expires_at or 0)}, before it was sent."
+
+
+def _skipped(delivery: Delivery, notice: NoticeRecord, circumstances: Circumstances) -> str:
+    """In the words of whoever skipped it: routing, or later the gate or the claim."""
+    routed = views.channels_view(notice.channels)[delivery.channel]
+    if routed["explanation"] and not delivery.retry_of:
+        return routed["explanation"]
+    events = circumstances.events(delivery)
+    details = (one.detail for one in events if one.kind == Status.SKIPPED and one.detail)
+    return next(details, f"It could not be routed: {delivery.reason}.")
 
 
 def _will_go_again(delivery: Delivery, notice: NoticeRecord, circumstances: Circumstances) -> bool:
@@ -223,6 +231,13 @@ def _waiting(delivery: Delivery, circumstances: Circumstances) -> str:
         return (
             "The database was restored from a backup, and it may have been sent since, so it is "
             "kept back. `handbell restored` settles that."
+        )
+    if delivery.waits_for == QUIET_HOURS and delivery.due_at > now:
+        waits = f"It waits for the person's quiet hours to end, at {when(delivery.due_at)}."
+        return (
+            f"{waits} It will expire before then."
+            if delivery.has_expired(delivery.due_at)
+            else waits
         )
     if is_paused(circumstances.pauses, delivery.tenant, delivery.channel):
         return "An operator has paused its tenant or channel. `handbell resume` lets it go."

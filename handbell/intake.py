@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from actors.service import Service
 from channels import catalog
-from channels.config import Settings
 from handbell import tenant_names
+from notices.audience import Audience, audience_of
+from notices.decision import Wishes
 from notices.errors import Conflict, Refusal, Unavailable
 from notices.plan import Plan, plan
 from notices.request import Request
-from notices.routing import Reach
-from storage import intake, last_times, restores
+from storage import intake, last_times, people, restores, suppressions
+from storage.engine import database
 from storage.reads import history
 from storage.records import StoredRequest
 
@@ -74,11 +75,6 @@ def preview(service: Service, request: Request) -> tuple[StoredRequest, Plan]:
     return intake.preview(one, time.time()), one
 
 
-def planned(settings: Settings, request: Request, reach: Reach) -> Plan:
-    """Every request is planned here, whether to store it, to preview it or to try it offline."""
-    return plan(request, settings.types, settings.people, reach, catalog.render)
-
-
 def _look_for_a_restore() -> None:
     """Or a request that came in just after one would be kept back with what the backup holds."""
     global _next_look_at
@@ -88,21 +84,39 @@ def _look_for_a_restore() -> None:
 
 
 def _plans(service: Service, requests: Sequence[Request]) -> list[Plan | Refusal]:
+    """Reads their people, and then those people's suppressions, for all of them at once."""
+    settings = service.settings
     adapters = service.installed.for_tenants({request.tenant for request in requests})
-    plans: list[Plan | Refusal] = []
+    stored = people.read(
+        {(one.tenant, to.person) for one in requests for to in one.to if to.person}
+    )
+    audiences: list[Audience | Refusal] = []
     for request in requests:
         try:
             tenant_names.require_storable(request.tenant)
-            plans.append(planned(service.settings, request, adapters.reach))
+            audiences.append(audience_of(request, settings.types, stored, adapters.reach))
         except Refusal as refusal:
-            plans.append(refusal)
-    return plans
+            audiences.append(refusal)
+    reached = [one for one in audiences if isinstance(one, Audience)]
+    addresses = {address for one in reached for address in one.addresses()}
+    wishes = Wishes(settings.people, stored, suppressions.read(addresses))
+    # Only quiet hours need the time, and asking the database for it has its cost.
+    now = database.now() if addresses and wishes.may_have_quiet_hours() else time.time()
+    return [one if isinstance(one, Refusal) else _planned(one, wishes, now) for one in audiences]
+
+
+def _planned(audience: Audience, wishes: Wishes, now: float) -> Plan | Refusal:
+    try:
+        return plan(audience, wishes, now, catalog.render)
+    except Refusal as refusal:
+        return refusal
 
 
 def _repeat_or_refusal(request: Request, outcome: Plan | Refusal) -> Submission | Refusal:
     # A repeat gets its first answer even if the config has changed so that it would be refused.
     first = history.request_by_key(request.tenant, request.key) if request.key else None
-    if first and first.request.fingerprint == request.fingerprint():
+    # The type may have become sensitive since, or ceased to be.
+    if first and first.request.fingerprint in {request.fingerprint(), request.fingerprint(True)}:
         return Submission(first, False)
     if isinstance(outcome, Refusal):
         return outcome

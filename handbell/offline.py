@@ -1,24 +1,31 @@
 """Plans requests from the config alone: no database, secret or provider."""
 
 import os
+import time
 from collections.abc import Mapping
 from typing import cast
 
 from actors.service import load_settings
+from channels import catalog
 from channels.installed import InstalledChannels
 from handbell import intake, preview
 from handbell.views import Json
+from notices.audience import audience_of
 from notices.channel import TRAITS, Channel
+from notices.decision import Wishes
 from notices.errors import Conflict, Refusal
-from notices.plan import Plan
+from notices.plan import Plan, plan
 from notices.request import Recipient, Request
-from notices.routing import Resolution, Route, Skip
+from notices.routing import NO_ADDRESS, Resolution, Route, Skip
 from notices.validation import quoted
 
 UNKNOWN = "unknown"  # In place of a resolution that only the database could give.
 _IN_THE_DATABASE = "in_the_database"
 _TENANTS_CONNECTION = Skip(
     _IN_THE_DATABASE, "It depends on the tenant's own connection, which is in the database."
+)
+_STORED_ADDRESS = Skip(
+    _IN_THE_DATABASE, "The request gives no address, and a stored one would be in the database."
 )
 
 
@@ -36,17 +43,22 @@ class OfflineIntake:
     def plan(self, request: Request) -> Plan:
         if request.tenant != request.tenant.strip():
             raise Refusal(f"tenant: {quoted(request.tenant)} has space around it; remove the space")
-        plan = intake.planned(self.settings, request, self._reach)
+        audience = audience_of(request, self.settings.types, {}, self._reach)
+        planned = plan(audience, Wishes(self.settings.people), time.time(), catalog.render)
         if request.key:
-            key, content = hash((request.tenant, request.key)), hash(request.fingerprint())
+            key, content = (
+                hash((request.tenant, request.key)),
+                hash(request.fingerprint(planned.terms.is_sensitive)),
+            )
             if self._content_by_key.setdefault(key, content) != content:
                 raise Conflict(intake.KEY_CONFLICT)
-        return plan
+        return planned
 
     def _reach(self, channel: Channel, tenant: str, recipient: Recipient) -> Route | Skip:
         if channel in self._tenants_own:
             return _TENANTS_CONNECTION
-        return self._adapters.reach(channel, tenant, recipient)
+        route = self._adapters.reach(channel, tenant, recipient)
+        return _STORED_ADDRESS if isinstance(route, Skip) and route.reason == NO_ADDRESS else route
 
 
 def verdict(resolution: Resolution) -> str:

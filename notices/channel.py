@@ -25,6 +25,7 @@ class Traits(NamedTuple):
     has_receipts: bool = False  # A message that the provider has is only `sent` until one comes.
     is_polled: bool = False  # Its provider is asked for the receipts that do not come.
     has_parts: bool = False  # Its words are stored whole, and attachments go with them.
+    can_disturb: bool = False  # A message to a person waits out their quiet hours.
     is_watched: bool = False  # Each failure fires an alert.
     not_available: str = ""  # Why it is skipped while it has no adapter.
 
@@ -45,12 +46,14 @@ TRAITS = {
         address="phone",
         has_receipts=True,
         is_polled=True,
+        can_disturb=True,
         not_available="Add [channels.text] to the config to send SMS (the text milestone).",
     ),
     Channel.SLACK: Traits(
         reaches=("person", "room"),
         queue="chat",
         address="slack_user",
+        can_disturb=True,
         is_tenants_own=True,
         not_available="Add [channels.slack] to the config for tenants' Slack "
         "(the Slack milestone).",

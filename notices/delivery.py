@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from notices.channel import Channel, connection_name
 from notices.status import Status
+from notices.terms import Terms
 
 MAX_EVENTS = 50
 
@@ -11,6 +12,7 @@ EXHAUSTED = "attempts_exhausted"
 RESTORED = "restored"
 RESOLVED = "resolved_by_operator"
 REROUTED = "rerouted"
+WORDS_WIPED = "words_wiped"
 
 # What a delivery does when it stays in doubt.
 WAIT = "wait"
@@ -20,6 +22,9 @@ SENT_AGAIN = "sent_again"  # It has done so. However it ends, an earlier attempt
 # What a queued delivery can wait for and yet keep its place in its conversation.
 RATE_LIMIT = "rate_limit"
 ANOTHER_TRY = "another_try"  # No call was made this time, and no attempt was spent.
+KEEPS_ITS_PLACE = (RATE_LIMIT, ANOTHER_TRY)
+# What it can wait for while others pass it.
+QUIET_HOURS = "quiet_hours"
 
 
 class Item(NamedTuple):
@@ -51,6 +56,7 @@ class Delivery(NamedTuple):
     tenant: str
     channel: Channel
     words_id: str
+    terms: Terms
     first_due_at: float
     expires_at: float | None
     retry_of: str | None
@@ -68,7 +74,7 @@ class Delivery(NamedTuple):
     reference: str | None = None
     operator: str | None = None  # Who last retried or resolved it. Its events have each of them.
     event_count: int = 0
-    waits_for: str | None = None  # RATE_LIMIT or ANOTHER_TRY.
+    waits_for: str | None = None  # One of the waits above.
     declined_by: str | None = None  # The digests of the configs that could not route it.
     when_unsure: str = WAIT  # Or SEND_AGAIN, as its type said; which becomes SENT_AGAIN.
     segments: int | None = None  # What a text is billed as.

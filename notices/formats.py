@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 
 from notices.budget import current_budget
 from notices.format_inputs import MAX_DIGITS, pattern_letters, read_moment, read_number
-from notices.locales import Conventions, nearest_first
+from notices.locales import Conventions, nearest_first, zone_named
 from notices.values import Unsuitable, text_of
 
 if TYPE_CHECKING:
@@ -182,9 +182,5 @@ def _nearest_locale(name: str) -> "Locale":
 
 @cache
 def _zone(name: str) -> ZoneInfo:
-    """From the package, so that every machine has the same rules."""
     with current_budget.get().not_counting():
-        from importlib.resources import files
-
-        with files("tzdata").joinpath(f"zoneinfo/{name}").open("rb") as file:
-            return ZoneInfo.from_file(file, key=name)
+        return zone_named(name)

@@ -7,11 +7,13 @@ from notices.channel import INBOX, TRAITS, UNBROKERED, Channel
 from notices.delivery import (
     ANOTHER_TRY,
     EXHAUSTED,
+    QUIET_HOURS,
     RATE_LIMIT,
     REROUTED,
     SEND_AGAIN,
     SENT_AGAIN,
     WAIT,
+    WORDS_WIPED,
     AttemptRecord,
     Delivery,
 )
@@ -23,6 +25,7 @@ from notices.plan import Plan
 from notices.routing import Resolution, Route, Verdict
 from notices.settings import DeliverySettings
 from notices.status import CLOSED, MOVES, NoticeStatus, Status
+from notices.terms import Terms
 
 _LEASE_EXPIRED = "lease_expired"
 _UNSTARTED_WAIT_SECONDS = 2
@@ -42,13 +45,14 @@ def routed(
     status = Status.DELIVERED if channel is INBOX else Status.QUEUED
     if resolution.resolution is Verdict.SKIPPED:
         status = Status.SKIPPED
-    due_at = plan.due_at(now)
+    due_at = max(plan.due_at(now), resolution.not_before)
     return Delivery(
         id=new_id("dlv"),
         notice_id=notice_id,
         tenant=plan.request.tenant,
         channel=channel,
         words_id=words_id,
+        terms=plan.terms,
         segments=segments,
         first_due_at=due_at,
         expires_at=plan.expires_at(now),
@@ -60,6 +64,7 @@ def routed(
         ticket=new_id("tkt") if status is Status.QUEUED else None,
         lane=resolution.lane,
         address=resolution.address,
+        waits_for=QUIET_HOURS if resolution.not_before else None,
         when_unsure=plan.type.when_unsure,
     )
 
@@ -82,6 +87,19 @@ def requeued(
         revisit_at=None,
         revisits=0,
     )
+
+
+def until_quiet_hours_end(delivery: Delivery, until: float, now: float) -> Delivery:
+    """If it was never tried, it is not late before then."""
+    waiting = requeued(delivery, now)._replace(due_at=until, waits_for=QUIET_HOURS)
+    return waiting if delivery.attempt else waiting._replace(first_due_at=until)
+
+
+def no_longer_quiet(delivery: Delivery, notice_due_at: float, now: float) -> Delivery:
+    """The person's hours have changed, so its claim must decide afresh."""
+    due_at = max(notice_due_at, now)
+    first_due_at = min(delivery.first_due_at, due_at)
+    return requeued(delivery, now)._replace(due_at=due_at, first_due_at=first_due_at)
 
 
 def parked(delivery: Delivery) -> Delivery:
@@ -145,7 +163,7 @@ def called_off(delivery: Delivery, notice: NoticeStatus, now: float) -> Delivery
     return None
 
 
-def retried(old: Delivery, route: Route, operator: str, now: float) -> Delivery:
+def retried(old: Delivery, terms: Terms, route: Route, operator: str, now: float) -> Delivery:
     """A new delivery of the same words. The old one stays as it ended."""
     due_at = max(now, old.first_due_at)
     return Delivery(
@@ -154,6 +172,7 @@ def retried(old: Delivery, route: Route, operator: str, now: float) -> Delivery:
         tenant=old.tenant,
         channel=old.channel,
         words_id=old.words_id,
+        terms=terms,
         segments=old.segments,
         first_due_at=due_at,
         expires_at=old.expires_at,
@@ -280,6 +299,8 @@ def settled(
         delivery = delivery._replace(attempts=delivery.attempts - 1)
     if unwanted := called_off(delivery, notice, now):
         return unwanted
+    if delivery.terms.is_sensitive and delivery.status is Status.AMBIGUOUS:
+        return moved(delivery, Status.FAILED, WORDS_WIPED)
     delivery = delivery._replace(reason=outcome.code)
     if outcome.kind is Kind.BLOCKED:
         return requeued(delivery, now)

@@ -3,6 +3,7 @@
 import re
 from functools import cache, lru_cache
 from typing import Annotated, NamedTuple
+from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, StringConstraints
 
@@ -83,6 +84,15 @@ def _zones() -> dict[str, str]:
 
     names = files("tzdata").joinpath("zones").read_text().split()
     return {name.lower(): name for name in names if name != "Factory"}
+
+
+@cache
+def zone_named(name: str) -> ZoneInfo:
+    """From the package, so that every machine has the same rules."""
+    from importlib.resources import files
+
+    with files("tzdata").joinpath(f"zoneinfo/{name}").open("rb") as file:
+        return ZoneInfo.from_file(file, key=name)
 
 
 LocaleName = Annotated[str, StringConstraints(max_length=200), AfterValidator(parse_locale)]

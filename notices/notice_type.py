@@ -7,11 +7,13 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from notices.channel import Channel
+from notices.channel import INBOX, Channel
 from notices.locales import LocaleName, nearest_first, parse_locale
 from notices.needs import Needs, needs_of
+from notices.people import EVERY_CATEGORY
 from notices.settings import ChannelName, Seconds
 from notices.templates import compile_template
+from notices.terms import Priority, Terms
 from notices.validation import Name, Strict, quoted
 
 _TEMPLATES = ("title", "body", "url", "html", "from_name", "reply_to", "footer")
@@ -47,6 +49,7 @@ class Wording(Strict):
     from_name: Template | None = None
     reply_to: Template | None = None
     footer: Template | None = None
+    label: Name | None = None  # What the preferences page calls it.
 
     def body_for(self, channel: Channel) -> str | None:
         return self.bodies.get(channel, self.body)
@@ -68,6 +71,20 @@ class NoticeType(Wording):
     locales: dict[LocaleName, Wording] = Field(default_factory=dict)
     expires_after_seconds: Seconds | None = None
     when_unsure: Literal["wait", "send_again"] = "wait"
+    category: Name | None = None
+    required: bool | None = None
+    sensitive: bool = False
+    priority: Annotated[Priority, Field(strict=False)] | None = None
+
+    def terms(self, name: str) -> Terms:
+        usual = Priority.URGENT if self.sensitive else Priority.NORMAL
+        return Terms(
+            type=name,
+            category=self.category or name,
+            priority=self.priority or usual,
+            is_required=self.sensitive if self.required is None else self.required,
+            is_sensitive=self.sensitive,
+        )
 
     def locales_for(self, locale: str) -> tuple[str, ...]:
         """Those of its own that suit a reader, the nearest first."""
@@ -109,6 +126,20 @@ class NoticeType(Wording):
                 if channel not in self.channels:
                     cause = f"is never used; add {channel} to channels"
                     raise ValueError(f"{where}bodies.{channel} {cause}")
+        return self
+
+    @model_validator(mode="after")
+    def _settings_work_together(self) -> Self:
+        if self.category == EVERY_CATEGORY:
+            raise ValueError(f"category: {EVERY_CATEGORY!r} stands for all; choose another name")
+        if self.sensitive and INBOX in self.channels:
+            raise ValueError(
+                f"sensitive words cannot stay in an inbox; remove {INBOX} from channels"
+            )
+        if self.sensitive and self.when_unsure != "wait":
+            raise ValueError(
+                "sensitive words are wiped once they may have gone; remove when_unsure"
+            )
         return self
 
     def wordings(self) -> dict[str, Wording]:

@@ -15,9 +15,11 @@ from pydantic import (
 )
 
 from notices.attachments import MAX_ATTACHMENTS, GivenAttachment
+from notices.channel import TRAITS, Channel
 from notices.documents import load_json
 from notices.errors import Forbidden, Refusal
 from notices.locales import LocaleName, ZoneName
+from notices.settings import ChannelName
 from notices.validation import Name, Strict, first_problem
 
 MAX_RECIPIENTS = 1000
@@ -34,6 +36,11 @@ class Recipient(NamedTuple):
     locale: str | None = None
     timezone: str | None = None
 
+    def address_on(self, channel: Channel) -> str | None:
+        """As it was given, before any adapter has read it."""
+        field = TRAITS[channel].address
+        return getattr(self, field) if field else None
+
     def __repr__(self) -> str:
         return f"<Recipient {self.kind}>"
 
@@ -44,6 +51,7 @@ class Listed(NamedTuple):
     position: int  # In `to`.
     recipient: Recipient
     data: dict[str, Any]
+    channels: list[Channel] | None = None
 
 
 def parse_moment(given: Any) -> datetime:
@@ -74,6 +82,7 @@ class To(Strict):
     locale: LocaleName | None = None
     timezone: ZoneName | None = None
     data: dict[str, Any] | None = None
+    channels: list[ChannelName] | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -101,6 +110,7 @@ class Request(Strict):
     tenant: Name = DEFAULT_TENANT
     key: Name | None = None
     data: dict[str, Any] = Field(default_factory=dict)
+    channels: list[ChannelName] | None = None
     topic: Name | None = None
     send_at: Moment | None = None
     expires_at: Moment | None = None
@@ -144,19 +154,23 @@ class Request(Strict):
             return self
         first: dict[tuple[tuple[str, str], str], Any] = {}
         for position, to in enumerate(self.to):
-            for field in ("locale", "timezone", "data"):
+            for field in ("locale", "timezone", "data", "channels"):
                 given = getattr(to, field)
-                if given and first.setdefault((to.who, field), given) != given:
+                if given not in (None, {}) and first.setdefault((to.who, field), given) != given:
                     cause = "differs from what an earlier entry gives for the same recipient"
                     raise ValueError(f"to[{position}].{field}: {cause}")
         return self
+
+    def due_at(self, now: float) -> float:
+        return max(now, self.send_at.timestamp()) if self.send_at else now
 
     def listed(self) -> list[Listed]:
         """Each once. Where one is listed twice, the first address of each sort counts."""
         found: dict[tuple[str, str], Listed] = {}
         for position, to in enumerate(self.to):
             kind, name = who = to.who
-            position, earlier, data = found.get(who) or Listed(position, Recipient(*who), {})
+            first = found.get(who) or Listed(position, Recipient(*who), {})
+            earlier = first.recipient
             recipient = Recipient(
                 kind=kind,
                 name=name,
@@ -167,14 +181,16 @@ class Request(Strict):
                 locale=earlier.locale or to.locale,
                 timezone=earlier.timezone or to.timezone,
             )
-            found[who] = Listed(position, recipient, to.data or data)
+            channels = first.channels if to.channels is None else to.channels
+            found[who] = Listed(first.position, recipient, to.data or first.data, channels)
         return list(found.values())
 
-    def fingerprint(self) -> str:
+    def fingerprint(self, is_sensitive: bool = False) -> str:
         """Equal for requests that mean the same, however they were spelt.
 
         Stored ones are compared with it, so a request must give the same one for ever. A new
-        field goes in `named`, where it counts only if it is given.
+        field goes in `named`, where it counts only if it is given. That of a sensitive type
+        leaves out the data, or trying every code against it would find the one that was sent.
         """
         times = [moment and moment.timestamp() for moment in (self.send_at, self.expires_at)]
         recipients = [
@@ -185,16 +201,28 @@ class Request(Strict):
                     "name": one.display_name,
                     "locale": one.locale,
                     "timezone": one.timezone,
-                    "data": data,
+                    "data": None if is_sensitive else data,
+                    "channels": _as_a_set(channels),
                 },
             )
-            for _, one, data in sorted(self.listed(), key=lambda listed: listed.recipient[:2])
+            for _, one, data, channels in sorted(
+                self.listed(), key=lambda listed: listed.recipient[:2]
+            )
         ]
+        attachments = [] if is_sensitive else self.attachments
         content = _with_named(
-            [self.type, recipients, self.data, self.topic, times],
-            named={"attachments": [one.fingerprint() for one in self.attachments]},
+            [self.type, recipients, None if is_sensitive else self.data, self.topic, times],
+            named={
+                "attachments": [one.fingerprint() for one in attachments],
+                "channels": _as_a_set(self.channels),
+            },
         )
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
+def _as_a_set(channels: list[Channel] | None) -> dict[str, list[Channel]] | None:
+    """Wrapped, since an empty list is not the same as none."""
+    return None if channels is None else {"only": sorted(set(channels))}
 
 
 def _with_named(fixed: list[Any], named: dict[str, Any]) -> list[Any]:

@@ -14,6 +14,7 @@ from pydantic import (
 
 from notices.channel import Channel
 from notices.locales import LocaleName, ZoneName
+from notices.quiet_hours import NEEDS_A_ZONE, StartAndEnd
 from notices.validation import Name, Strict, quoted, suggestion
 
 TEN_YEARS = 10 * 365 * 86400
@@ -109,3 +110,10 @@ class PeopleSettings(Strict):
 
     locale: LocaleName = "en"
     timezone: ZoneName | None = None
+    quiet_hours: StartAndEnd | None = None
+
+    @model_validator(mode="after")
+    def _knows_when_night_is(self) -> Self:
+        if self.quiet_hours and not self.timezone:
+            raise ValueError(NEEDS_A_ZONE)
+        return self

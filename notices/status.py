@@ -28,6 +28,7 @@ class NoticeStatus(StrEnum):
 
 
 OPEN = frozenset({Status.QUEUED, Status.SENDING, Status.AMBIGUOUS})
+NEED_WORDS = frozenset({Status.QUEUED, Status.SENDING})
 SUCCEEDED = frozenset({Status.DELIVERED, Status.SENT})
 CALLED_OFF = frozenset({Status.SKIPPED, Status.CANCELLED, Status.EXPIRED})
 FINAL = CALLED_OFF | {Status.DELIVERED, Status.FAILED}

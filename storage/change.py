@@ -6,14 +6,23 @@ notices' statuses and the counters. That takes the same few statements for one d
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 
 from notices import lifecycle
 from notices.delivery import Delivery, Event
-from notices.status import CALLED_OFF, CLOSED, MOVES, OPEN, NoticeStatus, Status, notice_status
-from storage import events
+from notices.status import (
+    CALLED_OFF,
+    CLOSED,
+    MOVES,
+    NEED_WORDS,
+    OPEN,
+    NoticeStatus,
+    Status,
+    notice_status,
+)
+from storage import claims, events, words
 from storage.counters import Tally
 from storage.engine import database
 from storage.engine.sql import OverRows, batches, inserting
@@ -62,12 +71,12 @@ class Change:
         self._read: dict[str, Delivery] = {}
         self._events: defaultdict[str, list[Event]] = defaultdict(list)
 
-    def lock(self, ids: list[str], notices: str = "?") -> None:
+    def lock(self, ids: list[str], notices: str = "?", first: Sequence[Statement] = ()) -> None:
         """Takes in stored notices. Only once, or locks would be taken out of order."""
         assert not self._notices_read
         lock, read = Prepared(_LOCK.format(notices)), notices_with_deliveries(notices)
-        first, *rest = list(batches(ids, _IDS_PER_READ)) or [[]]
-        found = database.execute((lock, [ids]), (read, [first, first])).fetchall()
+        start, *rest = list(batches(ids, _IDS_PER_READ)) or [[]]
+        found = database.execute(*first, (lock, [ids]), (read, [start, start])).fetchall()
         for more in rest:
             found += database.rows(read, more, more)
         rows = list(map(notice_row_from, found))
@@ -181,6 +190,8 @@ class Change:
             *_UPDATE_NOTICES(notice_updates),
             *self.tally.statements(),
         ]
+        if wiping := self._requests_to_wipe(changed):
+            statements[:0] = words.locking(wiping)  # Before the counters, as the lock order has it.
         updated = 0
         for update in _updating_if_still_as_read(changed):
             updated += database.execute(*statements, update).rowcount
@@ -189,6 +200,16 @@ class Change:
             database.execute(*statements)
         if updated != len(changed):
             raise RuntimeError("a delivery changed without its notice's lock")
+        if wiping:
+            database.execute(*words.wiping(wiping))
+
+    def _requests_to_wipe(self, changed: list[tuple[Delivery, Delivery]]) -> set[str]:
+        """Those with sensitive words that a delivery has just stopped needing."""
+        return {
+            self.notice_of(new).request_id
+            for was, new in changed
+            if new.terms.is_sensitive and was.status in NEED_WORDS and new.status not in NEED_WORDS
+        }
 
     def refresh_notices(self) -> list[tuple[str, str, float | None]]:
         """Gives new notices their status. Returns what must change in stored ones."""
@@ -239,10 +260,10 @@ def _update_of(*columns: str) -> OverRows:
 
 
 @contextmanager
-def _changing(notices: str, ids: list[str]) -> Iterator[Change]:
+def _changing(notices: str, ids: list[str], first: Sequence[Statement] = ()) -> Iterator[Change]:
     with database.transaction():
         change = Change()
-        change.lock(ids, notices)
+        change.lock(ids, notices, first)
         yield change
         change.write()
 
@@ -253,3 +274,8 @@ def changing_deliveries(ids: Collection[str]) -> AbstractContextManager[Change]:
 
 def changing_notices(ids: Collection[str]) -> AbstractContextManager[Change]:
     return _changing("?", list(ids))
+
+
+def claiming(notice_ids: Collection[str]) -> AbstractContextManager[Change]:
+    """As `changing_notices`, for a change that `storage.claims` can wait for."""
+    return _changing("?", list(notice_ids), claims.announcing())

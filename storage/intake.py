@@ -12,16 +12,16 @@ from notices.channel import INBOX, Channel
 from notices.delivery import Delivery, Event
 from notices.ids import new_id
 from notices.plan import Plan, PlannedNotice
-from notices.request import Recipient, Request
+from notices.request import Recipient
 from notices.routing import Verdict
-from notices.status import NoticeStatus
+from notices.status import NoticeStatus, Status
 from notices.words import Words
 from storage.change import Change
 from storage.engine import database
 from storage.engine.sql import inserting
 from storage.models import Requests
 from storage.records import NoticeRecord, RequestRecord, StoredRequest
-from storage.words import NewWords
+from storage.words import NewWords, wiping
 
 _SHORTENED = "The text was cut to fit the channel."
 _TOPIC_LOCK = 2
@@ -44,7 +44,7 @@ def store(plans: Sequence[Plan]) -> list[StoredRequest | None]:
     with database.transaction():
         clock = ("SELECT epoch_now()", ())
         now = database.execute(*database.exclusive(_TOPIC_LOCK, locks), clock).fetchall()[0][0]
-        records = [_request_record(plan.request, now) for plan in plans]
+        records = [_request_record(plan, now) for plan in plans]
         inserted = _insert_requests(records)
         change, words = Change(now), NewWords()
         for record, plan in zip(records, plans, strict=True):
@@ -52,20 +52,23 @@ def store(plans: Sequence[Plan]) -> list[StoredRequest | None]:
                 _add(change, words, record, plan)
         _supersede(change)
         change.write(*words.statements())
+        if superseded_secrets := _sensitive_and_superseded(change):
+            database.execute(*wiping(superseded_secrets))
     notices = _notices_by_request(change)
     return [StoredRequest(one, notices[one.id]) if one.id in inserted else None for one in records]
 
 
 def preview(plan: Plan, now: float) -> StoredRequest:
     """What `store` would store."""
-    change, record = Change(now), _request_record(plan.request, now)
+    change, record = Change(now), _request_record(plan, now)
     _add(change, NewWords(), record, plan)
     change.refresh_notices()
     return StoredRequest(record, _notices_by_request(change)[record.id])
 
 
-def _request_record(request: Request, now: float) -> RequestRecord:
-    fingerprint = request.fingerprint() if request.key else None
+def _request_record(plan: Plan, now: float) -> RequestRecord:
+    request = plan.request
+    fingerprint = request.fingerprint(plan.terms.is_sensitive) if request.key else None
     return RequestRecord(
         id=new_id("req"),
         tenant=request.tenant,
@@ -86,6 +89,7 @@ def _insert_requests(records: list[RequestRecord]) -> set[str]:
 
 def _add(change: Change, new_words: NewWords, request: RequestRecord, plan: Plan) -> None:
     ids: dict[Words, str] = {}  # Deliveries that say the same share a row.
+    kept: dict[str, Words] = {}
     for planned in plan.notices:
         notice = _notice_record(request, plan, planned)
         change.add_notice(notice)
@@ -101,8 +105,10 @@ def _add(change: Change, new_words: NewWords, request: RequestRecord, plan: Plan
             change.save_with(delivery, Event(delivery.status.value, change.now, explanation))
             if words.shortened:
                 change.save_with(delivery, Event("shortened", change.now, _SHORTENED))
-    new_words.add(request.id, {id: words for words, id in ids.items()})
-    if plan.request.attachments and any(words.parts for words in ids):
+            if delivery.status is Status.QUEUED or not plan.terms.is_sensitive:
+                kept[words_id] = words
+    new_words.add(request.id, kept)
+    if plan.request.attachments and any(words.parts for words in kept.values()):
         new_words.attach(request.id, [one.attachment() for one in plan.request.attachments])
 
 
@@ -141,6 +147,17 @@ def _supersede(change: Change) -> None:
     if stored := [id for id in superseded if id not in change.new_notices]:
         change.lock(stored)
     change.call_off(superseded, NoticeStatus.SUPERSEDED)
+
+
+def _sensitive_and_superseded(change: Change) -> set[str]:
+    """New requests that a later one in the same transaction has already made needless."""
+    return {
+        change.notice_of(one).request_id
+        for one in change.deliveries.values()
+        if one.terms.is_sensitive
+        and one.status is Status.CANCELLED
+        and one.notice_id in change.new_notices
+    }
 
 
 def _notices_by_request(change: Change) -> dict[str, list[tuple[NoticeRecord, list[Delivery]]]]:

@@ -27,6 +27,7 @@ class Requests(Table):
     fingerprint = TextField(null=True)  # Of the content, to tell a repeat from a conflict.
     topic = TextField(null=True)
     created_at = DoubleField()
+    key_digest = TextField(null=True)  # It outlasts the key, if that is erased.
 
 
 class Notices(Table):
@@ -87,6 +88,7 @@ class Deliveries(Table):
     doubted_at = DoubleField(null=True)
     when_unsure = TextField()
     segments = IntegerField(null=True)
+    terms = TextField(null=True)
 
 
 class Words(Table):
@@ -240,6 +242,53 @@ class Sessions(Table):
     digest = TextField(primary_key=True)
     key_id = TextField()
     expires_at = DoubleField()
+
+
+class People(Table):
+    """`notices.people.Person` explains the columns."""
+
+    key = TextField(primary_key=True)  # The tenant and the id, for one index to find any set.
+    tenant = TextField()
+    id = TextField()
+    name = TextField(null=True)
+    email = TextField(null=True)
+    phone = TextField(null=True)
+    slack_user = TextField(null=True)
+    locale = TextField(null=True)
+    timezone = TextField(null=True)
+    quiet_hours = TextField(null=True)  # JSON, as is the next.
+    muted = TextField(null=True)
+
+
+class Suppressions(Table):
+    """`notices.suppression.Suppression` explains the columns."""
+
+    digest = TextField()  # Of the address.
+    cause = TextField()
+    at = DoubleField()
+    tenant = TextField()
+    category = TextField()
+    until = DoubleField(null=True)
+    code = TextField(null=True)
+    delivery_id = TextField(null=True)
+
+    class Meta:
+        primary_key = CompositeKey("digest", "cause", "tenant", "category")
+
+
+class OwnSecret(Table):
+    """`storage.digests` explains it."""
+
+    id = IntegerField(primary_key=True)
+    secret = TextField()
+
+
+class TenantErasures(Table):
+    """Those that have begun and not finished."""
+
+    tenant = TextField(primary_key=True)
+    since = DoubleField()
+    after_request = TextField()  # How far it has come.
 
 
 class Counters(Table):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
+from notices import terms
 from notices.channel import Channel
 from notices.delivery import AttemptRecord, Delivery
 from notices.request import Recipient
@@ -24,6 +25,7 @@ DELIVERY_COLUMNS = (
 )
 
 _CHANNEL_AT, _STATUS_AT = DELIVERY_COLUMNS.index("channel"), DELIVERY_COLUMNS.index("status")
+_TERMS_AT = DELIVERY_COLUMNS.index("terms")
 _CHANNELS = {channel.value: channel for channel in Channel}
 _STATUSES = {status.value: status for status in Status}
 
@@ -128,6 +130,7 @@ def delivery_from(row: Sequence[Any]) -> Delivery | None:
         return None
     values[_CHANNEL_AT] = _CHANNELS[values[_CHANNEL_AT]]
     values[_STATUS_AT] = _STATUSES[values[_STATUS_AT]]
+    values[_TERMS_AT] = terms.from_stored(values[_TERMS_AT])
     attempt = AttemptRecord._make(values[_ATTEMPT])
     values[_ATTEMPT] = [attempt if attempt.id else None]
     return Delivery._make(values)
@@ -135,5 +138,6 @@ def delivery_from(row: Sequence[Any]) -> Delivery | None:
 
 def delivery_row(delivery: Delivery) -> list[Any]:
     values = list(delivery)
+    values[_TERMS_AT] = terms.as_stored(delivery.terms)
     values[_ATTEMPT_AT : _ATTEMPT_AT + 1] = delivery.attempt or _NO_ATTEMPT
     return values

@@ -23,6 +23,19 @@ _ATTACHMENTS = Prepared("""
     SELECT request_id, filename, content_type, content FROM attachments
     WHERE request_id = ANY(?) ORDER BY request_id, number
 """)
+_LOCK_REQUESTS = "SELECT 1 FROM requests WHERE id = ANY(?) ORDER BY id || '' FOR UPDATE"
+_DELETE_UNLESS_USED = """
+    DELETE FROM words WHERE request_id = ANY(?) AND id NOT IN (
+        SELECT words_id FROM deliveries WHERE {using} AND notice_id = ANY(ARRAY(
+            SELECT id FROM notices WHERE request_id = ANY(?))))
+"""
+_WIPE = _DELETE_UNLESS_USED.format(using="status || '' IN ('queued', 'sending')")
+_DELETE_UNSHARED = _DELETE_UNLESS_USED.format(using="TRUE")
+_DELETE_LONE_ATTACHMENTS = """
+    DELETE FROM attachments WHERE request_id = ANY(?) AND NOT EXISTS (
+        SELECT 1 FROM words WHERE request_id = attachments.request_id
+        AND (SELECT 1 FROM parts WHERE words_id = words.id) IS NOT NULL)
+"""
 
 
 class NewWords:
@@ -49,7 +62,7 @@ class NewWords:
 
 
 def read(ids: Collection[str], with_parts: bool = False) -> dict[str, Words]:
-    """Without any whose request has been purged."""
+    """Without any that were purged or wiped."""
     found = database.rows(_PARTS_OF, list(ids)) if with_parts else []
     parts = {id: Parts(**dict(zip(_PARTS, rest, strict=True))) for id, *rest in found}
     return {
@@ -65,3 +78,22 @@ def attachments_of(request_ids: Collection[str]) -> dict[str, list[Attachment]]:
     ):
         found[request_id].append(Attachment(filename, content_type, bytes(content)))
     return found
+
+
+def locking(request_ids: Collection[str]) -> list[Statement]:
+    """Before deleting words. Or two who finish together would each leave them for the other."""
+    return [(_LOCK_REQUESTS, [list(request_ids)])]
+
+
+def wiping(request_ids: Collection[str]) -> list[Statement]:
+    """Deletes these requests' words, but for those that have yet to be sent."""
+    return _deleting(_WIPE, list(request_ids))
+
+
+def deleting_unused(request_ids: Collection[str]) -> list[Statement]:
+    """Deletes those of these requests' words that no delivery has."""
+    return _deleting(_DELETE_UNSHARED, list(request_ids))
+
+
+def _deleting(sql: str, request_ids: list[str]) -> list[Statement]:
+    return [(sql, [request_ids, request_ids]), (_DELETE_LONE_ATTACHMENTS, [request_ids])]

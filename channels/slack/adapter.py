@@ -52,7 +52,7 @@ class SlackAdapter(Adapter):
                 f"The room {quoted(recipient.name)} is not mapped {self._rooms_are_set}.",
             )
         if not recipient.slack_user:
-            return Skip("no_address", "The request gave no slack_user for this person.")
+            return Skip("no_address", "There is no slack_user for this person.")
         if not _USER_ID.fullmatch(recipient.slack_user):
             return Skip("bad_address", "slack_user must be a member ID, such as U0123456789.")
         return recipient.slack_user

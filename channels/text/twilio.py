@@ -43,7 +43,7 @@ class TwilioAdapter(Adapter):
 
     def address_of(self, recipient: Recipient) -> str | Skip:
         if not recipient.phone:
-            return Skip("no_address", "The request gave no phone for this person.")
+            return Skip("no_address", "There is no phone for this person.")
         settings = self._settings
         return phones.number_to_text(recipient.phone, settings.region, settings.countries)
 

@@ -10,13 +10,16 @@ import typer
 from handbell.cli import (
     access,
     demo,
+    erasing,
     operating,
+    people,
     reading,
     restoring,
     sending,
     serving,
     setup,
     submitting,
+    suppressions,
 )
 from handbell.cli.output import complain
 from notices.errors import HandbellError
@@ -29,7 +32,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (demo, setup, serving, sending, submitting, reading, operating, restoring, access):
+for module in (
+    demo,
+    setup,
+    serving,
+    sending,
+    submitting,
+    reading,
+    operating,
+    restoring,
+    people,
+    erasing,
+    suppressions,
+    access,
+):
     app.add_typer(module.commands)
 
 

@@ -29,7 +29,7 @@ def list_deliveries(
 ) -> None:
     """List deliveries, newest first."""
     from handbell import tenant_names, views
-    from handbell.explain import when
+    from notices.times import when
     from storage.reads import history
 
     start()

@@ -5,10 +5,11 @@ import textwrap
 import typer
 
 from handbell.cli.output import coloured, inert
-from handbell.explain import Circumstances, explain, when
+from handbell.explain import Circumstances, explain
 from handbell.views import channels_view
 from notices.delivery import Delivery, Event
 from notices.late_word import contradiction
+from notices.times import when
 from storage.reads import history
 from storage.records import NoticeRecord, StoredRequest
 

@@ -8,7 +8,18 @@ from anyio import to_thread
 from fastapi import Depends, FastAPI
 
 from actors.service import Service
-from handbell.http import connections, deliveries, hooks, inbox, probes, problems, requests
+from handbell.http import (
+    connections,
+    deliveries,
+    erasure,
+    hooks,
+    inbox,
+    people,
+    probes,
+    problems,
+    requests,
+    unsubscribing,
+)
 from handbell.http.bodies import LargeUploads
 from handbell.http.document import DocumentedApp
 from handbell.http.key_checks import KeyChecks
@@ -31,7 +42,7 @@ def create_app(service: Service) -> FastAPI:
     app.add_middleware(PaceStrangers, turns=app.state.strangers_turns)
     app.state.service = service
     problems.answer_errors(app)
-    for module in (requests, deliveries, inbox, connections):
+    for module in (requests, deliveries, inbox, people, erasure, connections, unsubscribing):
         app.include_router(module.routes)
     app.include_router(hooks.routes(service))
     app.include_router(probes.routes)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from notices.channel import QUEUE_OF
-from notices.delivery import Delivery
+from notices.delivery import KEEPS_ITS_PLACE, Delivery
 from notices.flow import Flow
 from notices.status import Status
 from storage.engine import database
@@ -53,7 +53,7 @@ def queueing(deliveries: Sequence[Delivery], now: float) -> list[Statement]:
 
 def _work_row(delivery: Delivery, now: float) -> _Row:
     is_last_ticket, is_due = delivery.status is not Status.QUEUED, delivery.due_at <= now
-    keeps_its_place = bool(delivery.lane and delivery.waits_for)
+    keeps_its_place = bool(delivery.lane and delivery.waits_for in KEEPS_ITS_PLACE)
     is_in_line = is_last_ticket or is_due or keeps_its_place
     flow = Flow.of(delivery.channel, delivery.tenant, delivery.lane)
     return _Row(

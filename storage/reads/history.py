@@ -6,6 +6,9 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from notices.delivery import Delivery, Event
+from notices.people import completed, stored_as
+from notices.request import Recipient
+from storage import people
 from storage.engine import database
 from storage.engine.paging import pages
 from storage.engine.sql import batches
@@ -42,6 +45,7 @@ class DeliverySnapshot(NamedTuple):
     delivery: Delivery
     notice: NoticeState
     now: float
+    recipient: Recipient  # With the stored address, if the request gave none.
 
 
 class Entry(NamedTuple):
@@ -55,11 +59,19 @@ class Entry(NamedTuple):
 def peek(ids: Collection[str]) -> list[DeliverySnapshot]:
     """Deliveries as they stand, with no lock taken."""
     found = map(notice_row_from, database.rows(_PEEK, list(ids), list(ids)))
+    rows = [(row.delivery, row.notice, row.now) for row in found if row.delivery]
+    rows = [row for row in rows if row[0].id in ids]
+    stored = people.read({(d.tenant, n.recipient.name) for d, n, _ in rows if _lacks_address(d, n)})
     return [
-        DeliverySnapshot(delivery, notice, now)
-        for now, _, notice, delivery in found
-        if delivery and delivery.id in ids
+        DeliverySnapshot(
+            d, n, now, completed(n.recipient, stored_as(n.recipient, d.tenant, stored))
+        )
+        for d, n, now in rows
     ]
+
+
+def _lacks_address(delivery: Delivery, notice: NoticeState) -> bool:
+    return notice.recipient.kind == "person" and not notice.recipient.address_on(delivery.channel)
 
 
 def request_by_id(id: str, tenant: str | None = None) -> StoredRequest | None:

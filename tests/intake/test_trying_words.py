@@ -80,7 +80,7 @@ def test_a_file_is_tried_offline_and_its_faults_are_those_that_submit_finds(embe
 
     tried = embedded.cli("submit", "-", "--dry-run", stdin=file, exit=1, **NO_SECRETS)
     assert tried.stderr.splitlines() == [one for one in faults.splitlines() if ": line " in one]
-    assert "text skipped (no_address), slack unknown" in tried.stdout
+    assert "text unknown, slack unknown" in tried.stdout
     assert "3 would be accepted, 4 refused" in tried.stdout
     assert not (embedded.folder / ".handbell").exists()
 

@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 
 from channels import catalog
 from channels.config import parse_settings
+from notices.audience import audience_of
 from notices.channel import Channel
+from notices.decision import Wishes
 from notices.errors import Refusal, SetupError
 from notices.locales import nearest_first, parse_locale, parse_timezone
 from notices.plan import plan
@@ -30,7 +32,8 @@ locales.zh-Hant = {{ body = "繁體" }}
 def planned(config, to, data=None, render=catalog.render):
     settings = parse_settings(config.encode())
     request = parse_request(json.dumps({"type": "t", "to": to, "data": data}).encode())
-    return plan(request, settings.types, settings.people, lambda *_: Route("address"), render)
+    audience = audience_of(request, settings.types, {}, lambda *_: Route("address"))
+    return plan(audience, Wishes(settings.people), 0, render)
 
 
 def said(config, to, data=None, channel=Channel.CONSOLE):

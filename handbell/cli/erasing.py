@@ -1,0 +1,5 @@
+"""Commands that erase."""
+
+import typer
+
+commands = typer.Typer()

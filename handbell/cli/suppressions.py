@@ -1,0 +1,5 @@
+"""Commands for suppressed addresses."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Erases a person or a tenant."""
+
+from fastapi import APIRouter
+
+routes = APIRouter()

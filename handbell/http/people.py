@@ -1,0 +1,5 @@
+"""A tenant's people."""
+
+from fastapi import APIRouter
+
+routes = APIRouter()

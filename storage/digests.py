@@ -1,0 +1,24 @@
+"""Keyed hashes, which let Handbell know a value again without keeping it.
+
+Their secret was made by a migration, and stays with the database.
+"""
+
+import hmac
+from functools import lru_cache
+
+from storage.engine import database
+
+
+def key_for(purpose: str) -> bytes:
+    """64 bytes that serve no other purpose."""
+    return _key(database.proxy.obj, purpose)
+
+
+def of(purpose: str, text: str) -> str:
+    return hmac.digest(key_for(purpose), text.encode(), "sha256")[:16].hex()
+
+
+@lru_cache(maxsize=16)
+def _key(opened_database: object, purpose: str) -> bytes:
+    [(secret,)] = database.rows("SELECT secret FROM own_secret")
+    return hmac.digest(bytes.fromhex(secret), purpose.encode(), "sha512")

@@ -1,0 +1,55 @@
+"""The addresses that must not be sent to. Each is known only by its keyed hash."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from notices.suppression import Cause, Suppression
+from storage import digests, models
+from storage.engine import database
+from storage.engine.sql import inserting
+from storage.engine.statement import Prepared
+
+_READ = Prepared(f"""
+    SELECT digest, {", ".join(Suppression._fields)} FROM suppressions
+    WHERE digest = ANY(?) AND (until IS NULL OR until > (SELECT epoch_now()))
+""")
+# One that has no end keeps the time at which it began.
+_ADD = inserting(
+    models.Suppressions,
+    ("digest", *Suppression._fields),
+    """ON CONFLICT (digest, cause, tenant, category) DO UPDATE
+       SET at = excluded.at, until = excluded.until, delivery_id = excluded.delivery_id
+       WHERE excluded.until IS NOT NULL""",
+)
+_LIFT = "DELETE FROM suppressions WHERE digest = ? AND cause = ? AND tenant = ? AND category = ?"
+_STRENGTH = {cause: place for place, cause in enumerate(Cause)}
+
+
+def digest_of(address: str) -> str:
+    """`address` is as its adapter spells it. Mailboxes that differ only in case are one."""
+    return digests.of("address", address.lower())
+
+
+def read(addresses: Iterable[str]) -> dict[str, list[Suppression]]:
+    digest_by_address = {address: digest_of(address) for address in addresses}
+    found = by_digest(set(digest_by_address.values()))
+    return {address: found[one] for address, one in digest_by_address.items() if one in found}
+
+
+def by_digest(wanted: Collection[str]) -> dict[str, list[Suppression]]:
+    """Those in force, the strongest first."""
+    rows = database.rows(_READ, list(wanted)) if wanted else []
+    found = defaultdict(list)
+    for digest, cause, *rest in sorted(rows, key=lambda row: _STRENGTH[row[1]]):
+        found[digest].append(Suppression(Cause(cause), *rest))
+    return dict(found)
+
+
+def add(digest: str, suppression: Suppression) -> None:
+    """In a transaction. Before acknowledging it, wait for the claims that are under way."""
+    database.execute(*_ADD([(digest, *suppression)]))
+
+
+def lift(digest: str, cause: Cause, tenant: str = "", category: str = "") -> bool:
+    """In a transaction."""
+    return bool(database.execute((_LIFT, (digest, cause.value, tenant, category))).rowcount)
