@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from functools import partial
 from typing import NamedTuple
 
-from bench import limits, measures, rivals
+from bench import limits, measures, people, rivals
 from bench.lab import Lab
 from bench.measures import Figures
 
@@ -35,6 +35,8 @@ CASES = (
     Case("backlog", "backlog-10k", partial(measures.backlog, full_size=10_000)),
     Case("backlog", "backlog-100k", partial(measures.backlog, full_size=100_000), "backlog-10k"),
     Case("history", "history", measures.with_history, MAIN),
+    Case("people", "given", partial(people.texts, to_stored_people=False)),
+    Case("people", "stored", partial(people.texts, to_stored_people=True), "given"),
     Case("idle", "idle", measures.idle),
 )
 
@@ -56,6 +58,7 @@ slow        a provider that takes 100 ms: slow-4 and slow-32, by concurrency
 latency     single requests to a quiet system, up to the provider's call
 backlog     draining what was stored during a pause: backlog-10k and backlog-100k
 history     as handbell, with a million finished deliveries stored
+people      10,000 texts: to numbers in the request (given), or to people among a million (stored)
 idle        processor time with nothing to do
 limits      time and memory under heavy input, at full size and a tenth of it, under caps:
   template-loop, template-join    templates that multiply their data

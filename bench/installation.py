@@ -113,14 +113,17 @@ class Installation:
 
     def offer_texts(self) -> None:
         """For measures that send none. A call made all the same would reach the stand-in."""
+        self.configure(http={"public_url": self.http_url})
+        self.configure_texts(f"http://127.0.0.1:{self.slack.port}")
+
+    def configure_texts(self, base_url: str) -> None:
         twilio = {
-            "base_url": f"http://127.0.0.1:{self.slack.port}",
+            "base_url": base_url,
             "account_sid": "AC" + "0" * 32,
             "auth_token_env": "TWILIO_AUTH_TOKEN",
             "from": "+12025550100",
         }
         self.configure(
-            http={"public_url": self.http_url},
             channels={"text": twilio},
             types={"sms": {"channels": ["text"], "body": "{{ text }}"}},
         )

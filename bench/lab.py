@@ -13,7 +13,7 @@ import psutil
 
 from bench.checkout import Checkout
 from bench.installation import Command, Installation, Json
-from bench.provider import BrokenRound, Provider
+from bench.provider import BrokenRound, Counting, Provider, TextProvider
 from tests.support.servers import Postgres, RabbitMQ
 from tests.support.waiting import wait_until
 
@@ -76,7 +76,14 @@ class Round:
 
     def __init__(self, site: Installation) -> None:
         self.site, self.slack = site, site.slack
+        self.provider: Counting = site.slack  # The one whose messages are counted.
         self.workers: list[psutil.Process] = []
+
+    def send_texts_to(self, twilio: TextProvider) -> None:
+        """No callback is asked for, and no sweep comes to poll for receipts."""
+        self.provider = twilio
+        self.site.configure(delivery={"sweep_seconds": 3600})
+        self.site.configure_texts(twilio.url)
 
     def start(self, command: Command, ready: str, times: int = 1) -> None:
         worker = self.site.start(*command)
@@ -88,7 +95,7 @@ class Round:
         requests = requests or alerts(WARM_UP_MESSAGES, "warm-up")
         self.feed(publisher, requests)
         self.finish(requests)
-        self.slack.forget()
+        self.provider.forget()
 
     def feed(self, publisher: Command, requests: Sequence[Json]) -> Fed:
         """Runs the publisher on a file of the requests, to its end."""
@@ -107,17 +114,17 @@ class Round:
     ) -> None:
         """Waits for the last post, and checks that every message arrived once."""
         try:
-            self.slack.wait_for(len(requests), meanwhile)
+            self.provider.wait_for(len(requests), meanwhile)
         except BrokenRound as broken:
             raise BrokenRound(f"{broken}. The log ends:\n{self.site.logs()[-3000:]}") from None
         wait_until(self._is_settled, 60, "every delivery to be settled")
-        self.slack.require_once_each([request["data"]["text"] for request in requests])
+        self.provider.require_once_each([request["data"]["text"] for request in requests])
 
     def rate_of(self, publisher: Command, requests: Sequence[Json]) -> float:
         """Posts a second, from the start of the publisher's process to the last post."""
         started_at = self.feed(publisher, requests).started_at
         self.finish(requests)
-        return self.slack.rate(started_at)
+        return self.provider.rate(started_at)
 
     def _is_settled(self) -> bool:
         counts = self.site.counts()

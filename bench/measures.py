@@ -35,7 +35,7 @@ def tenants(lab: Lab) -> Figures:
     warm_up = _to_each_room(alerts(WARM_UP_MESSAGES, "warm-up"), "early")
     with lab.round() as round:
         _connect_slack(round.site, {request["tenant"] for request in requests + warm_up})
-        _start_workers(round, CONCURRENCY)
+        start_workers(round, CONCURRENCY)
         round.warm_up(SUBMIT, warm_up)
         return {RATE: round.rate_of(SUBMIT, requests)}
 
@@ -103,7 +103,7 @@ def idle(lab: Lab) -> Figures:
     seconds = max(10 * lab.scale, 2)
     with lab.round() as round:
         round.site.configure(delivery={"sweep_seconds": 10})
-        _start_workers(round, None)
+        start_workers(round, None)
         round.warm_up(SUBMIT)
         before = [_cpu_seconds(process) for process in round.workers]
         time.sleep(seconds)
@@ -117,12 +117,12 @@ def _warm(
     lab: Lab, concurrency: int | None = None, embedded: bool = False, database: str | None = None
 ) -> Iterator[Round]:
     with lab.round(embedded, database) as round:
-        _start_workers(round, concurrency)
+        start_workers(round, concurrency)
         round.warm_up(SUBMIT)
         yield round
 
 
-def _start_workers(round: Round, concurrency: int | None) -> None:
+def start_workers(round: Round, concurrency: int | None) -> None:
     if concurrency:
         round.site.configure(delivery={"concurrency": concurrency})
     if round.site.broker_url:
