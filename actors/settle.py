@@ -24,6 +24,7 @@ from notices.ids import delivery_of
 from notices.outcome import Kind, Result
 from notices.settings import DeliverySettings
 from notices.status import FINAL, Status
+from reconcile import suppressing
 from reconcile.reports import take_late_acceptance
 from storage import conversations
 from storage.alone import together_or_alone
@@ -86,7 +87,10 @@ def _write(results: Sequence[Result], settings: DeliverySettings) -> list[Delive
             if (delivery := change.deliveries.get(delivery_of(attempt)))
             and _is_news(delivery, attempt)
         ]
+        grounds = list(filter(None, (suppressing.in_outcome(change, *call) for call in news)))
         calls = [_apply(change, one, settings) for one in blame.assign(news, change.now, settings)]
+        if grounds:
+            suppressing.store(grounds)
     each = [
         {
             "delivery": d.id,

@@ -9,6 +9,7 @@ from channels.hook import Hook
 from notices.integrations import Workspace
 from notices.rendering import Render, plain_words
 from notices.request import Recipient
+from notices.suppression import Cause
 from notices.words import Attachment, Words
 
 
@@ -31,7 +32,10 @@ class Declaration:
     # Each makes an adapter from the channel's table: for the platform, or for one tenant.
     connect: Callable[[Any, Surroundings], Adapter] | None = None
     connect_tenant: Callable[[Any, Workspace], Adapter] | None = None
-    hook: Hook | None = None  # Where its provider reports.
+    hooks: Sequence[Hook] = ()  # Where its provider reports.
+    # The codes of refusals and failures that suppress the address, from whichever adapter.
+    # A complaint's code is `COMPLAINT`.
+    suppresses: Mapping[str, Cause] = field(default_factory=dict)
     call_timeout: Callable[[Any], float] | None = None  # Where its table has one of its own.
     # Plain words for the reasons that a delivery has failed, or is in doubt.
     failures: Mapping[str, str] = field(default_factory=dict)

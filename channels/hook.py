@@ -19,7 +19,19 @@ class Heard(NamedTuple):
     is_confirmed: bool = False  # Only a confirmed subscription could have brought this call.
 
 
+class Keyword(NamedTuple):
+    """A person's STOP or START."""
+
+    address: str  # As the channel's adapter spells it.
+    stops: bool
+    message_id: str | None  # Equal for repeats.
+
+    def __repr__(self) -> str:
+        return f"<Keyword {self.message_id}>"
+
+
 class Form(NamedTuple):
+    path: str  # The hook's own, without any that `public_url` has.
     fields: list[tuple[str, str]]
     query: str
     signature: str
@@ -38,15 +50,28 @@ class _Route:
 
 
 @dataclass(frozen=True, kw_only=True)
-class SignedHook(_Route):
+class SignedRoute(_Route):
+    signature_header: str
+    is_signed: Callable[[str, Form], bool]  # Given the secret.
+
+
+@dataclass(frozen=True, kw_only=True)
+class SignedHook(SignedRoute):
     """Takes a form at an address that Handbell gave out, which names the attempt in `?attempt=`.
 
     The signature covers the address, so the attempt needs no other proof.
     """
 
-    signature_header: str
-    is_signed: Callable[[str, Form], bool]  # Given the secret.
     read: Callable[[Mapping[str, str]], Report | None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class IncomingHook(SignedRoute):
+    """Takes a form with a message that a person sent. Nothing is kept of it but a keyword."""
+
+    read: Callable[[Mapping[str, str]], Keyword | None]
+    answer: str  # Tells the provider to send no reply.
+    answer_type: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,4 +86,4 @@ class PasswordHook(_Route):
     setting: str  # The key of the channel's table that names the secret. No plugin is given it.
 
 
-Hook = SignedHook | PasswordHook
+Hook = SignedHook | IncomingHook | PasswordHook

@@ -104,6 +104,6 @@ def _adapter(channel: Channel, table: Any, surroundings: Surroundings) -> Adapte
 
     from channels import plugins
 
-    hook = DECLARATIONS[channel].hook
-    our_keys = [hook.setting] if isinstance(hook, PasswordHook) else []
+    hooks = DECLARATIONS[channel].hooks
+    our_keys = [hook.setting for hook in hooks if isinstance(hook, PasswordHook)]
     return plugins.load(f"channels.{channel}", table, surroundings.environment, our_keys)

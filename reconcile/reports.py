@@ -8,7 +8,8 @@ from notices.late_word import RETRY_NOT_NEEDED
 from notices.outcome import Outcome, Report
 from notices.settings import DeliverySettings
 from notices.status import FINAL, OPEN, Status
-from storage import last_times
+from reconcile import suppressing
+from storage import claims, last_times
 from storage.change import Change, changing_deliveries
 from storage.reads import history
 
@@ -23,6 +24,8 @@ def record(
             raise NotFound("no delivery has that id")
         if history.has_report(delivery_id, report.identity):
             return False
+        if grounds := suppressing.in_report(change, was, attempt, report):
+            suppressing.store([grounds])
         delivery = lifecycle.reported(was, report, change.now, settings)
         event = Event(report.kind, change.now, report.code, report.identity, attempt)
         if report.kind == COMPLAINT:
@@ -36,6 +39,8 @@ def record(
             _take_late_word(change, was, report, settings)
         if was.reason == RETRY_NOT_NEEDED and report.status:
             _pass_back(change, was, report)
+    if grounds:
+        claims.wait_for_those_under_way()
     if report.blames_sender:
         last_times.set_now(f"{last_times.SENDER_FAULT}{was.channel}:{report.code}")
     return delivery.status is not was.status

@@ -22,6 +22,8 @@ _ADD = inserting(
        WHERE excluded.until IS NOT NULL""",
 )
 _LIFT = "DELETE FROM suppressions WHERE digest = ? AND cause = ? AND tenant = ? AND category = ?"
+_ADDRESS_LOCK = 7
+_COUNT = "SELECT cause, count(*) FROM suppressions WHERE until IS NULL OR until > ? GROUP BY cause"
 _STRENGTH = {cause: place for place, cause in enumerate(Cause)}
 
 
@@ -43,6 +45,18 @@ def by_digest(wanted: Collection[str]) -> dict[str, list[Suppression]]:
     for digest, cause, *rest in sorted(rows, key=lambda row: _STRENGTH[row[1]]):
         found[digest].append(Suppression(Cause(cause), *rest))
     return dict(found)
+
+
+def counts() -> dict[str, int]:
+    """Of those in force, by cause."""
+    found = {row[0]: row[1] for row in database.rows(_COUNT, database.now())}
+    return {cause.value: found.get(cause, 0) for cause in Cause}
+
+
+def lock(wanted: Iterable[str]) -> None:
+    """Holds these digests for the transaction. A START cannot lift a row that it cannot yet see."""
+    if locks := database.exclusive(_ADDRESS_LOCK, (int(digest[:7], 16) for digest in wanted)):
+        database.execute(*locks)
 
 
 def add(digest: str, suppression: Suppression) -> None:

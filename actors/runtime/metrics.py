@@ -21,7 +21,7 @@ from notices.channel import QUEUE_OF, Channel, owner_of
 from notices.errors import Unavailable
 from notices.outcome import Kind
 from notices.status import FINAL, OPEN, Status
-from storage import counters, last_times, restores, workers
+from storage import counters, last_times, restores, suppressions, workers
 from storage.engine import database
 from storage.queue import connections, exhausted, pauses
 from storage.reads import gauges
@@ -30,7 +30,9 @@ from storage.reads import gauges
 _SCRAPE_SECONDS = 5
 _SENDING_CHANNELS = [channel.value for channel in QUEUE_OF]
 _HEARING_CHANNELS = [
-    channel for channel, one in DECLARATIONS.items() if isinstance(one.hook, PasswordHook)
+    channel
+    for channel, one in DECLARATIONS.items()
+    if any(isinstance(hook, PasswordHook) for hook in one.hooks)
 ]
 _REPAIRS = (
     "lease_expired",
@@ -121,6 +123,7 @@ def _from_database() -> Iterator[Metric]:
     yield _sender_faults()
     help = "Exhausted deliveries that wait for an operator, on queues that have no dead letters."
     yield _gauges("exhausted_deliveries", help, "queue", exhausted.counts())
+    yield _gauges("suppressions", "Suppressions in force.", "cause", suppressions.counts())
     live = workers.live()
     yield _gauge("workers", "Worker processes heard from lately.", len(live))
     stalled = sum(bool(worker.stalled) for worker in live)

@@ -25,5 +25,6 @@ DECLARATION = Declaration(
     failures=bounces.FAILURES | codes.FAILURES,
     doubts=codes.DOUBTS,
     call_timeout=lambda table: table.call_timeout_seconds,
-    hook=HOOK,
+    hooks=[HOOK],
+    suppresses=codes.SUPPRESSES,
 )

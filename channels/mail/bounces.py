@@ -6,6 +6,8 @@ refuses at once. `codes.py` has the words for those that both can give.
 
 import re
 
+from channels.mail import mailboxes
+
 NO_SUCH_MAILBOX = "5.1.1"
 BAD_ADDRESS = "5.1.3"
 MAILBOX_FULL = "5.2.2"
@@ -52,5 +54,5 @@ def code_for(*statements: str) -> str:
         if status.startswith("4"):
             return RELAY_GAVE_UP
         if status != "5.0.0":
-            return status
+            return mailboxes.checked(status, " ".join(statements))
     return BOUNCED

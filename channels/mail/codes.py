@@ -1,5 +1,11 @@
 """Plain words for what relays answer. A code such as 5.1.1 is the standard one of RFC 3463."""
 
+from channels.hook import COMPLAINT
+from channels.mail import mailboxes
+from notices.suppression import Cause
+
+SUPPRESSES = {**dict.fromkeys(mailboxes.MISSING, Cause.NO_MAILBOX), COMPLAINT: Cause.COMPLAINT}
+
 FAILURES = {
     # The connection is at fault.
     "connection_refused": "Nothing listens at the host and port in [channels.email].",
@@ -22,7 +28,13 @@ FAILURES = {
     "quota_exceeded": "The account has used up its quota at the relay.",
     "account_refused": "The relay refuses this machine or this account. Its own log says why.",
     # This mail is at fault, or its address.
-    **dict.fromkeys(("5.1.1", "5.1.6"), "The mailbox does not exist."),
+    **dict.fromkeys(
+        mailboxes.MISSING,
+        "The mailbox does not exist. Correct the address. If it is right after all, "
+        "`handbell suppression lift ADDRESS` lets mail go to it again; then retry.",
+    ),
+    mailboxes.UNCLEAR: "The mail was refused as if the mailbox did not exist, but the cause may "
+    "be another, so the address was not suppressed. The relay's own log says more.",
     **dict.fromkeys(("5.1.2", "5.1.10", "5.4.4"), "The address, or its domain, takes no mail."),
     **dict.fromkeys(("5.1.3", "bad_address"), "The address is not well formed."),
     "5.2.1": "The mailbox is disabled.",

@@ -8,6 +8,7 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
+from channels.mail import mailboxes
 from notices.outcome import Kind, Outcome
 
 NONSENSE = "unrecognised_answer"
@@ -56,6 +57,7 @@ class _Sign(NamedTuple):
         )
 
 
+_SENDER_REJECTED = r"sender (address )?(rejected|refused|denied|verify failed)"
 # Faults that every mail would meet. They come at any step: Postfix, for one, says nothing against
 # the sender until it has heard the recipient, and SES not until the dot.
 _CONNECTION_FAULTS = {
@@ -69,7 +71,7 @@ _CONNECTION_FAULTS = {
         ("5.4.5",),
     ),
     "sender_refused": _Sign(
-        r"sender (address )?(rejected|refused|denied|verify failed)|sender identity|sendasdenied"
+        rf"{_SENDER_REJECTED}|sender identity|sendasdenied"
         r"|(sender|address|domain) (is )?(not |un)verified|unverified sender"
         r"|not (allowed|authorized) to send(?! (\w+ )?to )",
         ("4.1.7", "4.1.8", "5.1.7", "5.1.8", "5.7.60"),
@@ -85,7 +87,7 @@ _THROTTLING = _Sign(
     ("4.4.5", "4.7.28"),
     (432,),
 )
-# These name the mailbox, so no wording beside them can blame the connection.
+# These name a mailbox, so no wording but `_SENDER_REJECTED` can blame the connection.
 _MAILBOX_STATUS = re.compile(r"[45]\.(1\.([12346]|10)|2\.[12])")
 _OF_A_MAILBOX = re.compile("mailbox|recipient|user|disk|storage")
 _CLOSING = 421
@@ -116,7 +118,7 @@ def failure(step: Step, reply: Reply, envelope: Envelope | None = None) -> Outco
     of_this_mail = Outcome(Kind.REFUSED if is_final else Kind.RETRY, code)
     knows_recipient = step in (Step.RECIPIENT, Step.DATA, Step.DOT)
     if knows_recipient and _MAILBOX_STATUS.fullmatch(code):
-        return of_this_mail
+        return _of_a_mailbox(step, reply, code, envelope) if is_final else of_this_mail
     if envelope and is_final and _is_unverified_recipient(reply, envelope):
         return Outcome(Kind.REFUSED, "recipient_not_verified")
 
@@ -138,6 +140,18 @@ def failure(step: Step, reply: Reply, envelope: Envelope | None = None) -> Outco
     if reply.number in _OUT_OF_STEP and step is not Step.DOT:
         return Outcome(Kind.RETRY, code)
     return of_this_mail
+
+
+def _of_a_mailbox(step: Step, reply: Reply, code: str, envelope: Envelope | None) -> Outcome:
+    """Some relays give a missing mailbox's code when the mailbox that they miss is the sender's."""
+    if code in mailboxes.MISSING and re.search(_SENDER_REJECTED, _wording(reply, envelope)):
+        return Outcome(Kind.BLOCKED, "sender_refused")
+    prose = " ".join(reply.lines)
+    code = mailboxes.checked(code, prose)
+    is_of_another = envelope and mailboxes.are_different(prose, envelope.recipient)
+    if step is not Step.RECIPIENT or is_of_another:
+        code = mailboxes.doubted(code)
+    return Outcome(Kind.REFUSED, code)
 
 
 def _is_unverified_recipient(reply: Reply, envelope: Envelope) -> bool:

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from channels.hook import COMPLAINT, Heard
-from channels.mail import bounces
+from channels.mail import bounces, mailboxes
 from channels.mail.providers import ATTEMPT_LABEL, attempt_in_ses_tag
 from channels.mail.reports import FAILED, at, attempt_in, heard, is_complaint, json_object, text_at
 
@@ -15,7 +15,6 @@ _CONFIRMATION_URL = re.compile(
 _MESSAGE_ID = re.compile(r"[0-9A-Za-z-]{1,100}")
 _KINDS = {"Send": "sent", "Delivery": "delivered", "DeliveryDelay": "delayed"}
 _BOUNCE_CODES = {
-    "NoEmail": bounces.NO_SUCH_MAILBOX,
     "Suppressed": bounces.SUPPRESSED_BY_RELAY,
     "OnAccountSuppressionList": bounces.SUPPRESSED_BY_RELAY,
     "MailboxFull": bounces.MAILBOX_FULL,
@@ -60,7 +59,7 @@ def _attempt(event: dict[str, Any]) -> str | None:
 def _verdict(event: dict[str, Any]) -> tuple[str | None, str | None]:
     match text_at(event, "eventType") or text_at(event, "notificationType"):
         case "Bounce":
-            return _bounce(event.get("bounce"))
+            return _bounce(event.get("bounce"), text_at(event, "mail", "destination", 0))
         case "Complaint":
             return _complaint(event.get("complaint"))
         case "Reject":
@@ -69,17 +68,22 @@ def _verdict(event: dict[str, Any]) -> tuple[str | None, str | None]:
             return _KINDS.get(other), None
 
 
-def _bounce(bounce: Any) -> tuple[str, str | None]:
+def _bounce(bounce: Any, addressed: str) -> tuple[str, str | None]:
     """SES tells of a transient bounce only once it has given up. But it also calls an auto-reply
     one, and then gives neither a cause nor a failure."""
     recipient = at(bounce, "bouncedRecipients", 0)
-    action = text_at(recipient, "action")
-    if code := _BOUNCE_CODES.get(text_at(bounce, "bounceSubType")):
+    subtype = text_at(bounce, "bounceSubType")
+    is_permanent = text_at(bounce, "bounceType") == "Permanent"
+    if code := _BOUNCE_CODES.get(subtype):
         return FAILED, code
-    if text_at(bounce, "bounceType") == "Permanent" or action == FAILED:
-        status, diagnosis = text_at(recipient, "status"), text_at(recipient, "diagnosticCode")
-        return FAILED, bounces.code_for(status, diagnosis)
-    return "soft_bounce", None
+    if not is_permanent and text_at(recipient, "action") != FAILED:
+        return "soft_bounce", None
+    status, diagnosis = text_at(recipient, "status"), text_at(recipient, "diagnosticCode")
+    # The recipient's server knows better than SES's summary.
+    summary = bounces.NO_SUCH_MAILBOX if subtype == "NoEmail" else ""
+    code = bounces.code_for(status, diagnosis, summary)
+    is_of_another = mailboxes.are_different(text_at(recipient, "emailAddress"), addressed)
+    return FAILED, code if is_permanent and not is_of_another else mailboxes.doubted(code)
 
 
 def _complaint(complaint: Any) -> tuple[str | None, str | None]:

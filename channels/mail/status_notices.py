@@ -11,7 +11,7 @@ from email.parser import BytesHeaderParser
 from typing import cast
 
 from channels.hook import COMPLAINT, Heard
-from channels.mail import bounces
+from channels.mail import bounces, mailboxes
 from channels.mail.reports import FAILED, attempt_in, heard, is_complaint
 
 # The verdict and the quoted mail's headers come first. The rest is that mail's body.
@@ -35,9 +35,10 @@ _BOUNDARY = re.compile(r'boundary\s*=\s*(?:"([ !#-~]{1,200})"|([!#-:<-~]{1,200})
 
 def read(raw: bytes) -> Heard:
     parts = list(_parts(raw[:_READ_BYTES].replace(b"\r\n", b"\n"), _MAX_DEPTH))
-    message_id = _field(_parsed(_content(parts, _QUOTED_TYPES)), "Message-ID")
+    quoted = _parsed(_content(parts, _QUOTED_TYPES))
+    message_id = _field(quoted, "Message-ID")
     if status := _content(parts, _STATUS_TYPES):
-        return _from_status(status, message_id)
+        return _from_status(status, message_id, _field(quoted, "To"))
     if feedback := _content(parts, _FEEDBACK_TYPES):
         fields = _parsed(feedback)
         attempt = attempt_in(_field(fields, "Original-Envelope-Id"), message_id)
@@ -45,7 +46,7 @@ def read(raw: bytes) -> Heard:
     return Heard()
 
 
-def _from_status(status: bytes, message_id: str) -> Heard:
+def _from_status(status: bytes, message_id: str, to: str) -> Heard:
     blocks = [_parsed(block.strip()) for block in status.split(b"\n\n", _MAX_RECIPIENTS)]
     attempt = attempt_in(_field(blocks[0], "Original-Envelope-Id"), message_id)
     by_action = {_word(block, "Action"): block for block in blocks}
@@ -54,6 +55,9 @@ def _from_status(status: bytes, message_id: str) -> Heard:
         return heard(attempt, action)
     failure = by_action[FAILED]
     code = bounces.code_for(_field(failure, "Status"), _field(failure, "Diagnostic-Code"))
+    addressed = to or _field(failure, "Original-Recipient")
+    if mailboxes.are_different(_field(failure, "Final-Recipient"), addressed):
+        code = mailboxes.doubted(code)
     return heard(attempt, FAILED, code)
 
 

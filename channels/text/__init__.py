@@ -3,7 +3,7 @@
 from channels.adapter import Adapter
 from channels.declaration import Declaration, Surroundings
 from channels.text import codes, segments, words
-from channels.text.hook import HOOK
+from channels.text.hook import HOOKS
 from channels.text.settings import TwilioSettings
 
 
@@ -18,7 +18,8 @@ DECLARATION = Declaration(
     remark=segments.remark,
     details=segments.details,
     connect=_connect,
-    hook=HOOK,
+    hooks=HOOKS,
+    suppresses=codes.SUPPRESSES,
     failures=codes.FAILURES,
     doubts=codes.DOUBTS,
 )

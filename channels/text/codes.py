@@ -1,4 +1,9 @@
-"""Plain words for Twilio's codes."""
+"""Plain words for Twilio's codes, and those that suppress a number."""
+
+from notices.suppression import Cause
+
+# The second is for other providers' adapters.
+SUPPRESSES = dict.fromkeys(("21610", "opted_out"), Cause.REFUSAL)
 
 FAILURES = {
     **dict.fromkeys(
@@ -11,7 +16,11 @@ FAILURES = {
         "The sender is not registered for US numbers. Register it with Twilio, then retry.",
     ),
     "21211": "Twilio says that the number is not valid.",
-    "21610": "The person has opted out of texts, and must text START to get them again.",
+    **dict.fromkeys(
+        SUPPRESSES,
+        "The person has opted out of texts, and must text START to get them again. "
+        "Texts to the number are skipped for 24 hours, or until Handbell hears that START.",
+    ),
     "21614": "The number is not a mobile.",
     "30003": "The handset could not be reached.",
 }

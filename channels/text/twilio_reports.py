@@ -53,7 +53,12 @@ def signature(token: str, url: str, fields: Iterable[tuple[str, str]]) -> str:
 
 
 def is_signed(
-    token: str, public_url: str, query: str, fields: list[tuple[str, str]], given: str
+    token: str,
+    public_url: str,
+    query: str,
+    fields: list[tuple[str, str]],
+    given: str,
+    path: str = CALLBACK_PATH,
 ) -> bool:
     """Checks against the configured address: a proxy's headers are anybody's to write."""
     base = urlsplit(public_url.rstrip("/"))
@@ -61,7 +66,7 @@ def is_signed(
     port = base.port or (443 if base.scheme == "https" else 80)
     # Twilio signs sometimes with the port and sometimes without.
     urls = [
-        base._replace(netloc=host, path=base.path + CALLBACK_PATH, query=query).geturl()
+        base._replace(netloc=host, path=base.path + path, query=query).geturl()
         for host in (bare, f"{bare}:{port}")
     ]
     expected = [signature(token, url, fields).encode() for url in urls]

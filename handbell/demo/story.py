@@ -63,7 +63,7 @@ def _mail(stage: Stage) -> None:
 
 
 def _bounce(stage: Stage) -> None:
-    """The relay takes another mail, and then it bounces. Handbell keeps the reason."""
+    """The relay takes another mail, and then it bounces. That address gets no more mail."""
     _show(stage, _welcome(stage, "u16", "bounce@example.com"), "failed")
 
 

@@ -9,11 +9,11 @@ from functools import cached_property
 from importlib.metadata import version
 from typing import Any
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Response
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
-from channels.hook import Hook, SignedHook
+from channels.hook import Hook, IncomingHook, SignedHook, SignedRoute
 from handbell.http import problems, shapes
 from handbell.tenants import SlackConnection
 from notices.request import Request
@@ -92,21 +92,23 @@ def describe_hook(hook: Hook) -> dict[str, Any]:
     """The arguments that document its route."""
     content = {media_type: {"schema": schema} for media_type, schema in hook.bodies.items()}
     extra: dict[str, Any] = {"requestBody": {"content": content}}
-    if isinstance(hook, SignedHook):
+    if isinstance(hook, SignedRoute):
         success, responses = "The signature is good.", errors(403, 413, 422, 503)
-        extra["parameters"] = [
-            _text_parameter("query", "attempt"),
-            _text_parameter("header", hook.signature_header),
-        ]
+        query = [_text_parameter("query", "attempt")] if isinstance(hook, SignedHook) else []
+        extra["parameters"] = [*query, _text_parameter("header", hook.signature_header)]
     else:
         success, responses = "The password is good, whatever the body held.", errors(401, 413, 503)
         responses[401]["description"] = "The password is missing or wrong."
         responses[413]["description"] = f"The body is over {hook.max_bytes // 1024**2} MiB."
         extra["security"] = [{"hook_password": []}]
+    answer: dict[str, Any] = {"status_code": 204}
+    if isinstance(hook, IncomingHook):
+        answer = {"status_code": 200, "response_class": Response}
+        responses[200] = {"content": {hook.answer_type: {"schema": {"type": "string"}}}}
     return {
         "name": hook.name,
         "description": hook.description,
-        "status_code": 204,
+        **answer,
         "response_description": success,
         "responses": responses,
         "openapi_extra": extra,

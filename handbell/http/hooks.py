@@ -6,11 +6,11 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from anyio import to_thread
-from fastapi import APIRouter, HTTPException, Request
+from fastapi import APIRouter, HTTPException, Request, Response
 
 from actors.service import Service
 from channels.catalog import DECLARATIONS
-from channels.hook import Form, PasswordHook, SignedHook
+from channels.hook import Form, IncomingHook, PasswordHook, SignedHook, SignedRoute
 from handbell.http.bodies import read_form, read_small_body
 from handbell.http.document import describe_hook
 from handbell.http.pacing import trust
@@ -18,12 +18,12 @@ from notices.channel import Channel
 from notices.documents import is_storable
 from notices.errors import Forbidden, NotFound, Refusal
 from notices.ids import delivery_of
-from reconcile import hearing, reports
+from reconcile import hearing, opt_outs, reports
 
 # SNS sends the password only once it has been challenged for it.
 _CHALLENGE = {"WWW-Authenticate": 'Basic realm="Handbell"'}
 
-_Endpoint = Callable[[Request], Awaitable[None]]
+_Endpoint = Callable[[Request], Awaitable[Response | None]]
 
 
 def routes(service: Service) -> APIRouter:
@@ -31,10 +31,12 @@ def routes(service: Service) -> APIRouter:
     router = APIRouter(tags=["hooks"])
     tables, public_url = service.settings.channels.given(), service.settings.http.public_url
     for channel, declared in DECLARATIONS.items():
-        if hook := declared.hook:
+        for hook in declared.hooks:
             secret = hook.secret(tables.get(channel), service.environment, public_url)
             if isinstance(hook, SignedHook):
                 endpoint = _signed(hook, secret, service)
+            elif isinstance(hook, IncomingHook):
+                endpoint = _incoming(hook, secret, service)
             else:
                 endpoint = _behind_password(hook, secret, service, channel)
             router.add_api_route(hook.path, endpoint, methods=["POST"], **describe_hook(hook))
@@ -43,26 +45,45 @@ def routes(service: Service) -> APIRouter:
 
 def _signed(hook: SignedHook, secret: str | None, service: Service) -> _Endpoint:
     async def endpoint(request: Request) -> None:
-        # This takes no thread, so forged callbacks cannot keep real ones waiting for one.
-        with _counting_refusals(request):
-            form = Form(
-                await read_form(request, hook.max_bytes),
-                request.scope["query_string"].decode(errors="replace"),
-                request.headers.get(hook.signature_header, ""),
-                service.settings.http.public_url or "",
-            )
-            if not secret or not hook.is_signed(secret, form):
-                raise Forbidden("the signature does not match")
-        trust(request)
-
-        attempt, report = request.query_params.get("attempt", ""), hook.read(dict(form.fields))
+        report = hook.read(await _signed_fields(request, hook, secret, service))
+        attempt = request.query_params.get("attempt", "")
         if report and is_storable(attempt):
             # It may have been purged. An error would only make the provider try again.
             with suppress(NotFound):
-                settings = service.settings.delivery
-                await to_thread.run_sync(reports.record, delivery_of(attempt), report, settings)
+                id, settings = delivery_of(attempt), service.settings.delivery
+                await to_thread.run_sync(reports.record, id, report, settings, attempt)
 
     return endpoint
+
+
+def _incoming(hook: IncomingHook, secret: str | None, service: Service) -> _Endpoint:
+    def take(fields: dict[str, str]) -> None:
+        if keyword := hook.read(fields):
+            opt_outs.take(keyword)
+
+    async def endpoint(request: Request) -> Response:
+        await to_thread.run_sync(take, await _signed_fields(request, hook, secret, service))
+        return Response(hook.answer, media_type=hook.answer_type)
+
+    return endpoint
+
+
+async def _signed_fields(
+    request: Request, hook: SignedRoute, secret: str | None, service: Service
+) -> dict[str, str]:
+    """This takes no thread, so forged callbacks cannot keep real ones waiting for one."""
+    with _counting_refusals(request):
+        form = Form(
+            hook.path,
+            await read_form(request, hook.max_bytes),
+            request.scope["query_string"].decode(errors="replace"),
+            request.headers.get(hook.signature_header, ""),
+            service.settings.http.public_url or "",
+        )
+        if not secret or not hook.is_signed(secret, form):
+            raise Forbidden("the signature does not match")
+    trust(request)
+    return dict(form.fields)
 
 
 def _behind_password(

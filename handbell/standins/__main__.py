@@ -22,7 +22,7 @@ _TWILIO_FAULTS: dict[Fault, float] = {
     RateLimit("5"): 0.02,
     Drop(stored=True): 0.03,
     Drop(stored=False): 0.005,  # Stays ambiguous until an operator resolves it.
-    Refuse(21610): 0.03,  # The person has opted out.
+    Refuse(21614): 0.03,  # Not a mobile.
 }
 _RELAY_FAULTS: dict[tuple[Stage, RelayFault], float] = {
     (Stage.RCPT, Say("451 4.3.0 Try again later")): 0.02,
@@ -30,6 +30,8 @@ _RELAY_FAULTS: dict[tuple[Stage, RelayFault], float] = {
     (Stage.DOT, Drop(stored=True)): 0.03,
 }
 _UNDELIVERED_SHARE = 0.05
+# Not by chance: each refusal suppresses its number for a day, and soon few would be left.
+_OPTED_OUT = ("+12025550113", "+12025550166")
 
 
 def main(
@@ -88,6 +90,7 @@ def _unsettle_twilio(twilio: TwilioStandIn, dice: random.Random) -> None:
         twilio.receipts = ("sent", "delivered" if arrives else "undelivered")
 
     twilio.latency, twilio.receipt_delay = 0.2, 1
+    twilio.stopped.update(_OPTED_OUT)
     twilio.on_call = choose_receipts
     twilio.fault_picker = _by_chance(_TWILIO_FAULTS, twilio.send_method, dice)
 

@@ -24,8 +24,8 @@ _TROUBLES: list[dict[str, Any]] = [
     {"type": "report_ready", "to": [{"room": "general"}], "tenant": "initech"},
     {"type": "job_failed", "to": [{"room": "flaky"}]},
     {"type": "report_ready", "to": [{"room": "general"}], "tenant": "unconnected"},
-    {"type": "welcome", "to": [{"person": "gone", "email": "bounce@example.com"}]},
-    {"type": "welcome", "to": [{"person": "mistyped", "email": "unknown@example.com"}]},
+    {"type": "welcome", "to": [{"person": "gone", "email": "bounce{}@example.com"}]},
+    {"type": "welcome", "to": [{"person": "mistyped", "email": "unknown{}@example.com"}]},
 ]
 
 
@@ -44,7 +44,9 @@ def main(
             tenants.connect_slack(service, tenant, {"token": token, "rooms": {"general": "C0ALL"}})
         dice, troubles = random.Random(seed), cycle(_TROUBLES)
         for number in range(1, requests + 1):
-            fields = _ordinary(dice) if number % _TROUBLE_EVERY else next(troubles)
+            fields = (
+                _ordinary(dice) if number % _TROUBLE_EVERY else _numbered(next(troubles), number)
+            )
             data = {"number": number, "name": f"member {number}"}
             intake.submit(service, Request.model_validate({**fields, "data": data}))
             time.sleep(dice.expovariate(per_second))
@@ -60,6 +62,12 @@ def _require_stand_ins(service: Service) -> None:
                 f"channels.{channel} does not point at a stand-in, so this is not the demo; "
                 "`deploy/make-env demo` sets that up"
             )
+
+
+def _numbered(trouble: dict[str, Any], number: int) -> dict[str, Any]:
+    """A bounce suppresses its address, so only a new address bounces again."""
+    [to] = trouble["to"]
+    return {**trouble, "to": [{field: value.format(number) for field, value in to.items()}]}
 
 
 def _ordinary(dice: random.Random) -> dict[str, Any]:

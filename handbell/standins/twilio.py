@@ -1,4 +1,4 @@
-"""A stand-in for Twilio's Messages API, delivery receipts included."""
+"""A stand-in for Twilio's Messages API, with delivery receipts and incoming texts."""
 
 import asyncio
 import base64
@@ -18,6 +18,9 @@ from .server import Exchange, StandIn, arrival, utf16_length
 MOST_UNITS_A_BODY = 1600
 LONGEST_VALIDITY = 36_000
 UNREACHABLE_HANDSET = 30003
+OPTED_OUT = 21610
+STOP_WORDS = ("STOP", "STOPALL", "UNSUBSCRIBE", "CANCEL", "END", "QUIT", "REVOKE", "OPTOUT")
+START_WORDS = ("START", "UNSTOP", "YES")
 E164 = re.compile(r"\+[1-9][0-9]{6,14}")
 CALLBACK_URL = re.compile(r"https?://[^/?#_\s]+([/?#]\S*)?")
 PATH = re.compile(r"/2010-04-01/Accounts/(?P<account>[^/]+)(/Messages(/(?P<sid>[^/]+))?)?\.json")
@@ -78,6 +81,8 @@ class TwilioStandIn(StandIn[Text]):
         self.retry_delay = 0.1
         self.callback_via: str | None = None
         self.callback_statuses: list[int] = []
+        self.incoming_url: str | None = None  # The number's webhook for incoming texts.
+        self.stopped: set[str] = set()  # Texts to these numbers are refused.
         self._callback_hosts = callback_hosts
         self._by_sid: dict[str, Text] = {}
         self._receipts_owed: dict[str, list[str]] = {}
@@ -95,6 +100,19 @@ class TwilioStandIn(StandIn[Text]):
         message = self._by_sid[sid]
         message.status = status
         return self._call_back(message, status)
+
+    def text_in(self, number: str, words: str, **more: str) -> int | None:
+        """Take a person's text, and return the webhook's HTTP status, if there is a webhook.
+
+        `more` are further fields, such as `OptOutType`, or the `MessageSid` of a repeat.
+        """
+        keyword = more.get("OptOutType", words.strip().upper())
+        if keyword in STOP_WORDS:
+            self.stopped.add(number)
+        elif keyword in START_WORDS:
+            self.stopped.discard(number)
+        fields = {"MessageSid": f"SM{uuid.uuid4().hex}", "From": number, "Body": words, **more}
+        return self._post(self.incoming_url, fields) if self.incoming_url else None
 
     def _read(self, request: Request) -> Exchange:
         fields = request.form()
@@ -131,6 +149,8 @@ class TwilioStandIn(StandIn[Text]):
     async def _create(self, account: str, fields: dict[str, str]) -> Response:
         if code := _objection(fields):
             return self._refusal(code)
+        if fields["To"] in self.stopped:
+            return self._refusal(OPTED_OUT)
         message = Text(
             sid=f"SM{uuid.uuid4().hex}",
             to=fields["To"],
@@ -202,12 +222,15 @@ class TwilioStandIn(StandIn[Text]):
         }
         if code := message.code_for(status):
             fields["ErrorCode"] = str(code)
+        answer = self._post(url, fields)
+        self.callback_statuses.append(answer)
+        return answer
+
+    def _post(self, url: str, fields: dict[str, str]) -> int:
         signature = callbacks.sign(self.auth_token, url, fields)
         if self.callback_via:
             url = callbacks.reroute(url, self.callback_via)
-        answer = callbacks.post(url, fields, signature, self._callback_hosts)
-        self.callback_statuses.append(answer)
-        return answer
+        return callbacks.post(url, fields, signature, self._callback_hosts)
 
 
 def _method(request: Request) -> str:

@@ -8,7 +8,7 @@ from base64 import encodebytes
 import pytest
 
 from channels.hook import Heard
-from channels.mail import bounces
+from channels.mail import DECLARATION
 from channels.mail.hook import HOOK, read
 from channels.mail.providers import headers_for
 from channels.mail.settings import SmtpSettings
@@ -184,7 +184,9 @@ def assert_is_sound(heard):
     if report := heard.report:
         assert report.identity == f"{heard.attempt}:{report.kind}"
         if report.status == "failed":
-            assert report.code in bounces.FAILURES or re.fullmatch(r"5\.\d\.\d{1,3}", report.code)
+            assert report.code in DECLARATION.failures or re.fullmatch(
+                r"5\.\d\.\d{1,3}", report.code
+            )
         else:
             assert report.code is None
 
