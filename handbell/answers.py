@@ -168,6 +168,25 @@ class Inbox(TypedDict):
     ]
 
 
+class StoredPerson(TypedDict):
+    """A person's record. It can be sent back as it is."""
+
+    id: str
+    name: str | None
+    email: str | None
+    phone: Annotated[str | None, Field(description="In E.164, such as `+12025550143`.")]
+    slack_user: str | None
+    locale: str | None
+    timezone: str | None
+    quiet_hours: Annotated[
+        list[str] | None,
+        Field(description="A start and an end; `[]` for none; null for the config's."),
+    ]
+    muted: Annotated[
+        dict[str, list[Channel]], Field(description="By category, or under `*` for every category.")
+    ]
+
+
 class Connected(TypedDict):
     tenant: str
     rooms: dict[str, str]

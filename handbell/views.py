@@ -1,4 +1,7 @@
-"""Stored things as the JSON that `--json` and HTTP answer with. No phone number is in it."""
+"""Stored things as the JSON that `--json` and HTTP answer with.
+
+Only a person's own record holds a phone number.
+"""
 
 import json
 from datetime import UTC, datetime
@@ -8,6 +11,7 @@ from typing import Any, overload
 from handbell import answers
 from notices.channel import Channel
 from notices.delivery import Delivery, Event
+from notices.people import Person
 from notices.request import Recipient
 from notices.status import NoticeStatus
 from storage.reads.history import Entry
@@ -98,3 +102,17 @@ def event_view(event: Event, for_operator: bool) -> answers.Event:
 
 def recipient_view(whom: NoticeRecord | Recipient) -> answers.Person | answers.Room:
     return {"person": whom.name} if whom.kind == "person" else {"room": whom.name}
+
+
+def person_view(person: Person) -> answers.StoredPerson:
+    return {
+        "id": person.id,
+        "name": person.name,
+        "email": person.email,
+        "phone": person.phone,
+        "slack_user": person.slack_user,
+        "locale": person.locale,
+        "timezone": person.timezone,
+        "quiet_hours": None if person.quiet_hours is None else list(person.quiet_hours),
+        "muted": {category: list(channels) for category, channels in person.muted.items()},
+    }

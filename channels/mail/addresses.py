@@ -1,6 +1,7 @@
 """Reads e-mail addresses. What comes out is ASCII, and safe in a header or an SMTP command."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from notices.request import Recipient
@@ -11,6 +12,9 @@ MAX_NAME_LENGTH = 200
 
 # Some parsers end a line at the last two, as they do at several of the others.
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
+_ATOM = r"[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+"
+_LOCAL_PART = re.compile(rf"{_ATOM}(?:\.{_ATOM})*")
+_ILL_FORMED = "must be well formed, with a full domain as in name@example.com"
 _NO_ADDRESS = Skip("no_address", "The recipient has no e-mail address.")
 
 
@@ -30,28 +34,50 @@ def address_of(recipient: Recipient) -> str | Skip:
         return Skip("bad_address", f"The e-mail address {error}.")
 
 
+def parse_bare_address(text: str) -> str:
+    if "<" in text:
+        raise ValueError("must be the address alone; put the person's name in name")
+    return parse_address(text)
+
+
 def parse_address(text: str) -> str:
     """Raises ValueError with a cause, which never repeats the address."""
-    from email_validator import EmailNotValidError, validate_email  # Slow to import.
-
     address = text.strip()
     if len(address) > MAX_ADDRESS_LENGTH:
         raise ValueError(f"is longer than {MAX_ADDRESS_LENGTH} characters")
     if address.count("@") != 1:
         raise ValueError("must have exactly one @, as in name@example.com")
-    local_part = address.partition("@")[0]
+    local_part, _, domain = address.partition("@")
     if not local_part.isascii():
         raise ValueError("must have only ASCII characters before the @")
     if "=?" in local_part:  # A parser would decode what follows, and read another address.
         raise ValueError("must not hold =? before the @")
+    if not _LOCAL_PART.fullmatch(local_part):
+        raise ValueError(_ILL_FORMED)
+    ascii_domain, longest_spelling = _domain(domain)
+    if len(local_part) + 1 + longest_spelling > MAX_ADDRESS_LENGTH:
+        raise ValueError(_ILL_FORMED)
+    return f"{local_part}@{ascii_domain}"
+
+
+@lru_cache(maxsize=8192)
+def _domain(given: str) -> tuple[str, int]:
+    """In ASCII, and the bytes of its longest spelling. This is most of the cost of an address."""
+    from email_validator import EmailNotValidError, validate_email  # Slow to import.
+
     try:
         # A test environment differs only in that it allows domains under .test.
-        checked = validate_email(
-            address, allow_smtputf8=False, check_deliverability=False, test_environment=True
-        )
+        checked = validate_email(f"a@{given}", check_deliverability=False, test_environment=True)
     except EmailNotValidError:
-        raise ValueError("must be well formed, with a full domain as in name@example.com") from None
-    return f"{local_part}@{checked.ascii_domain}"
+        raise ValueError(_ILL_FORMED) from None
+    spellings = (given, checked.domain, checked.ascii_domain)
+    return checked.ascii_domain, max(len(one.encode()) for one in spellings)
+
+
+def masked(address: str) -> str:
+    local_part, _, domain = address.rpartition("@")
+    name, dot, ending = domain.rpartition(".")
+    return f"{local_part[:1]}•••@{name[:1]}•••{dot}{ending}"
 
 
 def parse_mailbox(text: str) -> Mailbox:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from channels.adapter import Adapter, Attempt, CallFailed, Doubt, Finding
 from channels.slack import blocks, history
 from channels.slack.codes import BLOCK_REFUSALS
+from channels.slack.members import USER_ID
 from channels.slack.settings import CONVERSATION_ID, SlackApiSettings, TenantSlackSettings
 from notices.integrations import Workspace
 from notices.outcome import Answer, Kind, Outcome, before_any_send
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _TIMEOUTS_PER_LOOK_UP = 4  # However many pages it reads, since the sweep waits for it.
-_USER_ID = re.compile(r"[UW][A-Za-z0-9_-]{1,63}")
 _ACCOUNT = re.compile(r"[TE][A-Z0-9]{1,63}/[UW][A-Z0-9]{1,63}")
 
 
@@ -53,12 +53,12 @@ class SlackAdapter(Adapter):
             )
         if not recipient.slack_user:
             return Skip("no_address", "There is no slack_user for this person.")
-        if not _USER_ID.fullmatch(recipient.slack_user):
+        if not USER_ID.fullmatch(recipient.slack_user):
             return Skip("bad_address", "slack_user must be a member ID, such as U0123456789.")
         return recipient.slack_user
 
     def open(self, address: str, deadline: float) -> str | Outcome:
-        if not _USER_ID.fullmatch(address):
+        if not USER_ID.fullmatch(address):
             return address
         # History takes the conversation's id, and a lost answer to the post would lose that too.
         try:
@@ -73,7 +73,7 @@ class SlackAdapter(Adapter):
         return Outcome(Kind.RETRY, "unrecognised_answer")
 
     def opens_once(self, address: str) -> bool:
-        return bool(_USER_ID.fullmatch(address))
+        return bool(USER_ID.fullmatch(address))
 
     def send(self, attempt: Attempt) -> Outcome:
         try:

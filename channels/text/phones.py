@@ -37,6 +37,29 @@ def number_to_text(given: str, region: str | None, countries: Collection[str] | 
     return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
 
 
+def number_to_store(given: str, region: str | None) -> str:
+    """In E.164, whether or not it may be texted. Raises ValueError with a cause."""
+    number = _parsed(given, region)
+    if "+" not in given and _has_lost_its_plus(given, number):
+        raise ValueError(
+            "seems to have lost the + before its country code; "
+            "put it back, and in a spreadsheet format the column as text"
+        )
+    if number is _NO_COUNTRY:
+        raise ValueError("has no country code; start it with +, or set region in [channels.text]")
+    if isinstance(number, Skip):
+        raise ValueError("is not a number that can take an SMS")
+    return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
+
+
+def _has_lost_its_plus(given: str, as_read: PhoneNumber | Skip) -> bool:
+    """Whether it is a real number with a +, and none without."""
+    if isinstance(as_read, PhoneNumber) and phonenumbers.is_valid_number(as_read):
+        return False
+    with_plus = _parsed(f"+{given}", None)
+    return isinstance(with_plus, PhoneNumber) and phonenumbers.is_valid_number(with_plus)
+
+
 def _parsed(given: str, region: str | None) -> PhoneNumber | Skip:
     seen = _visible(given)
     # The library would read letters as keypad digits, and text a stranger.

@@ -1,5 +1,68 @@
 """A tenant's people."""
 
-from fastapi import APIRouter
+from typing import Any
 
-routes = APIRouter()
+from fastapi import APIRouter
+from fastapi.responses import JSONResponse
+
+from handbell import answers, people, views
+from handbell.http import inbox  # noqa: F401  It defines `any_text`.
+from handbell.http.document import errors
+from handbell.http.inputs import Body, Caller, Tenant, TheService
+from notices.documents import load_json
+from notices.errors import Refusal
+from notices.people import MutedBy
+from notices.validation import Name
+
+routes = APIRouter(prefix="/v1", tags=["people"], responses=errors(401, 403, 422, 503))
+
+_PATH = "/people/{person:any_text}"
+_INBOX = "/inbox"
+
+
+def _takes_a_person() -> dict[str, Any]:
+    schema = people.PersonFields.model_json_schema(ref_template="#/components/schemas/{model}")
+    del schema["$defs"]  # The document has them already.
+    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
+
+
+_WRITES: dict[str, Any] = {
+    "openapi_extra": _takes_a_person(),
+    "response_model": answers.StoredPerson,
+    "responses": errors(413),
+}
+
+
+@routes.get(_PATH, response_model=answers.StoredPerson, responses=errors(404))
+def show_person(tenant: Tenant, person: Name) -> JSONResponse:
+    return JSONResponse(views.person_view(people.get(tenant, person)))
+
+
+@routes.put(_PATH, **_WRITES)
+def replace_person(
+    caller: Caller, tenant: Tenant, person: Name, body: Body, service: TheService
+) -> JSONResponse:
+    """Stores the whole record: what is left out is cleared, mutes too. Unsubscribes stay."""
+    return _store(service, caller, tenant, person, body, is_whole=True)
+
+
+@routes.patch(_PATH, **_WRITES)
+def change_person(
+    caller: Caller, tenant: Tenant, person: Name, body: Body, service: TheService
+) -> JSONResponse:
+    """Changes the fields given, and makes the record if need be. Null clears a field.
+
+    `muted` changes only the categories that it names.
+    """
+    return _store(service, caller, tenant, person, body, is_whole=False)
+
+
+def _store(
+    service: TheService, caller: Caller, tenant: str, id: str, body: bytes, is_whole: bool
+) -> JSONResponse:
+    if id.endswith(_INBOX):
+        raise Refusal(f"person: must not end in {_INBOX}, as that path is an inbox's")
+    by = MutedBy.APPLICATION if caller.tenant else MutedBy.OPERATOR
+    records = people.Records(service.settings, tenant, by)
+    stored = records.store(records.checked(id, load_json(body), is_whole))
+    return JSONResponse(views.person_view(stored))

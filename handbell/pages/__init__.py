@@ -12,6 +12,7 @@ from handbell.pages import (
     errors,
     inputs,
     overview,
+    people,
     repeats,
     requests,
     responses,
@@ -33,7 +34,7 @@ def add_pages(app: FastAPI, service: Service) -> None:
         ],
     )
     pages.state.service = service
-    for module in (access, overview, deliveries, requests, confirmations, responses):
+    for module in (access, overview, deliveries, requests, people, confirmations, responses):
         pages.include_router(module.routes)
     errors.answer_in_html(pages)
     app.router.routes.append(_EverythingElse("", pages))

@@ -9,7 +9,7 @@ from handbell.pages.responses import page, redirect
 from notices.channel import Channel
 from notices.errors import Refusal
 from notices.status import Status
-from storage.reads import history, search
+from storage.reads import history, owners, search
 from storage.reads.history import Filter
 
 routes = APIRouter()
@@ -40,6 +40,7 @@ def deliveries(request: Request, viewer: Anyone) -> Response:
     term = inputs.name("search", term if by else term.strip()) or ""
 
     matches = _matches(term, wanted.tenant) if term else {}
+    known_to = _tenants_that_know(term, wanted.tenant, matches.get("person", []))
     if term and not matches and (address := _address_of(term, viewer.tenant)):
         return redirect(address)
     if by not in matches:
@@ -57,6 +58,7 @@ def deliveries(request: Request, viewer: Anyone) -> Response:
         before=before,
         unrouted=search.without_deliveries(matches[by]) if by and not before else [],
         term=term,
+        known_to=known_to,
         by=by,
         meanings={meaning: _MEANINGS[meaning] for meaning in matches},
         filters=filters,
@@ -92,6 +94,10 @@ def _matches(term: str, tenants: tuple[str, ...]) -> dict[str, list[str]]:
     """The latest notices for each meaning that the term has."""
     found = {by: search.latest_notices(by, term, tenants, _PAGE) for by in _MEANINGS}
     return {by: notices for by, notices in found.items() if notices}
+
+
+def _tenants_that_know(person: str, tenants: tuple[str, ...], notices: list[str]) -> list[str]:
+    return sorted(owners.of_record(person, tenants) | owners.of_notices(notices)) if person else []
 
 
 def _address_of(id: str, tenant: str | None) -> str | None:

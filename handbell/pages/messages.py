@@ -22,7 +22,8 @@ class Message(NamedTuple):
 
 
 def of_notice(notice: NoticeRecord, deliveries: Sequence[Delivery]) -> dict[str, Message]:
-    """By delivery. Without any whose request was purged a moment ago."""
+    """By delivery. Without any that is sensitive, or whose request was purged a moment ago."""
+    deliveries = [one for one in deliveries if not one.terms.is_sensitive]
     has_parts = any(TRAITS[one.channel].has_parts for one in deliveries)
     said = words.read({one.words_id for one in deliveries}, with_parts=has_parts)
     attached = attachments.of_request(notice.request_id) if has_parts else []

@@ -1,0 +1,89 @@
+"""Merges the rows of a file into a tenant's people."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from typing import NamedTuple, TextIO
+
+from handbell.people import Change, Records, typed_hours
+from notices.errors import Refusal, Unavailable
+from notices.people_file import COLUMNS, PERSON, PeopleFile, Row
+from notices.validation import quoted, suggestion
+from storage.seen_rows import SeenRows
+
+_QUIET_HOURS = "quiet_hours"
+_FIELDS = (*COLUMNS[1:], _QUIET_HOURS)
+_ROWS_PER_BATCH = 1000
+
+
+class Batch(NamedTuple):
+    stored: int
+    refused: list[tuple[int, str]]  # Lines, in order, with their causes.
+
+
+def open_file(stream: TextIO) -> PeopleFile:
+    return PeopleFile(stream, more=(_QUIET_HOURS,), stand_ins={"id": PERSON})
+
+
+def warnings_for(file: PeopleFile) -> list[str]:
+    missing = [name for name in _FIELDS if name not in file.columns]
+    return [
+        f"the column {quoted(name)} is not imported{suggestion(name.lower(), missing)}"
+        for name in file.other_columns
+    ]
+
+
+def import_rows(records: Records, file: PeopleFile) -> Iterator[Batch]:
+    """Each batch is stored by the time that it is given."""
+    fields = [name for name in _FIELDS if name in file.columns]
+    with closing(SeenRows()) as seen:
+        for rows in _batches(file):
+            try:
+                yield _store(records, rows, fields, seen)
+            except Unavailable as error:
+                raise Unavailable(f"stopped at line {rows[0].line}: {error}") from None
+
+
+def _batches(file: PeopleFile) -> Iterator[list[Row]]:
+    """Where the file cannot be read further, the rows before that point still count."""
+    rows = []
+    try:
+        for row in file:
+            rows.append(row)
+            if len(rows) == _ROWS_PER_BATCH:
+                yield rows
+                rows = []
+    except Refusal as refusal:
+        if rows:
+            yield rows
+        raise Refusal(f"{refusal}; the rest of the file was not read") from None
+    if rows:
+        yield rows
+
+
+def _store(records: Records, rows: list[Row], fields: list[str], seen: SeenRows) -> Batch:
+    changes: dict[int, Change] = {}
+    refused = {}
+    for row in rows:
+        try:
+            changes[row.line] = _change(records, row, fields)
+        except Refusal as refusal:
+            refused[row.line] = str(refusal)
+    contents = [(one.id, line, repr(one.fields)) for line, one in changes.items()]
+    for line, first in seen.contradictions(contents).items():
+        refused[line] = f"{PERSON}: is also on line {first}, with other values; keep one row"
+        del changes[line]
+    for line, answer in zip(changes, records.store_many(list(changes.values())), strict=True):
+        if isinstance(answer, Refusal):
+            refused[line] = str(answer)
+    return Batch(len(rows) - len(refused), sorted(refused.items()))
+
+
+def _change(records: Records, row: Row, fields: list[str]) -> Change:
+    """An empty cell leaves its field as it is."""
+    if row.problem:
+        raise Refusal(row.problem)
+    given: dict[str, object] = {name: cell for name in fields if (cell := row.cells[name])}
+    if _QUIET_HOURS in given:
+        given[_QUIET_HOURS] = typed_hours(row.cells[_QUIET_HOURS])
+    given["id"] = id = row.cells[PERSON]
+    return records.checked(id, given)
