@@ -8,6 +8,7 @@ import dramatiq
 from dramatiq.middleware import CurrentMessage
 
 from actors.claim import ClaimStage
+from actors.contents import Linking
 from actors.dispatch import DispatchStage
 from actors.fairness import Fairness
 from actors.gate import GateStage
@@ -53,7 +54,10 @@ class Pipeline:
         self.settle = actor("settle", settle, messages.SETTLE_QUEUE)
         self.acceptances = Batcher(self.settle)
         send = SendStage(
-            progress=progress, settle_now=self.settle, settle_soon=self.acceptances.add
+            linking=Linking(service.settings.http.public_url, service.settings.people.locale),
+            progress=progress,
+            settle_now=self.settle,
+            settle_soon=self.acceptances.add,
         )
         self.send = actor("send", send)
         claim = ClaimStage(

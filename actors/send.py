@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from actors.contents import Content
+from actors.contents import Content, Linking
 from actors.runtime.progress import Progress
 from channels import writes
 from channels.adapter import Adapter, Attempt
@@ -38,6 +38,7 @@ class Claim(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class SendStage:
+    linking: Linking
     progress: Progress
     settle_now: Callable[[list[Result]], None]
     settle_soon: Callable[[Result], None]
@@ -46,7 +47,7 @@ class SendStage:
         try:
             self.progress.report("send", 2 * claim.timing.call_timeout_seconds)
             opened = _open(claim)
-            outcome = opened if isinstance(opened, Outcome) else _send(opened)
+            outcome = opened if isinstance(opened, Outcome) else _send(opened, self.linking)
         finally:
             self.progress.rest()
 
@@ -104,22 +105,26 @@ def _open(claim: Claim) -> Claim | Outcome:
         return Outcome(Kind.RETRY, "adapter_error")
 
 
-def _send(claim: Claim) -> Outcome:
+def _send(claim: Claim, linking: Linking) -> Outcome:
     if (deadline := _deadline(claim)) is None:
         return _TOO_LATE
     go_ahead = _GoAhead(claim.delivery)
     with writes.watching(claim.clock_gap):
         try:
-            outcome = claim.adapter.send(_attempt(claim, deadline, go_ahead))
+            try:
+                attempt = _attempt(claim, linking, deadline, go_ahead)
+            except Unavailable:  # A process reads the key for its first link.
+                return _NO_DATABASE
+            outcome = claim.adapter.send(attempt)
             return go_ahead.refusal or outcome
         except Exception:
             _log_exception(claim.delivery)
             return writes.after_an_exception()
 
 
-def _attempt(claim: Claim, deadline: float, go_ahead: _GoAhead) -> Attempt:
+def _attempt(claim: Claim, linking: Linking, deadline: float, go_ahead: _GoAhead) -> Attempt:
     delivery, record = claim.delivery, claim.delivery.latest_attempt
-    mail = claim.content.as_mail(delivery.channel)
+    mail = claim.content.as_mail(delivery, linking)
     database_now = record.lease_until - (claim.lease_ends - time.monotonic())
     return Attempt(
         id=record.id,

@@ -30,6 +30,8 @@ class Mail:
     from_name: str | None = None  # In place of the name that goes with the sender's address.
     reply_to: str | None = None  # One address, in ASCII.
     attachments: Sequence[Attachment] = ()
+    # For a one-click `List-Unsubscribe` header. The text and the HTML already link to it.
+    unsubscribe_url: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,8 +1,10 @@
 """What a config allows, but its author is unlikely to have meant."""
 
 from collections.abc import Iterator
+from ipaddress import ip_address
+from urllib.parse import urlsplit
 
-from channels.catalog import ChannelTables
+from channels.catalog import DECLARATIONS, ChannelTables
 from channels.config import Settings
 from notices.channel import INBOX, TRAITS
 from notices.mistakes import mistakes_in
@@ -11,6 +13,7 @@ from notices.validation import field_path
 
 
 def warnings(settings: Settings) -> Iterator[str]:
+    yield from _of_unsubscribing(settings)
     if not settings.types:
         return
     offered = {channel for one in settings.types.values() for channel in one.channels}
@@ -35,6 +38,38 @@ def warnings(settings: Settings) -> Iterator[str]:
                     f"inherits {' and '.join(inherited)} in the type's language; translate "
                     f"{'it' if len(inherited) == 1 else 'them'} too"
                 )
+
+
+def _of_unsubscribing(settings: Settings) -> Iterator[str]:
+    if public_url := settings.http.public_url:
+        if not _is_secure(public_url):
+            yield (
+                "http.public_url is not https, so unsubscribe links travel bare and mail "
+                "providers offer no one-click unsubscribe; give an https:// address"
+            )
+        return
+    mailing = {channel for channel in settings.channels.given() if DECLARATIONS[channel].as_mail}
+    unlinked = [
+        field_path(["types", name])
+        for name, one in settings.types.items()
+        if mailing.intersection(one.channels) and not one.terms(name).is_required
+    ]
+    if unlinked:
+        others = f" and {len(unlinked) - 3} more" if len(unlinked) > 3 else ""
+        yield (
+            f"mail of {', '.join(unlinked[:3])}{others} has no unsubscribe link; set [http] "
+            "public_url, or required = true on a type that people must get"
+        )
+
+
+def _is_secure(url: str) -> bool:
+    parts = urlsplit(url)
+    if parts.scheme == "https" or parts.hostname == "localhost":
+        return True
+    try:
+        return ip_address(parts.hostname or "").is_loopback
+    except ValueError:
+        return False
 
 
 def _untranslated(notice_type: NoticeType, locale: str) -> list[str]:

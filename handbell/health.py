@@ -9,7 +9,7 @@ from handbell import config_advice
 from handbell.views import Json, timestamp
 from notices.channel import TRAITS
 from notices.errors import HandbellError, Unavailable
-from storage import hook_confirmations, last_times, restores, workers
+from storage import hook_confirmations, last_times, links, restores, workers
 from storage.engine import database, schema
 from storage.queue import connections, exhausted, pauses
 from storage.reads import gauges
@@ -63,6 +63,12 @@ def status(service: Service) -> Json:
 def check_config(settings: Settings) -> Iterator[tuple[str, Finding]]:
     for warning in config_advice.warnings(settings):
         yield "config", Finding("warning", warning)
+    if public_url := settings.http.public_url:
+        forwarding = (
+            f"the proxy must forward every path under {public_url.rstrip('/')}/hooks/ to /hooks/, "
+            f"with no sign-in: providers' reports, and GET and POST of {links.PATH}"
+        )
+        yield "config", Finding("ok", forwarding)
     types = len(settings.types)
     yield "config", Finding("ok" if types else "warning", f"notification types defined: {types}")
 

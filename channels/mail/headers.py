@@ -50,6 +50,21 @@ def mailbox(header: str, name: str | None, address: str) -> str:
     return f"{header}: {phrase}{space}<{address}>"
 
 
+def one_click_unsubscribe(url: str) -> list[str]:
+    """RFC 8058's two headers. The address is folded only where no line could hold it.
+
+    Readers ignore white space between the brackets (RFC 2369).
+    """
+    line = f"List-Unsubscribe: <{url}>"
+    if not _is_printable(line):
+        raise ValueError("an unsubscribe link must be one line of ASCII")
+    width = MAX_LINE - 1
+    return [
+        FOLD.join(line[start : start + width] for start in range(0, len(line), width)),
+        "List-Unsubscribe-Post: List-Unsubscribe=One-Click",
+    ]
+
+
 def disposition(filename: str) -> str:
     """A name that cannot stand in quotes is written as RFC 2231 says."""
     if _reads_as_written(filename) and len(filename) <= 200 and not re.search(r'["\\]', filename):

@@ -39,6 +39,10 @@ _FOOTER = (
     f'<div style="max-width:544px;margin:16px auto 0;padding:0 28px;color:#5f6772;{_FONT};'
     f'font-size:13px;line-height:1.5;text-align:center;{_WRAP}">{{}}</div>'
 )
+_UNSUBSCRIBE = (
+    '<p lang="en" dir="ltr"><a href="{}" style="color:#5f6772">Unsubscribe</a> '
+    "or choose what you get</p>"
+)
 # Chinese and Japanese put no space between a link and the punctuation after it.
 _LINK = re.compile(r'(https?://\w[^\s<>"“”«»\u3001-\u303f\uff01-\uff20]*)', re.IGNORECASE)
 
@@ -55,9 +59,17 @@ def page(subject: str, heading: str | None, text: str, url: str | None, footer: 
 
 
 def with_footer(html: str, footer: str | None) -> str:
+    return _ending_with(html, _footer(footer))
+
+
+def with_unsubscribe_link(html: str, url: str) -> str:
+    return _ending_with(html, _FOOTER.format(_UNSUBSCRIBE.format(escape(url))))
+
+
+def _ending_with(html: str, ending: str) -> str:
     closings = [found.start() for found in re.finditer(r"</body\s*>", html, re.IGNORECASE)]
     end = closings[-1] if closings else len(html)
-    return html[:end] + _footer(footer) + html[end:]
+    return html[:end] + ending + html[end:]
 
 
 def _footer(footer: str | None) -> str:

@@ -9,7 +9,14 @@ from email.utils import format_datetime
 
 from channels.adapter import Mail
 from channels.mail.addresses import Mailbox
-from channels.mail.headers import FOLD, disposition, mailbox, subject, verbatim
+from channels.mail.headers import (
+    FOLD,
+    disposition,
+    mailbox,
+    one_click_unsubscribe,
+    subject,
+    verbatim,
+)
 from notices.attachments import MEDIA_PARAMETER, MEDIA_TYPE
 from notices.words import Attachment
 
@@ -37,6 +44,8 @@ def compose(
     ]
     if replies_go_to := mail.reply_to or reply_to:
         lines.append(verbatim("Reply-To", replies_go_to))
+    if mail.unsubscribe_url:
+        lines += one_click_unsubscribe(mail.unsubscribe_url)
     lines += [verbatim(name, value) for name, value in headers.items()]
     content = _multipart("alternative", [_text("plain", mail.text), _text("html", mail.html)])
     if mail.attachments:

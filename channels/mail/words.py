@@ -1,6 +1,7 @@
 """What a request says in a mail, and the mail that one recipient gets of it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from channels.adapter import Mail
 from channels.mail import layout
@@ -70,6 +71,15 @@ def as_mail(words: Words, recipient: Recipient, attachments: Sequence[Attachment
         from_name=one_line(parts.from_name or "") or None,
         reply_to=parts.reply_to,
         attachments=attachments,
+    )
+
+
+def with_unsubscribe_link(mail: Mail, url: str) -> Mail:
+    return replace(
+        mail,
+        text=f"{mail.text}\n\nUnsubscribe or choose what you get:\n{url}",
+        html=layout.with_unsubscribe_link(mail.html, url),
+        unsubscribe_url=url,
     )
 
 

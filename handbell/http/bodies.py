@@ -60,13 +60,15 @@ async def read_small_body(request: Request, max_bytes: int, too_large: str) -> b
     return bytes(body)
 
 
-async def read_form(request: Request, max_bytes: int) -> list[tuple[str, str]]:
+async def read_form(
+    request: Request, max_bytes: int, max_fields: int = MAX_FORM_FIELDS
+) -> list[tuple[str, str]]:
     too_large = f"a form may hold at most {max_bytes // 1024} KiB"
     text = (await read_small_body(request, max_bytes, too_large)).decode(errors="replace")
     try:
-        return parse_qsl(text, keep_blank_values=True, max_num_fields=MAX_FORM_FIELDS)
+        return parse_qsl(text, keep_blank_values=True, max_num_fields=max_fields)
     except ValueError:
-        raise TooLarge(f"a form may hold at most {MAX_FORM_FIELDS} fields") from None
+        raise TooLarge(f"a form may hold at most {max_fields} fields") from None
 
 
 async def _chunks(request: Request, max_bytes: int, too_large: str) -> AsyncIterator[bytes]:

@@ -1,0 +1,135 @@
+"""Reads and changes what a person gets.
+
+They turn mail off by unsubscribing their address, and any other channel by a mute on their record.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from actors.service import Service
+from handbell.preferences.menu import MAIL, Menu
+from notices.channel import Channel
+from notices.people import EVERY_CATEGORY, Mute, MutedBy, Mutes, Person, completed
+from notices.request import Recipient
+from notices.routing import Route
+from notices.suppression import Cause, Suppression
+from notices.terms import Terms
+from storage import people, suppressions
+
+
+class Owner(NamedTuple):
+    tenant: str
+    person: str
+    digest: str  # Of their mail's address.
+
+    def __repr__(self) -> str:
+        return "<Owner>"
+
+
+class Choice(NamedTuple):
+    category: str
+    channel: Channel
+
+
+class Standing(NamedTuple):
+    """What keeps messages from one person now."""
+
+    tenant: str
+    muted: Mutes
+    suppressed: Mapping[Channel, Sequence[Suppression]]
+
+    def is_on(self, choice: Choice) -> bool:
+        """Whatever `blocks` says, since that is not theirs to change here."""
+        return not self.is_muted(choice) and not self.causes(choice)
+
+    def is_muted(self, choice: Choice) -> bool:
+        categories = (choice.category, EVERY_CATEGORY)
+        return any(choice.channel in self.muted.get(one, {}) for one in categories)
+
+    def causes(self, choice: Choice) -> set[Cause]:
+        terms = Terms(type="", category=choice.category)
+        found = self.suppressed.get(choice.channel, ())
+        return {one.cause for one in found if one.tenant and one.stops(self.tenant, terms)}
+
+    def blocks(self) -> dict[Channel, Cause]:
+        """The channels on which nothing at all is sent to them."""
+        return {
+            channel: one.cause
+            for channel, found in self.suppressed.items()
+            for one in reversed(found)
+            if not one.tenant
+        }
+
+
+def standing_of(service: Service, owner: Owner, menu: Menu) -> Standing:
+    person = people.get(owner.tenant, owner.person) or Person(owner.person)
+    recipient = completed(Recipient("person", owner.person), person)
+    adapters = service.installed.for_tenants([owner.tenant])
+    digests = {MAIL: owner.digest}
+    for channel in menu.channels():
+        if channel not in digests and recipient.address_on(channel):
+            route = adapters.reach(channel, owner.tenant, recipient)
+            if isinstance(route, Route):
+                digests[channel] = suppressions.digest_of(route.address)
+    found = suppressions.by_digest(digests.values())
+    suppressed = {channel: found.get(digest, []) for channel, digest in digests.items()}
+    return Standing(owner.tenant, person.muted, suppressed)
+
+
+def unsubscribe(owner: Owner, category: str) -> bool:
+    """Returns whether that is news. From then on, no such mail is claimed."""
+    with people.editing(owner.tenant, []) as edited:
+        were = suppressions.by_digest([owner.digest]).get(owner.digest, ())
+        _unsubscribe(owner, category, edited.now)
+    same = (Cause.UNSUBSCRIBE, owner.tenant, category)
+    return all((one.cause, one.tenant, one.category) != same for one in were)
+
+
+def undo_unsubscribe(owner: Owner, category: str) -> None:
+    """Leaves any mute or complaint as it is."""
+    with people.editing(owner.tenant, []):
+        suppressions.lift(owner.digest, Cause.UNSUBSCRIBE, owner.tenant, category)
+
+
+def change(owner: Owner, menu: Menu, wanted: Mapping[Choice, bool]) -> None:
+    """Turns each on or off, if the menu has it. Every other choice on the menu stays as it is."""
+    offered = {Choice(entry.category, one) for entry in menu.optional for one in entry.channels}
+    on = [choice for choice, is_on in wanted.items() if is_on and choice in offered]
+    off = [choice for choice, is_on in wanted.items() if not is_on and choice in offered]
+    with people.editing(owner.tenant, [owner.person]) as edited:
+        _resubscribe(owner, menu, [one.category for one in on if one.channel is MAIL], edited.now)
+        person = edited.people.get(owner.person, Person(owner.person))
+        muted = _without(person.muted, menu, on)
+        for category, channel in off:
+            if channel is MAIL:
+                _unsubscribe(owner, category, edited.now)
+            else:
+                muted.setdefault(category, {}).setdefault(channel, Mute(MutedBy.PERSON, edited.now))
+        if muted != person.muted:
+            edited.people[owner.person] = person._replace(muted=muted)
+
+
+def _without(were: Mutes, menu: Menu, on: Collection[Choice]) -> dict[str, dict[Channel, Mute]]:
+    muted = {category: dict(channels) for category, channels in were.items()}
+    for channel in {choice.channel for choice in on}:
+        # A mute of everything can have no exception, so it becomes one for each category.
+        if of_everything := muted.get(EVERY_CATEGORY, {}).pop(channel, None):
+            for category in menu.categories_on(channel):
+                muted.setdefault(category, {}).setdefault(channel, of_everything)
+    for category, channel in on:
+        muted.get(category, {}).pop(channel, None)
+    return {category: channels for category, channels in muted.items() if channels}
+
+
+def _resubscribe(owner: Owner, menu: Menu, categories: Collection[str], now: float) -> None:
+    # A complaint stopped every category. Those that they did not ask for again stay off.
+    if categories and suppressions.lift(owner.digest, Cause.COMPLAINT, owner.tenant):
+        for other in menu.categories_on(MAIL):
+            if other not in categories:
+                _unsubscribe(owner, other, now)
+    for category in categories:
+        suppressions.lift(owner.digest, Cause.UNSUBSCRIBE, owner.tenant, category)
+
+
+def _unsubscribe(owner: Owner, category: str, now: float) -> None:
+    suppressions.add(owner.digest, Suppression(Cause.UNSUBSCRIBE, now, owner.tenant, category))
