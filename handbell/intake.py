@@ -115,6 +115,8 @@ def _planned(audience: Audience, wishes: Wishes, now: float) -> Plan | Refusal:
 def _repeat_or_refusal(request: Request, outcome: Plan | Refusal) -> Submission | Refusal:
     # A repeat gets its first answer even if the config has changed so that it would be refused.
     first = history.request_by_key(request.tenant, request.key) if request.key else None
+    if first and first.request.key is None:  # Erased, and its fingerprint with it.
+        return Submission(first._replace(request=first.request._replace(key=request.key)), False)
     # The type may have become sensitive since, or ceased to be.
     if first and first.request.fingerprint in {request.fingerprint(), request.fingerprint(True)}:
         return Submission(first, False)

@@ -5,6 +5,7 @@ from threading import Lock
 from reconcile import (
     clock_steps,
     dead_letters,
+    erasures,
     expiry,
     holds,
     leases,
@@ -28,6 +29,7 @@ DUTIES = {
     "holds": holds.run,
     "lookups": lookups.run,
     "receipts": receipts.run,
+    "erasures": erasures.run,
     "retention": retention.run,
     "dead_letters": dead_letters.run,
 }

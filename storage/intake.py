@@ -16,6 +16,7 @@ from notices.request import Recipient
 from notices.routing import Verdict
 from notices.status import NoticeStatus, Status
 from notices.words import Words
+from storage import request_keys
 from storage.change import Change
 from storage.engine import database
 from storage.engine.sql import inserting
@@ -27,9 +28,7 @@ _SHORTENED = "The text was cut to fit the channel."
 _TOPIC_LOCK = 2
 _TOPIC_LOCKS = 64  # Topics share locks: PostgreSQL's table of them is small.
 _INSERT_UNLESS_KEY_IS_TAKEN = inserting(
-    Requests,
-    RequestRecord._fields,
-    "ON CONFLICT (key, tenant) WHERE key IS NOT NULL DO NOTHING RETURNING id",
+    Requests, (*RequestRecord._fields, "key_digest"), "ON CONFLICT DO NOTHING RETURNING id"
 )
 _STANDING_NOTICES = """
     SELECT topic_key, id, due_at FROM notices
@@ -83,7 +82,9 @@ def _request_record(plan: Plan, now: float) -> RequestRecord:
 def _insert_requests(records: list[RequestRecord]) -> set[str]:
     # In key order, so that two batches with keys in common cannot deadlock.
     ordered = sorted(records, key=lambda record: (record.key or "", record.tenant))
-    statements = _INSERT_UNLESS_KEY_IS_TAKEN(ordered)
+    # The digest takes the key also where an erasure has left nothing else of it.
+    rows = [(*one, one.key and request_keys.digest_of(one.tenant, one.key)) for one in ordered]
+    statements = _INSERT_UNLESS_KEY_IS_TAKEN(rows)
     return {id for statement in statements for (id,) in database.execute(statement).fetchall()}
 
 

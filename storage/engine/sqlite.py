@@ -18,7 +18,12 @@ from storage.engine.statement import Statement
 
 _OLDEST_VERSION = (3, 35, 0)  # The first with RETURNING.
 _ROOM_BYTES = 256 * 1024  # More than a usual request adds to the write-ahead log.
-_PRAGMAS = {"foreign_keys": 1, "synchronous": "full", "busy_timeout": 30_000}
+_PRAGMAS = {
+    "foreign_keys": 1,
+    "synchronous": "full",
+    "busy_timeout": 30_000,
+    "secure_delete": 1,  # Or what was erased or wiped could still be read in the file's free space.
+}
 _TRANSLATIONS = (
     ("= ANY(?)", "IN (SELECT value FROM json_each(?))"),
     ("= ANY(ARRAY(", "IN (SELECT * FROM ("),

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from notices.delivery import Delivery, Event
 from notices.people import completed, stored_as
 from notices.request import Recipient
-from storage import people
+from storage import people, request_keys
 from storage.engine import database
 from storage.engine.paging import pages
 from storage.engine.sql import batches
@@ -38,6 +38,11 @@ _GROUPS = (
 )
 _COLUMNS = ", ".join(column for group in _GROUPS for column in group)
 _DELIVERY, _NOTICE, _REQUEST = side_by_side(*_GROUPS)
+# A request that an earlier version stored has no digest.
+_HAS_KEY = """requests.id = COALESCE(
+    (SELECT id FROM requests WHERE key_digest = ?),
+    (SELECT id FROM requests WHERE key = ? AND tenant = ?))
+"""
 _NO_WHOLE_TABLE_JOINS = "SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off"
 
 
@@ -75,15 +80,16 @@ def _lacks_address(delivery: Delivery, notice: NoticeState) -> bool:
 
 
 def request_by_id(id: str, tenant: str | None = None) -> StoredRequest | None:
-    return _stored_request("requests.id", id, tenant)
+    return _stored_request("requests.id = ?", [id], tenant)
 
 
 def request_by_key(tenant: str, key: str) -> StoredRequest | None:
-    return _stored_request("requests.key", key, tenant)
+    """Also one whose key was erased."""
+    return _stored_request(_HAS_KEY, [request_keys.digest_of(tenant, key), key, tenant], tenant)
 
 
 def request_with_notice(id: str, tenant: str | None = None) -> StoredRequest | None:
-    return _stored_request("notices.id", id, tenant)
+    return _stored_request("notices.id = ?", [id], tenant)
 
 
 def entry(id: str, tenant: str | None = None) -> Entry | None:
@@ -138,18 +144,21 @@ def replaced_or_gone(ids: Collection[str]) -> set[str]:
     return {id for (id,) in retried} | set(ids) - {id for (id,) in stored}
 
 
-def _stored_request(column: str, value: str, tenant: str | None) -> StoredRequest | None:
+def _stored_request(condition: str, values: list[str], tenant: str | None) -> StoredRequest | None:
+    """It has no notices if all its recipients were erased."""
     sql = f"""
-        SELECT {_COLUMNS} FROM requests JOIN notices ON request_id = requests.id
-        LEFT JOIN deliveries ON notice_id = notices.id WHERE {column} = ?
+        SELECT {_COLUMNS} FROM requests LEFT JOIN notices ON request_id = requests.id
+        LEFT JOIN deliveries ON notice_id = notices.id WHERE {condition}
     """
     if tenant is None:
-        found = _joined(sql, value)
+        found = _joined(sql, *values)
     else:
-        found = _joined(f"{sql} AND requests.tenant = ?", value, tenant)
+        found = _joined(f"{sql} AND requests.tenant = ?", *values, tenant)
     deliveries: defaultdict[NoticeRecord, list[Delivery]] = defaultdict(list)
     for row in found:
-        of_notice = deliveries[NoticeRecord._make(row[_NOTICE])]
+        if not (notice := NoticeRecord._make(row[_NOTICE])).id:
+            continue
+        of_notice = deliveries[notice]
         if delivery := delivery_from(row[_DELIVERY]):
             of_notice.append(delivery)
     notices = [(notice, sorted(deliveries[notice])) for notice in sorted(deliveries)]

@@ -1,0 +1,126 @@
+"""Erases a tenant, in steps that any process can take up where another was killed."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from notices.channel import TRAITS, connection_name
+from storage import claims, erasure, people
+from storage.engine import database
+from storage.queue import pauses
+
+_REQUESTS_A_LOOK = 2000
+_ROWS_A_BATCH = 500
+
+_BEGIN = """
+    INSERT INTO tenant_erasures (tenant, since, after_request) VALUES (?, epoch_now(), '')
+    ON CONFLICT (tenant) DO NOTHING
+"""
+_REVOKE = "UPDATE api_keys SET revoked_at = epoch_now() WHERE tenant = ? AND revoked_at IS NULL"
+_SIGN_OUT = "DELETE FROM sessions WHERE key_id IN (SELECT id FROM api_keys WHERE tenant = ?)"
+_DISCONNECT = "DELETE FROM slack_workspaces WHERE tenant = ?"
+# No index has requests by tenant, as every request would pay for it.
+_NEXT_REQUESTS = f"""
+    SELECT id, CASE WHEN tenant = ? THEN (SELECT count(*) FROM notices WHERE request_id = next.id)
+               ELSE 0 END
+    FROM (SELECT id, tenant FROM requests WHERE id > ? ORDER BY id LIMIT {_REQUESTS_A_LOOK}) AS next
+    ORDER BY id
+"""
+_ADVANCE = "UPDATE tenant_erasures SET after_request = ? WHERE tenant = ? AND after_request < ?"
+_STRAGGLERS = f"SELECT notice_id FROM deliveries WHERE tenant = ? LIMIT {_ROWS_A_BATCH}"
+_PEOPLE = "FROM people WHERE key >= ? AND key < ?"
+_HOLDINGS = f"""
+    SELECT (SELECT count(*) FROM deliveries WHERE tenant = ?), (SELECT count(*) {_PEOPLE}),
+           (SELECT count(*) FROM api_keys WHERE tenant = ? AND revoked_at IS NULL),
+           (SELECT count(*) FROM slack_workspaces WHERE tenant = ?)
+"""
+
+
+class Holdings(NamedTuple):
+    deliveries: int
+    people: int
+    keys: int
+    connections: int
+
+
+def holdings_of(tenant: str) -> Holdings:
+    return Holdings._make(database.rows(_HOLDINGS, tenant, *_key_range(tenant), tenant, tenant)[0])
+
+
+def begin(tenant: str, operator: str) -> None:
+    """Once it returns, the tenant's keys open nothing, and none of its work can be claimed."""
+    with database.transaction():
+        database.execute(*((sql, [tenant]) for sql in (_BEGIN, _REVOKE, _SIGN_OUT, _DISCONNECT)))
+        pauses.add(tenant, "", operator)
+    claims.wait_for_those_under_way()
+
+
+def unfinished() -> list[str]:
+    return [name for (name,) in database.rows("SELECT tenant FROM tenant_erasures ORDER BY since")]
+
+
+def carry_on(tenant: str, has_time: Callable[[], bool]) -> bool:
+    """Returns whether the erasure is finished."""
+    while has_time():
+        if not take_a_step(tenant):
+            return True
+    return False
+
+
+def take_a_step(tenant: str) -> bool:
+    """Returns whether there may be more to do."""
+    marker = database.rows("SELECT after_request FROM tenant_erasures WHERE tenant = ?", tenant)
+    if not marker:
+        return False
+    if _erase_requests(tenant, marker[0][0]) or _erase_stragglers(tenant) or _erase_people(tenant):
+        return True
+    _finish(tenant)
+    return False
+
+
+def _erase_requests(tenant: str, after: str) -> bool:
+    found = database.rows(_NEXT_REQUESTS, tenant, after)
+    if not found:
+        return False
+    requests, room = [], _ROWS_A_BATCH
+    for id, notices in found:
+        after, room = id, room - notices
+        if notices:
+            requests.append(id)
+        if room <= 0:
+            break
+    if notice_ids := database.rows("SELECT id FROM notices WHERE request_id = ANY(?)", requests):
+        erasure.erase_notices([id for (id,) in notice_ids])
+    with database.transaction():
+        database.execute((_ADVANCE, [after, tenant, after]))
+    return True
+
+
+def _erase_stragglers(tenant: str) -> bool:
+    """A request can be committed after the walk has passed its id."""
+    if found := database.rows(_STRAGGLERS, tenant):
+        erasure.erase_notices({id for (id,) in found})
+    return bool(found)
+
+
+def _erase_people(tenant: str) -> bool:
+    if found := database.rows(f"SELECT id {_PEOPLE} LIMIT {_ROWS_A_BATCH}", *_key_range(tenant)):
+        erasure.erase_records(tenant, [id for (id,) in found])
+    return bool(found)
+
+
+def _finish(tenant: str) -> None:
+    own = [connection_name(channel, tenant) for channel, it in TRAITS.items() if it.is_tenants_own]
+    with database.transaction():
+        if database.execute(("DELETE FROM tenant_erasures WHERE tenant = ?", [tenant])).rowcount:
+            database.execute(
+                (_DISCONNECT, [tenant]),
+                ("DELETE FROM connections WHERE name = ANY(?)", [own]),
+                ("DELETE FROM failing_destinations WHERE connection = ANY(?)", [own]),
+                ("DELETE FROM opened_conversations WHERE connection = ANY(?)", [own]),
+            )
+            pauses.remove(tenant, "")
+
+
+def _key_range(tenant: str) -> tuple[str, str]:
+    prefix = people.key_of(tenant, "")
+    return prefix, prefix[:-1] + chr(ord(prefix[-1]) + 1)
