@@ -13,7 +13,7 @@ from notices.flow import is_paused
 from notices.routing import Skip
 from notices.status import CLOSED, SUCCEEDED, NoticeStatus, Status
 from notices.terms import UNRECORDED, Terms
-from storage import last_times, wishes
+from storage import erasure_of_tenants, last_times, wishes
 from storage.change import Change, changing_deliveries, changing_notices
 from storage.engine.paging import pages
 from storage.queue import pauses, renewal
@@ -204,7 +204,9 @@ def pause(tenant: str | None, channel: Channel | None, operator: str) -> None:
 def resume(tenant: str | None, channel: Channel | None) -> Resumption:
     """Lifts the pauses within that scope, and ends the waits that providers asked for there."""
     scope = (tenant or "", channel or "")
-    lifted = pauses.remove(*scope)
+    if tenant in erasure_of_tenants.unfinished():
+        raise Conflict("that tenant is being erased, and stays paused until it is gone")
+    lifted = erasure_of_tenants.lift_other_pauses(*scope)
     if not lifted and is_paused(pauses.current(), *scope):
         raise Conflict("a wider pause covers that; `handbell status` lists the pauses")
     return Resumption(lifted, renewal.end_rate_limits(tenant, channel))

@@ -11,9 +11,14 @@ from storage.queue import pauses
 _REQUESTS_A_LOOK = 2000
 _ROWS_A_BATCH = 500
 
+# The update takes a lock, so that no other process finishes now and leaves the new pause behind.
 _BEGIN = """
     INSERT INTO tenant_erasures (tenant, since, after_request) VALUES (?, epoch_now(), '')
-    ON CONFLICT (tenant) DO NOTHING
+    ON CONFLICT (tenant) DO UPDATE SET since = tenant_erasures.since
+"""
+_PAUSE_AGAIN = """
+    INSERT INTO pauses (tenant, channel, operator, since)
+    SELECT tenant, '', 'its erasure', since FROM tenant_erasures WHERE TRUE ON CONFLICT DO NOTHING
 """
 _REVOKE = "UPDATE api_keys SET revoked_at = epoch_now() WHERE tenant = ? AND revoked_at IS NULL"
 _SIGN_OUT = "DELETE FROM sessions WHERE key_id IN (SELECT id FROM api_keys WHERE tenant = ?)"
@@ -56,6 +61,14 @@ def begin(tenant: str, operator: str) -> None:
 
 def unfinished() -> list[str]:
     return [name for (name,) in database.rows("SELECT tenant FROM tenant_erasures ORDER BY since")]
+
+
+def lift_other_pauses(tenant: str, channel: str) -> int:
+    """As `pauses.remove`, but a tenant that is being erased stays paused."""
+    with database.transaction():
+        database.execute(("SELECT 1 FROM tenant_erasures ORDER BY tenant FOR UPDATE", ()))
+        lifted = pauses.remove(tenant, channel)
+        return lifted - int(database.execute((_PAUSE_AGAIN, ())).rowcount)
 
 
 def carry_on(tenant: str, has_time: Callable[[], bool]) -> bool:

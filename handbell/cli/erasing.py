@@ -1,5 +1,71 @@
 """Commands that erase."""
 
+from typing import Annotated
+
 import typer
 
-commands = typer.Typer()
+from handbell.cli.common import Id, Json, checked_text, operator, start, text_option
+from handbell.cli.output import complain, print_one
+from handbell.cli.people import person
+from handbell.cli.repeats import Commands
+
+commands = Commands()
+tenant = Commands(help="Erase a tenant.", no_args_is_help=True)
+commands.add_typer(tenant, name="tenant")
+
+Yes = Annotated[bool, typer.Option("--yes", help="Erase for good; else only say what would go.")]
+
+
+@person.command("erase")
+def erase_person(
+    id: Id,
+    tenant: Annotated[str, text_option(help="Whose person it is.")] = "default",
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Erase a person's record, notices, addresses and own words."""
+    from storage import erasure
+
+    start()
+    found = erasure.erase_person(tenant, id) if yes else erasure.holdings_of(tenant, id)
+    what = ["the record"] * found.has_record + _counted(found.notices, "notice", "notices")
+    fields = {"had_record": found.has_record, "notices": found.notices, "erased": yes}
+    print_one(as_json, fields, _sentence(what, f"{id!r} in tenant {tenant!r}", yes))
+
+
+@tenant.command("erase")
+def erase_tenant(
+    name: Annotated[str, typer.Argument(metavar="TENANT", callback=checked_text)],
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Revoke a tenant's keys, and erase its history, people and Slack connection."""
+    from handbell import erasure, tenant_names
+    from storage import erasure_of_tenants
+
+    start()
+    found = erasure_of_tenants.holdings_of(name)
+    if not any(found) and (warning := tenant_names.warning_if_unknown(name)):
+        complain(warning)
+    if yes:
+        erasure.erase_tenant(name, operator())
+    what = [
+        *_counted(found.deliveries, "delivery", "deliveries"),
+        *_counted(found.people, "person", "people"),
+        *_counted(found.keys, "key", "keys"),
+        *_counted(found.connections, "connection", "connections"),
+    ]
+    fields = {"tenant": name, **found._asdict(), "erased": yes}
+    print_one(as_json, fields, _sentence(what, f"tenant {name!r}", yes))
+
+
+def _counted(count: int, one: str, many: str) -> list[str]:
+    return [f"{count:,} {one if count == 1 else many}"] if count else []
+
+
+def _sentence(what: list[str], whom: str, is_done: bool) -> str:
+    if not what:
+        return f"There {'was' if is_done else 'is'} nothing to erase for {whom}."
+    if is_done:
+        return f"Erased {whom}: {', '.join(what)}."
+    return f"This would erase {whom}: {', '.join(what)}. It cannot be undone. To go on, add --yes."

@@ -1,5 +1,40 @@
-"""Erases a person or a tenant."""
+"""Routes that erase a person or a tenant."""
 
-from fastapi import APIRouter
+from typing import Annotated
 
-routes = APIRouter()
+from fastapi import APIRouter, Depends
+from fastapi.responses import JSONResponse
+
+from handbell import erasure
+from handbell.http import inbox  # noqa: F401  It registers `any_text`.
+from handbell.http.document import errors
+from handbell.http.inputs import Caller, Tenant
+from notices.errors import Forbidden
+from notices.validation import Name
+
+routes = APIRouter(prefix="/v1", tags=["erasure"], responses=errors(401, 403, 404, 422, 503))
+
+_SECONDS_A_CALL = 3
+
+
+def _operator(caller: Caller) -> str:
+    if caller.tenant is not None:
+        raise Forbidden("this needs an operator's key")
+    return caller.id
+
+
+@routes.delete("/people/{id:any_text}", response_model=erasure.ErasedPerson)
+def erase_person(tenant: Tenant, id: Name) -> JSONResponse:
+    """Cancels what is queued for them, and deletes their record, notices and own words."""
+    return JSONResponse(erasure.erase_person(tenant, id))
+
+
+@routes.delete(
+    "/tenants/{tenant:any_text}",
+    response_model=erasure.ErasedTenant,
+    responses={202: {"model": erasure.ErasedTenant, "description": "The workers will finish it."}},
+)
+def erase_tenant(operator: Annotated[str, Depends(_operator)], tenant: Name) -> JSONResponse:
+    """For operators. Revokes its keys, stops its sends and deletes its data. It may be repeated."""
+    erased = erasure.erase_tenant(tenant, operator, _SECONDS_A_CALL)
+    return JSONResponse(erased, 200 if erased["finished"] else 202)
