@@ -46,8 +46,8 @@ def each_api(store):
         yield api
 
 
-def queue(site):
-    return site.queue(type="letter", to=[{"person": "zoe", "email": ADDRESS}])
+def queue(site, address=ADDRESS):
+    return site.queue(type="letter", to=[{"person": "zoe", "email": address}])
 
 
 def mailed(site, status="sent"):
@@ -108,8 +108,8 @@ def test_reports_settle_mail_that_is_in_doubt(api):
 def test_word_that_it_was_sent_never_contradicts_the_bounce_of_the_same_attempt(api):
     site = api.site
     with site.worker():
-        for order in permutations(range(3)):
-            sent = site.wait_for(queue(site), "sent")
+        for number, order in enumerate(permutations(range(3))):
+            sent = site.wait_for(queue(site, f"zoe{number}@example.com"), "sent")
             attempt = sent.attempt.id
             bounce = ses_bounce(attempt, "Permanent", "NoEmail")
             bodies = [ses(attempt, "Send"), notice(attempt, "delayed"), bounce]
