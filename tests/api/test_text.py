@@ -116,7 +116,7 @@ def test_the_validity_period_follows_the_expiry_up_to_twilios_most(embedded):
 def test_each_of_twilios_answers_has_its_outcome(embedded):
     site = embedded
     cases = {
-        "opted out": (faults.Refuse(21610), ("failed", "21610", 1)),
+        "no mobile": (faults.Refuse(21614), ("failed", "21614", 1)),
         "queue full": (faults.Refuse(21611), ("delivered", None, 2)),
         "too fast": (faults.RateLimit(None), ("delivered", None, 2)),
         "broken": (faults.Refuse(20500), ("ambiguous", "no_public_url", 1)),

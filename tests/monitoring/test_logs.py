@@ -74,7 +74,7 @@ def _meet_every_kind_of_answer(site):
         (hq, Refuse("MARKER_as_a_code", echo=True), "ambiguous"),
         (tenant, Refuse("is_archived", echo=True), "failed"),
         (text, None, "delivered"),
-        (text, Refuse(21610, echo=True), "failed"),
+        (text, Refuse(21614, echo=True), "failed"),
         (text, RawAnswer(502, f"<p>MARKER {PHONE}</p>".encode()), "ambiguous"),
     ]
     site.slack.fail(Refuse("missing_scope", echo=True), times=None, method="conversations.history")

@@ -60,7 +60,7 @@ def _send_mixed_traffic(site):
     connect(site, "acme", "xoxb-acme")
     site.slack.fail(RateLimit("0"), times=2, channel="C0OPS")
     site.slack.fail(Drop(stored=True), channel="C0THEIRS")
-    site.twilio.fail(Refuse(21610))
+    site.twilio.fail(Refuse(21614))
     site.queue_many("abcdefghijkl")
     site.queue_many("mnopqr", type="chat", tenant="acme")
     site.queue_many("stuvw", type="sms", to=PERSON)

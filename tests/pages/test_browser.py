@@ -28,14 +28,14 @@ def search(tab, term):
 
 
 def test_an_operator_finds_a_failure_by_person_retries_it_and_sees_it_delivered(embedded, tab):
-    embedded.twilio.fail(faults.Refuse(21610))
+    embedded.twilio.fail(faults.Refuse(21614))
     with embedded.worker():
         id = embedded.queue("Your export is ready", type="sms", to=[PERSON])
         embedded.wait_for(id, "failed")
         sign_in(tab)
         search(tab, "u17")
         tab.get_by_role("row").filter(has_text="failed").get_by_role("link").click()
-        expect(tab.get_by_text("The person has opted out of texts")).to_be_visible()
+        expect(tab.get_by_text("The number is not a mobile")).to_be_visible()
         tab.get_by_role("link", name="Retry").click()
         tab.get_by_role("button", name="Retry").click()
         expect(tab.get_by_role("status")).to_contain_text("The retry is queued")

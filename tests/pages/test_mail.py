@@ -80,7 +80,7 @@ def test_the_html_is_only_for_those_who_may_see_the_delivery(embedded, relay, vi
 
 def test_only_operators_see_who_acted(embedded, relay, visit):
     offer_mail(embedded, relay)
-    relay.fail(Stage.RCPT, Say("550 5.1.1 No such user zoe@example.test"))
+    relay.fail(Stage.RCPT, Say("552 5.2.2 No room for zoe@example.test"))
     id = queue_mail(embedded)["email"]
     with embedded.worker():
         embedded.wait_for(id, "failed")
