@@ -23,10 +23,10 @@ def _operator(caller: Caller) -> str:
     return caller.id
 
 
-@routes.delete("/people/{id:any_text}", response_model=erasure.ErasedPerson)
-def erase_person(tenant: Tenant, id: Name) -> JSONResponse:
+@routes.delete("/people/{person:any_text}", response_model=erasure.ErasedPerson)
+def erase_person(tenant: Tenant, person: Name) -> JSONResponse:
     """Cancels what is queued for them, and deletes their record, notices and own words."""
-    return JSONResponse(erasure.erase_person(tenant, id))
+    return JSONResponse(erasure.erase_person(tenant, person))
 
 
 @routes.delete(
