@@ -56,7 +56,7 @@ def test_postfixs_own_notices_settle_their_deliveries(embedded, postfix):
         notice = postfix.wait_for_mail("notify", f"Queue-ID: {queue_id}", f"Action: {action}")
         post_report(embedded, notice)
         settled = embedded.wait_for(id, status)
-    assert settled.reason == "5.1.1"
+    assert settled.reason == "address_refused"  # The missing mailbox is the one behind the alias.
 
 
 def test_a_sender_that_postfix_refuses_holds_the_connection_and_fails_no_mail(postfix):
