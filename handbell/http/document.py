@@ -15,11 +15,19 @@ from pydantic.json_schema import models_json_schema
 
 from channels.hook import Hook, IncomingHook, SignedHook, SignedRoute
 from handbell.http import problems, shapes
+from handbell.people import PersonFields
 from handbell.tenants import SlackConnection
 from notices.request import Request
 
 _REF = "#/components/schemas/{model}"
-_MODELS = (Request, SlackConnection, shapes.Resolve, shapes.ProviderReport, shapes.Problem)
+_MODELS = (
+    Request,
+    PersonFields,
+    SlackConnection,
+    shapes.Resolve,
+    shapes.ProviderReport,
+    shapes.Problem,
+)
 _MEANINGS = {
     400: "The call is not valid HTTP, or its body was cut short.",
     401: "The key is missing, unknown or revoked.",

@@ -6,7 +6,6 @@ from fastapi import APIRouter, Depends
 from fastapi.responses import JSONResponse
 
 from handbell import erasure
-from handbell.http import inbox  # noqa: F401  It registers `any_text`.
 from handbell.http.document import errors
 from handbell.http.inputs import Caller, Tenant
 from notices.errors import Forbidden

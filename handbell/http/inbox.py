@@ -4,7 +4,6 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 from fastapi.responses import JSONResponse
-from starlette.convertors import PathConvertor, register_url_convertor
 
 from handbell import answers
 from handbell.http.document import errors
@@ -17,13 +16,6 @@ from storage import inbox
 routes = APIRouter(prefix="/v1", tags=["inbox"], responses=errors(401, 404, 422, 503))
 
 Cursor = Annotated[str | None, Query(pattern=r"^[0-9]{1,12}\.[0-9]{1,17}-ntc_[0-9a-f]{1,64}$")]
-
-
-class _AnyText(PathConvertor):
-    regex = "(?s:.+)"  # A person's id may hold a slash, or a line break.
-
-
-register_url_convertor("any_text", _AnyText())
 
 
 @routes.get("/people/{person:any_text}/inbox", response_model=answers.Inbox, responses=errors(403))

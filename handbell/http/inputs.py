@@ -5,6 +5,7 @@ from typing import Annotated, TypeVar
 from fastapi import Depends, HTTPException, Query, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel, ValidationError
+from starlette.convertors import PathConvertor, register_url_convertor
 
 from actors.service import Service
 from handbell.http.bodies import read_body
@@ -82,3 +83,10 @@ def found(thing: T | None, what: str) -> T:
     if thing is None:
         raise NotFound(f"no {what} has that id")
     return thing
+
+
+class _AnyText(PathConvertor):
+    regex = "(?s:.+)"  # A person's id may hold a slash, or a line break.
+
+
+register_url_convertor("any_text", _AnyText())

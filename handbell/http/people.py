@@ -6,8 +6,7 @@ from fastapi import APIRouter
 from fastapi.responses import JSONResponse
 
 from handbell import answers, people, views
-from handbell.http import inbox  # noqa: F401  It defines `any_text`.
-from handbell.http.document import errors
+from handbell.http.document import errors, takes
 from handbell.http.inputs import Body, Caller, Tenant, TheService
 from notices.documents import load_json
 from notices.errors import Refusal
@@ -20,14 +19,8 @@ _PATH = "/people/{person:any_text}"
 _INBOX = "/inbox"
 
 
-def _takes_a_person() -> dict[str, Any]:
-    schema = people.PersonFields.model_json_schema(ref_template="#/components/schemas/{model}")
-    del schema["$defs"]  # The document has them already.
-    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
-
-
 _WRITES: dict[str, Any] = {
-    "openapi_extra": _takes_a_person(),
+    "openapi_extra": takes(people.PersonFields),
     "response_model": answers.StoredPerson,
     "responses": errors(413),
 }

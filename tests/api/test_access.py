@@ -11,19 +11,24 @@ BODIES = {
     "submit_request": request(tenant="acme"),
     "preview_request": request(tenant="acme"),
     "connect_slack": {"token": "xoxb-other"},
+    "replace_person": {"name": "Ana"},
+    "change_person": {"name": "Ana"},
     "resolve_delivery": {"status": "failed"},
     "report_on_delivery": {"identity": "r1", "kind": "failed"},
 }
-FOR_OPERATORS = {"retry_delivery", "resolve_delivery", "report_on_delivery"}
-TABLES = ("requests", "notices", "deliveries", "events", "slack_workspaces")
+FOR_OPERATORS = {"retry_delivery", "resolve_delivery", "report_on_delivery", "erase_tenant"}
+TABLES = ("requests", "notices", "deliveries", "events", "slack_workspaces", "people")
 
 
 def takes_a_tenant(operation):
-    return any(parameter["name"] == "tenant" for parameter in operation.get("parameters", []))
+    return any(
+        (one["name"], one["in"]) == ("tenant", "query") for one in operation.get("parameters", [])
+    )
 
 
 def calls_on_acmes_data(api):
     api.acme.connect("xoxb-acme")
+    api.acme.put("/v1/people/ana", json={})
     result = api.acme.submit("for acme alone", type="personal", to=[ANA])
     ids = {
         "requests": result["id"],
@@ -34,17 +39,24 @@ def calls_on_acmes_data(api):
     for path, methods in api.nobody.read("/openapi.json")["paths"].items():
         for method, operation in methods.items():
             if not path.startswith("/v1/"):
-                assert path in ("/healthz", "/readyz", "/hooks/twilio", "/hooks/email")
+                assert path in (
+                    "/healthz",
+                    "/readyz",
+                    "/hooks/twilio",
+                    "/hooks/twilio/incoming",
+                    "/hooks/email",
+                )
                 continue
             assert operation["security"] == [{"key": []}]
             name = operation["operationId"]
             calls[name] = {
                 "method": method,
-                "url": path.format(id=ids.get(path.split("/")[2]), person="ana"),
+                "url": path.format(id=ids.get(path.split("/")[2]), person="ana", tenant="acme"),
                 "params": {"tenant": "acme"} if takes_a_tenant(operation) else {},
                 "json": BODIES.get(name),
             }
-    assert len(calls) == 14
+    assert len(calls) == 19
+    calls["erase_person"] = calls.pop("erase_person")  # Last, as it takes what the others act on.
     return calls
 
 

@@ -25,12 +25,13 @@ def status_before_the_body_ends(api, caller, route, header, start=b""):
 def test_every_body_is_cut_off_at_the_limit_while_it_is_read_and_after_the_key(api):
     id = by_channel(api.acme.submit())["hq"]
     routes = [
-        f"{method.upper()} {path.format(id=id)}" + ("?tenant=acme" if "slack" in path else "")
+        f"{method.upper()} {path.format(id=id, person='ana')}"
+        + ("?tenant=acme" if "slack" in path or "people" in path else "")
         for path, methods in api.nobody.read("/openapi.json")["paths"].items()
         for method, operation in methods.items()
         if "requestBody" in operation and path != "/hooks/email"  # It has a limit of its own.
     ]
-    assert len(routes) == 6
+    assert len(routes) == 9
     declared = f"Content-Length: {MAX_BYTES + 1}"
     endless = ("Transfer-Encoding: chunked", b"ffffff\r\n" + b" " * (MAX_BYTES + 1))
     for route in routes:
