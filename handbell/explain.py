@@ -169,9 +169,12 @@ def _standing(delivery: Delivery, notice: NoticeRecord, circumstances: Circumsta
                 f"`handbell resolve {delivery.id} --as delivered` (or `--as failed`)."
             )
         case Status.FAILED:
-            return declared.failures.get(reason) or _FAILURES.get(
+            cause = declared.failures.get(reason) or _FAILURES.get(
                 reason, f"The provider did not deliver it: {reason}."
             )
+            if delivery.terms.is_sensitive and reason != WORDS_WIPED:
+                return f"{cause} Its type is sensitive, so make a new request in place of a retry."
+            return cause
         case Status.SKIPPED:
             return _skipped(delivery, notice, circumstances)
         case Status.CANCELLED:

@@ -1,7 +1,7 @@
 """Checks and stores people's records. HTTP, the commands and imports all come through here."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Annotated, Any, NamedTuple
 
@@ -120,6 +120,22 @@ class Records:
                 except Refusal as refusal:
                     answers.append(refusal)
         return answers
+
+    def without_effect(self, change: Change, stored: Person) -> Iterator[str]:
+        """Warnings of the mutes and unmutes that were stored, but change nothing that is sent."""
+        all_terms = [one.terms(name) for name, one in self._settings.types.items()]
+        optional = {terms.category for terms in all_terms if not terms.is_required}
+        required = {terms.category for terms in all_terms} - optional
+        for category in change.mute:
+            if category in required:
+                yield f"every type in {quoted(category)} is required, so it is still sent"
+        for category, channels in change.unmute.items():
+            for channel in channels or ():
+                if channel in stored.muted.get(EVERY_CATEGORY, {}):
+                    yield (
+                        f"{channel} is still muted for {quoted(category)}, "
+                        f"because it is muted under {EVERY_CATEGORY!r}"
+                    )
 
     def _applied(self, change: Change, was: Person, now: float) -> Person:
         fields = _CLEARED | change.fields if change.is_whole else change.fields

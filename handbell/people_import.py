@@ -26,10 +26,13 @@ def open_file(stream: TextIO) -> PeopleFile:
 
 def warnings_for(file: PeopleFile) -> list[str]:
     missing = [name for name in _FIELDS if name not in file.columns]
-    return [
+    warnings = [
         f"the column {quoted(name)} is not imported{suggestion(name.lower(), missing)}"
         for name in file.other_columns
     ]
+    if warnings and missing:
+        warnings.append(f"to import a column, name it one of {', '.join(missing)}")
+    return warnings
 
 
 def import_rows(records: Records, file: PeopleFile) -> Iterator[Batch]:

@@ -1,5 +1,6 @@
 """Reads a CSV file that has one person a row, as spreadsheets save it. It holds a row at a time."""
 
+import codecs
 import csv
 import re
 from collections import deque
@@ -26,6 +27,8 @@ _OTHER_ENCODING = (
     "is in another encoding; save it as CSV UTF-8, or name the encoding, "
     "such as --encoding windows-1252 or --encoding utf-16"
 )
+_WESTERN = ("cp1252", "iso8859-1", "iso8859-15")  # They read UTF-8 with no error, and wrongly.
+_IS_UTF8 = "seems to be UTF-8; leave out --encoding, or save the whole file as CSV UTF-8"
 _BAD_QUOTE = 'a quote is not closed where its cell ends; inside quotes, write " as ""'
 
 
@@ -98,6 +101,7 @@ class PeopleFile:
         self, stream: TextIO, more: tuple[str, ...] = (), stand_ins: Mapping[str, str] | None = None
     ) -> None:
         self._lines = _Lines(stream)
+        self._encoding = codecs.lookup(stream.encoding or "utf-8").name
         self._known = {_plain(name): name for name in (*COLUMNS, *more)}
         self._stand_ins = stand_ins or {}
         above, delimiter = self._find_header()
@@ -140,6 +144,8 @@ class PeopleFile:
         head = self._lines.peek(HEADER_WITHIN_LINES)
         if not "".join(head).strip():
             raise Refusal("the file is empty")
+        if self._is_misread_utf8(head[0]):
+            raise Refusal(f"the file {_IS_UTF8}")
         named = _NAMED_DELIMITER.fullmatch(head[0])
         best, found = (0, 0), None
         for above in range(len(head)):
@@ -168,6 +174,8 @@ class PeopleFile:
 
     def _by_column(self, cells: list[str], text: str) -> dict[str, str]:
         """Raises ValueError with a cause."""
+        if self._is_misread_utf8(" ".join(cells)):
+            raise ValueError(_IS_UTF8)
         if not is_storable(text):
             raise ValueError("holds a NUL character" if "\0" in text else _OTHER_ENCODING)
         width = len(self.columns)
@@ -192,6 +200,16 @@ class PeopleFile:
                     "format the column as text, and enter the values again"
                 )
         return row
+
+    def _is_misread_utf8(self, text: str) -> bool:
+        """Western text with accents is hardly ever valid UTF-8 by chance."""
+        if self._encoding not in _WESTERN or text.isascii():
+            return False
+        try:
+            text.encode(self._encoding, "surrogateescape").decode()
+        except UnicodeError:
+            return False
+        return True
 
 
 def _plain(header: str) -> str:

@@ -49,13 +49,19 @@ def _time_of_day(given: Any) -> str:
     return f"{int(found[1] or 0):02}:{found[2] or '00'}"
 
 
-def _start_and_end(given: list[str]) -> list[str]:
-    if len(given) not in (0, 2):
+def _two_or_none(given: Any) -> Any:
+    if not isinstance(given, list | tuple) or len(given) not in (0, 2):
         raise ValueError('must be a start and an end, such as ["21:00", "08:00"]; or [] for none')
+    return given
+
+
+def _not_the_same(given: list[str]) -> list[str]:
     if given and given[0] == given[1]:
         raise ValueError("starts and ends at the same time; for no quiet hours, give []")
     return given
 
 
 TimeOfDay = Annotated[str, BeforeValidator(_time_of_day)]
-StartAndEnd = Annotated[list[TimeOfDay], AfterValidator(_start_and_end)]
+StartAndEnd = Annotated[
+    list[TimeOfDay], BeforeValidator(_two_or_none), AfterValidator(_not_the_same)
+]

@@ -64,7 +64,14 @@ def set_person(
     change = records.checked(id, given)._replace(
         mute=_mutes(records, id, mute, "--mute"), unmute=_mutes(records, id, unmute, "--unmute")
     )
-    _print(records.store(change), as_json)
+    for category, channels in change.mute.items():
+        for channel in channels or ():
+            if channel in (change.unmute.get(category) or ()):
+                raise typer.BadParameter(f"{category}={channel} is under both --mute and --unmute")
+    stored = records.store(change)
+    _print(stored, as_json)
+    for warning in records.without_effect(change, stored):
+        complain(warning)
 
 
 @person.command("import")

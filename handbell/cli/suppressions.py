@@ -37,11 +37,10 @@ def show(address: Address, as_json: Json = False) -> None:
     from handbell import suppressed
 
     found = suppressed.standing(suppressed.digests_of(address, start().installed))
-    views = list(map(_view, found))
     if as_json:
-        print_json(views)
-    elif views:
-        print_table([list(view.values()) for view in views], list(views[0]))
+        print_json(map(_view, found))
+    elif rows := list(map(_row, found)):
+        print_table([list(row.values()) for row in rows], list(rows[0]))
     else:
         typer.echo(_NONE)
 
@@ -92,6 +91,12 @@ def _view(one: Suppression) -> dict[str, Any]:
         "code": one.code,
         "delivery": one.delivery_id,
     }
+
+
+def _row(one: Suppression) -> dict[str, Any]:
+    from notices.times import when
+
+    return _view(one) | {"since": when(one.at), "until": when(one.until) if one.until else None}
 
 
 def _named(one: Suppression) -> str:

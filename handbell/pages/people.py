@@ -67,7 +67,12 @@ def person_page(
 def _stops(
     service: Service, tenant: str, recipients: Sequence[Recipient], viewer: Viewer
 ) -> list[Stop]:
-    channel_of = dict(_addresses(service, tenant, recipients))
+    # Two spellings of one mailbox have the same suppressions.
+    distinct = {
+        suppressions.digest_of(address): (address, channel)
+        for address, channel in _addresses(service, tenant, recipients)
+    }
+    channel_of = dict(distinct.values())
     return [
         Stop(channel_of[address], masked(channel_of[address], address), skip_for(one))
         for address, in_force in suppressions.read(channel_of).items()

@@ -15,9 +15,9 @@ from notices.people_file import MAX_LINE_LENGTH, PeopleFile
 from storage import people
 
 
-def stream(content):
+def stream(content, encoding="utf-8"):
     raw = content.encode() if isinstance(content, str) else content
-    return io.TextIOWrapper(io.BytesIO(raw), "utf-8", "surrogateescape", newline="")
+    return io.TextIOWrapper(io.BytesIO(raw), encoding, "surrogateescape", newline="")
 
 
 def records_of(site):
@@ -71,6 +71,16 @@ def test_a_file_that_cannot_be_read_is_refused_whole(content, cause):
         PeopleFile(stream(content))
 
 
+@pytest.mark.parametrize("encoding", ["windows-1252", "latin1"])
+def test_utf8_is_not_garbled_when_a_western_encoding_is_named(encoding):
+    joined = "person,name\nu1,René\nu2,Ágnes\n".encode() + "u3,René\n".encode(encoding)
+    *misread, western = PeopleFile(stream(joined, encoding))
+    assert ["seems to be UTF-8" in row.problem for row in misread] == [True, True]
+    assert western.cells["name"] == "René"
+    with pytest.raises(Refusal, match="leave out --encoding"):
+        PeopleFile(stream("\ufeffperson,name\nu1,Ana\n", encoding))
+
+
 def test_bad_rows_are_reported_by_line_and_the_good_ones_kept(store):
     lines = [
         b"ID,name,phone,quiet hours",
@@ -114,5 +124,6 @@ def test_the_command_merges_and_names_what_it_left_out(embedded):
     done = embedded.cli("person", "import", file, "--encoding", "windows-1252", exit=1)
     assert done.stdout == "1 imported, 1 refused\n"
     assert "'phnoe' is not imported; did you mean 'phone'?" in done.stderr
+    assert "name it one of phone, slack_user, locale, timezone, quiet_hours" in done.stderr
     assert "line 3: email: " in done.stderr
     assert people.get("default", "u1") == before._replace(name="Zoë")

@@ -64,6 +64,16 @@ def test_someone_with_notices_and_no_record_has_a_page(embedded, visit):
     assert "texted STOP" in seen and "text skipped opted_out" in seen
 
 
+def test_a_mailbox_that_was_spelt_in_two_ways_is_listed_once(embedded, visit):
+    with SmtpStandIn() as relay:
+        letter = {"channels": ["email"], "body": "{{ text }}"}
+        embedded.configure(channels={"email": relay.table()}, types={"letter": letter})
+    remember(embedded, email=EMAIL)
+    embedded.queue(type="letter", tenant="acme", to=[ZOE | {"email": EMAIL.upper()}])
+    suppress(EMAIL, Cause.NO_MAILBOX, code="5.1.1")
+    assert visit(embedded).sign_in().read("/people", id="z/1", tenant="acme").count("5.1.1") == 1
+
+
 def test_the_notice_and_show_give_each_reason(embedded, visit, capsys):
     letter = {"channels": ["email"], "title": "Hello", "body": "{{ text }}"}
     with SmtpStandIn() as relay:
@@ -99,6 +109,7 @@ def test_no_page_shows_sensitive_words_or_offers_to_retry_them(embedded, visit):
     file = {"filename": "opensesame.txt", "content_type": "text/plain", "content_base64": "aGk="}
     queued = embedded.queue("opensesame", type="code", to=[ZOE], attachments=[file])
     operator = visit(embedded).sign_in()
+    assert "a new request in place of a retry" in operator.read(f"/deliveries/{ended}")
     for id in (queued, ended):
         for path in (f"/deliveries/{id}", f"/deliveries/{id}/retry"):
             html = operator.get(path).text

@@ -65,6 +65,7 @@ def test_a_bad_field_is_named_and_nothing_changes(api):
         ({"timezone": "Paris"}, "timezone: unknown time zone"),
         ({"timezone": None, "quiet_hours": ["21:00", "08:00"]}, "quiet_hours: needs a timezone"),
         ({"quiet_hours": ["21:00"]}, "quiet_hours: must be a start and an end"),
+        ({"quiet_hours": "21:00-08:00"}, "quiet_hours: must be a start and an end, such as ["),
         ({"muted": {"sms": ["console"]}}, "muted.sms: console cannot be muted"),
         ({"muted": {"*": ["hq"]}}, "muted.*: hq reaches no person"),
         ({"muted": {"sms": ["fax"]}}, "muted.sms[0]: unknown channel"),
@@ -109,6 +110,19 @@ def test_the_commands_change_only_what_they_are_given(embedded):
         | {"muted": {"*": ["text", "slack"]}}
     ]
     assert "*=text, by the operator at" in embedded.cli("person", "show", "ana").stdout
+
+
+def test_the_command_says_when_a_mute_or_an_unmute_has_no_effect(embedded):
+    embedded.configure(types={"receipt": {"channels": ["text"], "body": "Paid", "required": True}})
+    ana = ("person", "set", "ana")
+    both = embedded.cli(*ana, "--mute", "sms=text", "--unmute", "sms=text", exit=2)
+    assert "sms=text is under both" in both.stderr
+    assert people.get("default", "ana") is None
+    done = embedded.cli(*ana, "--mute=*=text", "--mute=receipt=text", "--unmute=sms=text,email")
+    assert done.stderr.splitlines() == [
+        "handbell: every type in 'receipt' is required, so it is still sent",
+        "handbell: text is still muted for 'sms', because it is muted under '*'",
+    ]
 
 
 @given(

@@ -128,4 +128,5 @@ def test_a_persons_own_word_is_lifted_only_when_it_is_picked_out(embedded):
     assert len(site.json("suppression", "lift", PHONE, "--cause", "stop")) == 1
     left = {(one["tenant"], one["category"]) for one in site.json("suppression", "show", PHONE)}
     assert left == {("acme", "tips"), ("globex", "news")}
+    assert "1970-01-01 00:00:01 UTC" in site.cli("suppression", "show", PHONE).stdout
     assert "no country code" in site.cli("suppression", "show", "2025550143", exit=1).stderr
