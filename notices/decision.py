@@ -46,6 +46,11 @@ _SUPPRESSED = {
     ),
     Cause.UNSUBSCRIBE: ("unsubscribed", "The person unsubscribed from {category} at {at}."),
 }
+# A time or a code would tell one tenant of another's message.
+_SUPPRESSED_ELSEWHERE = {
+    Cause.REFUSAL: "The provider says that the number has opted out. That holds for up to a day.",
+    Cause.NO_MAILBOX: "There is no such mailbox. An operator can lift that.",
+}
 
 
 class Wait(NamedTuple):
@@ -78,7 +83,7 @@ class Wishes:
             return route
         for suppression in self.suppressions.get(route.address, ()):
             if suppression.stops(tenant, terms):
-                return skip_for(suppression)
+                return _skip_as_told_to(tenant, suppression)
         person = stored_as(recipient, tenant, self.people)
         if person and not terms.is_required and (muted := _muted(person, channel, terms)):
             return muted
@@ -111,6 +116,12 @@ def skip_for(suppression: Suppression) -> Skip:
         category=quoted(suppression.category),
     )
     return Skip(reason, explanation)
+
+
+def _skip_as_told_to(tenant: str, suppression: Suppression) -> Skip:
+    skip, in_short = skip_for(suppression), _SUPPRESSED_ELSEWHERE.get(suppression.cause)
+    is_anothers = suppression.delivery_id and suppression.caused_by != tenant
+    return Skip(skip.reason, in_short) if in_short and is_anothers else skip
 
 
 def _muted(person: Person, channel: Channel, terms: Terms) -> Skip | None:

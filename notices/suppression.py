@@ -27,6 +27,7 @@ class Suppression(NamedTuple):
     until: float | None = None
     code: str | None = None  # The provider's code, or its id for the message that said STOP.
     delivery_id: str | None = None  # The one that led to it. It may be another tenant's.
+    caused_by: str | None = None  # That delivery's tenant, for as long as the delivery is stored.
 
     def stops(self, tenant: str, terms: Terms) -> bool:
         if not self.tenant:

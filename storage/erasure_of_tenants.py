@@ -1,21 +1,26 @@
 """Erases a tenant, in steps that any process can take up where another was killed."""
 
+import time
 from collections.abc import Callable
 from typing import NamedTuple
 
 from notices.channel import TRAITS, connection_name
-from storage import claims, erasure, people
+from notices.ids import first_id_at
+from storage import claims, digests, erasure, last_times, people
 from storage.engine import database
 from storage.queue import pauses
 
 _REQUESTS_A_LOOK = 2000
 _ROWS_A_BATCH = 500
+_LATE_SECONDS = 300  # Allows for a slow commit, and for hosts whose clocks differ.
 
 # The update takes a lock, so that no other process finishes now and leaves the new pause behind.
 _BEGIN = """
-    INSERT INTO tenant_erasures (tenant, since, after_request) VALUES (?, epoch_now(), '')
+    INSERT INTO tenant_erasures (tenant, since, after_request) VALUES (?, epoch_now(), ?)
     ON CONFLICT (tenant) DO UPDATE SET since = tenant_erasures.since
 """
+# Or a resume could lift a pause that was there already, before it can see the erasure.
+_HOLD_PAUSE = "SELECT 1 FROM pauses WHERE tenant = ? AND channel = '' FOR UPDATE"
 _PAUSE_AGAIN = """
     INSERT INTO pauses (tenant, channel, operator, since)
     SELECT tenant, '', 'its erasure', since FROM tenant_erasures WHERE TRUE ON CONFLICT DO NOTHING
@@ -31,6 +36,11 @@ _NEXT_REQUESTS = f"""
     ORDER BY id
 """
 _ADVANCE = "UPDATE tenant_erasures SET after_request = ? WHERE tenant = ? AND after_request < ?"
+# By the process's clock, as ids are.
+_NOTE_FINISH = """
+    INSERT INTO last_times (name, at) VALUES (?, ?)
+    ON CONFLICT (name) DO UPDATE SET at = excluded.at
+"""
 _STRAGGLERS = f"SELECT notice_id FROM deliveries WHERE tenant = ? LIMIT {_ROWS_A_BATCH}"
 _PEOPLE = "FROM people WHERE key >= ? AND key < ?"
 _HOLDINGS = f"""
@@ -54,7 +64,10 @@ def holdings_of(tenant: str) -> Holdings:
 def begin(tenant: str, operator: str) -> None:
     """Once it returns, the tenant's keys open nothing, and none of its work can be claimed."""
     with database.transaction():
-        database.execute(*((sql, [tenant]) for sql in (_BEGIN, _REVOKE, _SIGN_OUT, _DISCONNECT)))
+        database.execute(
+            (_BEGIN, [tenant, _erased_up_to(tenant)]),
+            *((sql, [tenant]) for sql in (_REVOKE, _SIGN_OUT, _DISCONNECT, _HOLD_PAUSE)),
+        )
         pauses.add(tenant, "", operator)
     claims.wait_for_those_under_way()
 
@@ -126,12 +139,23 @@ def _finish(tenant: str) -> None:
     with database.transaction():
         if database.execute(("DELETE FROM tenant_erasures WHERE tenant = ?", [tenant])).rowcount:
             database.execute(
+                (_NOTE_FINISH, [_last_finish(tenant), time.time()]),
                 (_DISCONNECT, [tenant]),
                 ("DELETE FROM connections WHERE name = ANY(?)", [own]),
                 ("DELETE FROM failing_destinations WHERE connection = ANY(?)", [own]),
                 ("DELETE FROM opened_conversations WHERE connection = ANY(?)", [own]),
             )
             pauses.remove(tenant, "")
+
+
+def _erased_up_to(tenant: str) -> str:
+    """A repeat reads only the newer requests, so that it can answer that all is done."""
+    finished_at = last_times.get(_last_finish(tenant))
+    return first_id_at("req", finished_at - _LATE_SECONDS) if finished_at else ""
+
+
+def _last_finish(tenant: str) -> str:
+    return f"erased:{digests.of('tenant', tenant)}"
 
 
 def _key_range(tenant: str) -> tuple[str, str]:

@@ -31,5 +31,8 @@ def has_started_since(digest: str, since: float) -> bool:
 
 
 def forget_old() -> None:
+    """At most once an hour, since it reads them all."""
+    if not last_times.set_if_older("keywords_forgotten", 3600):
+        return
     with database.transaction():
         database.execute((_FORGET, [_PREFIX, f"{_PREFIX}~", _KEPT_SECONDS]))

@@ -9,14 +9,16 @@ from storage.engine import database
 from storage.engine.sql import inserting
 from storage.engine.statement import Prepared
 
+_STORED = Suppression._fields[:-1]
 _READ = Prepared(f"""
-    SELECT digest, {", ".join(Suppression._fields)} FROM suppressions
+    SELECT digest, {", ".join(_STORED)}, (SELECT tenant FROM deliveries WHERE id = delivery_id)
+    FROM suppressions
     WHERE digest = ANY(?) AND (until IS NULL OR until > (SELECT epoch_now()))
 """)
 # One that has no end keeps the time at which it began.
 _ADD = inserting(
     models.Suppressions,
-    ("digest", *Suppression._fields),
+    ("digest", *_STORED),
     """ON CONFLICT (digest, cause, tenant, category) DO UPDATE
        SET at = excluded.at, until = excluded.until, delivery_id = excluded.delivery_id
        WHERE excluded.until IS NOT NULL""",
@@ -61,7 +63,7 @@ def lock(wanted: Iterable[str]) -> None:
 
 def add(digest: str, suppression: Suppression) -> None:
     """In a transaction. Before acknowledging it, wait for the claims that are under way."""
-    database.execute(*_ADD([(digest, *suppression)]))
+    database.execute(*_ADD([(digest, *suppression[: len(_STORED)])]))
 
 
 def lift(digest: str, cause: Cause, tenant: str = "", category: str = "") -> bool:

@@ -102,5 +102,4 @@ def _is_shown(suppression: Suppression, tenant: str, viewer: Viewer) -> bool:
     """Or a tenant could learn about any address by storing it."""
     if suppression.tenant:
         return suppression.tenant == tenant
-    cause = suppression.delivery_id
-    return viewer.is_operator or bool(cause and history.entry(cause, tenant))
+    return viewer.is_operator or suppression.caused_by == tenant

@@ -4,10 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from handbell import actions
 from notices.channel import Channel
-from storage import people
+from storage import erasure_of_tenants, people
 from storage.change import claiming
 from storage.engine import database
+from storage.queue import pauses
 
 from ..api.support import served
 from ..support.waiting import wait_until
@@ -66,3 +68,18 @@ def test_a_mute_is_not_answered_while_a_claim_that_missed_it_is_open(store):
             assert others.submit(claim_nothing).result(30)  # Later claims do not wait behind it.
             assert not muting.done()
         muting.result(30)
+
+
+@pytest.mark.parametrize("store", ["postgres"], indirect=True)
+def test_a_resume_that_meets_the_start_of_a_tenants_erasure_leaves_it_paused(store):
+    def is_waiting():
+        return database.rows("SELECT 1 FROM pg_locks WHERE NOT granted")
+
+    actions.pause("acme", None, "someone")
+    with ThreadPoolExecutor(1) as other:
+        with database.transaction():
+            erasure_of_tenants.begin("acme", "someone")
+            resuming = other.submit(actions.resume, None, None)
+            wait_until(lambda: resuming.done() or is_waiting())
+        resuming.exception(30)
+    assert [pause.tenant for pause in pauses.current()] == ["acme"]

@@ -99,6 +99,18 @@ def test_a_missing_mailbox_is_suppressed_for_all_whether_refused_or_bounced(stor
         assert reason_for(store, "unknown@example.com") is None
 
 
+def test_only_the_tenant_whose_mail_bounced_is_told_when_and_how(store):
+    def explanation(tenant):
+        result = store.submit(type="letter", tenant=tenant, to=[{"person": "a", "email": ADDRESS}])
+        return result["notices"][0]["channels"]["email"]["explanation"]
+
+    with with_mail(store) as api:
+        _, attempt = mailed(store)
+        post(api, notice(attempt))
+    assert "UTC" in explanation("default") and "5.1.1" in explanation("default")
+    assert explanation("globex") == "There is no such mailbox. An operator can lift that."
+
+
 def test_a_complaint_suppresses_for_its_tenant_even_after_a_final_status(embedded):
     with with_mail(embedded) as api:
         embedded.configure(types={"reset": {"channels": ["email"], "body": "a", "required": True}})
