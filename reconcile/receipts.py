@@ -8,6 +8,7 @@ from channels.adapter import Adapter, CallFailed
 from notices import lifecycle
 from notices.backoff import doubling
 from notices.delivery import Delivery
+from notices.errors import NotFound
 from notices.outcome import Kind
 from notices.routing import Skip
 from notices.status import Status
@@ -36,7 +37,10 @@ def _poll(sweep: Sweep, adapter: Adapter | Skip, deliveries: list[Delivery]) -> 
         except CallFailed as failure:
             # If it is rate limited or unreachable, the rest would fare no better.
             can_go_on = failure.outcome.kind is not Kind.RETRY
-        moved = report is not None and reports.record(delivery.id, report, sweep.settings)
+        try:
+            moved = report is not None and reports.record(delivery.id, report, sweep.settings)
+        except NotFound:  # It was erased while the provider was being asked.
+            moved = False
         if moved:
             counters.count("repairs", "receipt")
         else:

@@ -13,6 +13,7 @@ from storage.erasure import erase_person
 from storage.queue import pauses
 
 from ..api.support import ANA, problem, served
+from ..support.clock import skip_to_revisits
 from ..support.site import request
 from ..support.waiting import wait_until
 
@@ -107,6 +108,25 @@ def test_a_call_in_flight_to_a_shared_room_gives_its_lane_back(store):
         store.slack.release()
         store.wait_for(behind, "delivered")
     assert (store.texts(), count(store, "deliveries")) == (["in flight", "behind"], 1)
+
+
+def test_an_erasure_during_a_poll_does_not_stop_the_polls_of_others(store):
+    store.configure(delivery={"sweep_seconds": 600})
+    ids = [store.queue(type="sms", to=[one]) for one in (ANA, BOB)]
+    with store.worker():
+        for id in ids:
+            store.wait_for(id, "sent")
+    wait_until(lambda: all(one.status == "delivered" for one in store.twilio.messages))
+    skip_to_revisits(store)
+    store.sql("UPDATE deliveries SET revisit_at = revisit_at - 60 WHERE id = ?", ids[0])
+    store.twilio.fail(Hang(stored=True), method="fetch")
+    with ThreadPoolExecutor(1) as other:
+        sweeping = other.submit(store.sweep)
+        wait_until(lambda: len(store.twilio.calls) > 2)
+        erase_person("default", "ana")
+        store.twilio.release()
+        sweeping.result(30)
+    assert store.delivery(ids[1]).status == "delivered"
 
 
 def test_the_sweep_finishes_a_tenants_erasure_that_was_cut_short(store):

@@ -56,8 +56,6 @@ def test_erasing_a_tenant_again_reads_only_newer_requests(store, monkeypatch):
     erasure_of_tenants.begin("acme", "someone")
     assert not erasure_of_tenants.take_a_step("acme")
 
-    store.submit(
-        type="sms", to=[{"person": "ana"}], tenant="acme", channels=[]
-    )  # It has no delivery.
+    store.submit(type="sms", to=[{"person": "ana"}], tenant="acme", channels=[])  # No delivery.
     assert erasure.erase_tenant("acme", "someone")["finished"]
     assert not store.sql("SELECT id FROM notices")
