@@ -9,6 +9,7 @@ from functools import partial
 from actors import contents
 from actors.runtime.progress import Progress
 from actors.runtime.slots import Slots
+from actors.runtime.wakers import Wakers
 from actors.screening import Routes, as_wished, find_routes, screen
 from actors.send import Claim
 from actors.waiting import free_to_go, not_kept_back
@@ -22,6 +23,7 @@ from notices.lease import Lease, lease_seconds
 from notices.routing import Route
 from notices.settings import DeliverySettings, PeopleSettings
 from notices.status import Status
+from notices.terms import RANK
 from storage import conversations, restores, wishes
 from storage.alone import together_or_alone
 from storage.change import changing_deliveries, claiming
@@ -39,10 +41,22 @@ class ClaimStage:
     installed: InstalledChannels
     slots: Mapping[str, Slots]
     progress: Progress
+    wakers: Wakers
     send: Callable[[Claim], None]
 
     def __call__(self, waiting: list[DeliverySnapshot]) -> None:
-        slots = self.slots[QUEUE_OF[waiting[0].delivery.channel]]
+        queue = QUEUE_OF[waiting[0].delivery.channel]
+        slots = self.slots[queue]
+        slots.has_wave_in_hand = True
+        try:
+            self.wakers.wake([queue])  # The broker's queue is one message shorter.
+            self._start_as_slots_come_free(sorted(waiting, key=_rank), slots)
+        finally:
+            slots.has_wave_in_hand = False
+            if slots.are_calls_slow:
+                self.wakers.wake([queue])
+
+    def _start_as_slots_come_free(self, waiting: list[DeliverySnapshot], slots: Slots) -> None:
         while waiting:
             # Slots first: a crash puts every claimed delivery in doubt, sent or not.
             self.progress.rest()
@@ -128,6 +142,10 @@ class ClaimStage:
             count = restores.count_claim() if won else 0
         restores.record_claim(count)
         return won
+
+
+def _rank(one: DeliverySnapshot) -> int:
+    return RANK[one.delivery.terms.priority]
 
 
 def _openings(wave: list[Delivery], adapters: Adapters, routes: Routes) -> dict[str, Opening]:

@@ -18,6 +18,7 @@ from storage.queue.backlog import Backlog, open_backlog
 WINDOW_WAVES = 4
 _LONGEST_SLEEP_SECONDS = 1.0
 _SHORTEST_SLEEP_SECONDS = 0.01
+_SECONDS_TO_REACH_A_WORKER = 0.02
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,10 +34,13 @@ class DispatchStage:
         return self._publish(queue) if queue in BROKER_QUEUES else self._take(queue)
 
     def _publish(self, queue: str) -> float:
-        if self.broker.depth(queue):
+        # Urgent work waits behind all that is handed out. While calls are slow, one wave in
+        # each worker's hand keeps its slots busy; quick ones need a few more in the broker.
+        is_slow = self.slots[queue].are_calls_slow
+        if (is_slow and self.slots[queue].has_wave_in_hand) or self.broker.depth(queue):
             return _LONGEST_SLEEP_SECONDS
 
-        window, outage = WINDOW_WAVES * self.wave_size, None
+        window, outage = (1 if is_slow else WINDOW_WAVES) * self.wave_size, None
         with open_backlog(queue) as backlog:
             chosen = self.fairness[queue].choose(backlog, window, self.wave_size)
             confirmed: list[Choice] = []
@@ -49,6 +53,8 @@ class DispatchStage:
             backlog.handed_out([(choice.row, choice.gap) for choice in confirmed])
         if outage:
             raise outage
+        if is_slow and chosen:
+            return _SECONDS_TO_REACH_A_WORKER
         return 0 if len(chosen) == window else _until_a_change(backlog)
 
     def _take(self, queue: str) -> float:

@@ -1,22 +1,27 @@
-"""Chooses which work goes next: tenants in turn, and a tenant's paced conversations in turn."""
+"""Chooses which work goes next.
 
+The highest priority goes first, after any calls that a lower one is owed. Within a priority
+tenants take turns, and within a tenant so do paced conversations, or else types.
+"""
+
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from actors.obstacles import Obstacles
 from channels.installed import InstalledChannels
-from notices.channel import QUEUE_OF, UNBROKERED
-from notices.flow import Connection, Flow, Pause, is_paused
-from storage.queue import connections, pauses
-from storage.queue.backlog import Backlog, WorkRow
+from notices.flow import Flow, KeyRange
+from notices.shares import Claimant, Shares
+from notices.terms import RANK, Priority
+from storage.queue.backlog import Backlog, Waiting, WorkRow
 from storage.queue.work import LAST_TICKETS
 
 _FLOWS_PER_READ = 16
-# A broker's queue also carries last tickets, which no pace or hold keeps back.
-_ONLY_CHANNEL = {QUEUE_OF[channel]: channel for channel in UNBROKERED}
 
 
 class Choice(NamedTuple):
     row: WorkRow
+    priority: Priority
     gap: float = 0  # The seconds that its conversation rests after it.
     travels_alone: bool = False
 
@@ -26,110 +31,104 @@ class Fairness:
 
     def __init__(self, installed: InstalledChannels) -> None:
         self._installed = installed
-        self._last_flow = ""
-        self._last_lanes: dict[str, str] = {}
+        self._shares = Shares()
+        self._last_flows: dict[Claimant, str] = {}
+        self._last_in_flow: dict[str, str] = {}  # A lane or a type.
 
     def choose(self, backlog: Backlog, room: int, wave: int) -> list[Choice]:
-        """Up to `room` rows. A flow's turn is one wave, or more if few others are waiting."""
-        room = self._within_pace(backlog, room)
+        """Up to `room` rows, the highest priority first."""
+        obstacles = Obstacles(backlog, self._installed)
+        room = obstacles.within_pace(room) if backlog.priorities else 0
         if not room:
             return []
         chosen: list[Choice] = []
-        paused: list[Pause] | None = None
-        for flows in self._once_round(backlog):
-            paused = pauses.current() if paused is None else paused
-            states = connections.read({flow.connection for flow in flows.values()})
+        for claimant in self._shares.begin_round(backlog.priorities, room):
+            owed = min(self._shares.owed(claimant), room - len(chosen))
+            chosen += self._round(claimant, obstacles, owed, wave)
+        for priority in backlog.priorities:
+            chosen += self._round(Claimant(priority, None), obstacles, room - len(chosen), wave)
+        return sorted(chosen, key=lambda choice: RANK[choice.priority])
+
+    def _round(self, among: Claimant, obstacles: Obstacles, room: int, wave: int) -> list[Choice]:
+        """A flow's turn is one wave, or more if few others are waiting."""
+        chosen: list[Choice] = []
+        for flows in self._once_round(obstacles.backlog, among) if room else ():
+            obstacles.read({one.flow.connection for one in flows.values()})
             free = [
-                key
-                for key, flow in flows.items()
-                if key == LAST_TICKETS or _may_go(flow, states, paused, backlog)
+                key for key in flows if key == LAST_TICKETS or obstacles.let_by(flows[key].flow)
             ]
             for place, key in enumerate(free):
                 left = room - len(chosen)
                 share = min(max(wave, left // (len(free) - place)), left)
                 if key == LAST_TICKETS:
-                    turn = [Choice(row, 0, True) for row in backlog.lock_oldest(key, share)]
+                    rows = obstacles.backlog.lock_oldest(key, share)
+                    turn = [Choice(row, among.priority, travels_alone=True) for row in rows]
                 else:
-                    turn = self._turn(backlog, flows[key], states, paused, share)
+                    turn = self._turn(flows[key], obstacles, share)
                 if turn:
                     chosen += turn
-                    self._last_flow = key
+                    self._last_flows[among] = key
                 if len(chosen) == room:
                     return chosen
         return chosen
 
-    def _within_pace(self, backlog: Backlog, room: int) -> int:
-        """Where one connection serves all of a queue, no round need look past what it allows."""
-        channel = _ONLY_CHANNEL.get(backlog.queue)
-        if channel is None:
-            return room
-        connection = connections.read([channel])[channel]
-        backlog.expect_change_at(max(connection.resume_at, connection.next_start_at))
-        if connection.held:
-            room = 1 if connection.probe else 0
-        return int(min(room, connection.allowance(self._installed.pace(channel), backlog.now)))
-
-    def _once_round(self, backlog: Backlog) -> Iterator[dict[str, Flow]]:
+    def _once_round(self, backlog: Backlog, among: Claimant) -> Iterator[dict[str, Waiting]]:
         """The flows that have due work, from where the last round stopped."""
-        last = self._last_flow
-        yield from _flows_after(backlog, last)
-        for flows in _flows_after(backlog, "") if last else ():
-            yield {key: flow for key, flow in flows.items() if key <= last}
-            if max(flows) >= last:
-                return
+        keys = KeyRange.of(*among)
+        parts = [keys]
+        if last := self._last_flows.get(among):
+            parts = [keys._replace(after=last), keys._replace(before=f"{last} ")]
+        has_work = False
+        for part in parts:
+            for flows in _flows_in(backlog, among.priority, part):
+                has_work = True
+                yield flows
+        if not has_work:
+            self._shares.forget(among)
+            self._last_flows.pop(among, None)
 
-    def _turn(
-        self,
-        backlog: Backlog,
-        flow: Flow,
-        states: dict[str, Connection],
-        paused: list[Pause],
-        share: int,
-    ) -> list[Choice]:
-        connection, pace = states[flow.connection], self._installed.pace(flow.channel)
-        share = int(min(share, connection.allowance(pace, backlog.now)))
+    def _turn(self, waiting: Waiting, obstacles: Obstacles, share: int) -> list[Choice]:
+        flow, backlog = waiting.flow, obstacles.backlog
+        share = obstacles.allowed(flow, share)
         if not share:
-            backlog.expect_change_at(connection.next_start_at)
             return []
-        if connection.held:
-            rows = backlog.lock_ticket(flow.key, connection.probe)
+        if probe := obstacles.probe(flow):
+            rows = backlog.lock_ticket(flow, probe)
         elif flow.paced:
-            # Only a shared flow can hold a paused tenant's work and still be served.
-            tenants = [
-                p.tenant for p in paused if not flow.tenant and p.channel in ("", flow.channel)
-            ]
-            rows = self._heads(backlog, flow.key, share, tenants)
+            rows = self._heads(backlog, flow, share, obstacles.paused_tenants(flow))
+        elif waiting.has_several_types:
+            rows = self._of_each_type(backlog, flow, share)
         else:
             rows = backlog.lock_oldest(flow.key, share)
-        states[connection.name] = connection.after_start(pace, backlog.now, len(rows))
-        backlog.expect_change_at(states[connection.name].next_start_at)
-        return [Choice(row, pace.interval) for row in rows]
+        obstacles.count(flow, len(rows))
+        self._shares.count(flow.priority, flow.connection, len(rows))
+        gap = self._installed.pace(flow.channel).interval
+        return [Choice(row, flow.priority, gap) for row in rows]
 
-    def _heads(self, backlog: Backlog, flow: str, share: int, paused: list[str]) -> list[WorkRow]:
-        after = self._last_lanes.pop(flow, "")
+    def _heads(self, backlog: Backlog, flow: Flow, share: int, paused: list[str]) -> list[WorkRow]:
+        after = self._last_in_flow.pop(flow.key, "")
         rows = backlog.lock_heads(flow, after, share, paused)
         if after and len(rows) < share:
-            from_the_top = backlog.lock_heads(flow, "", share - len(rows), paused)
-            rows += [row for row in from_the_top if row.lane <= after]
+            rows += backlog.lock_heads(flow, "", share - len(rows), paused)
         if len(rows) == share:
-            self._last_lanes[flow] = rows[-1].lane
+            self._last_in_flow[flow.key] = rows[-1].lane
+        return rows
+
+    def _of_each_type(self, backlog: Backlog, flow: Flow, share: int) -> list[WorkRow]:
+        last = self._last_in_flow.get(flow.key, "")
+        types = sorted(backlog.types_in(flow.key), key=lambda type: (type <= last, type))
+        rows: list[WorkRow] = []
+        for place, type in enumerate(types):
+            if len(rows) < share:
+                part = math.ceil((share - len(rows)) / (len(types) - place))
+                rows += backlog.lock_oldest(flow.key, part, type)
+                self._last_in_flow[flow.key] = type
         return rows
 
 
-def _flows_after(backlog: Backlog, after: str) -> Iterator[dict[str, Flow]]:
-    while flows := backlog.flows_after(after, _FLOWS_PER_READ):
+def _flows_in(backlog: Backlog, priority: Priority, keys: KeyRange) -> Iterator[dict[str, Waiting]]:
+    while flows := backlog.flows(priority, keys, _FLOWS_PER_READ):
         yield flows
         if len(flows) < _FLOWS_PER_READ:
             return
-        after = max(flows)
-
-
-def _may_go(
-    flow: Flow, states: dict[str, Connection], paused: list[Pause], backlog: Backlog
-) -> bool:
-    connection = states[flow.connection]
-    if connection.resume_at > backlog.now:
-        backlog.expect_change_at(connection.resume_at)
-        return False
-    is_held = connection.held and not connection.probe
-    return not is_held and not is_paused(paused, flow.tenant, flow.channel)
+        keys = keys._replace(after=max(flows))

@@ -14,7 +14,6 @@ from actors.runtime.wakers import Wakers
 from actors.screening import find_routes, screen
 from channels.installed import InstalledChannels
 from notices import lifecycle
-from notices.channel import QUEUE_OF, QUEUES
 from notices.delivery import Item
 from notices.errors import Unavailable
 from notices.routing import Route
@@ -51,10 +50,10 @@ class GateStage:
         try:
             admit = partial(self._admit, is_alone=len(items) == 1)
             admitted = together_or_alone(items, admit, lambda item: item.delivery_id, "gate")
-            # The broker's queue is one message shorter.
-            self.wakers.wake({QUEUE_OF[one.delivery.channel] for one in admitted} or QUEUES)
             if admitted:
                 self.claim(admitted)
+            else:
+                self.wakers.wake()  # Some queue is one message shorter.
         except Unavailable:
             log.exception("waiting for the database", extra={"stage": "gate"})
             return False

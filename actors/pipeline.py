@@ -66,6 +66,7 @@ class Pipeline:
             installed=installed,
             slots=slots,
             progress=progress,
+            wakers=wakers,
             send=self.send,
         )
         self.claim = actor("claim", claim)

@@ -6,7 +6,7 @@ from actors.runtime.progress import Progress
 from channels.installed import Adapters
 from notices import lifecycle
 from notices.decision import Wait, Wishes
-from notices.delivery import QUIET_HOURS, Delivery, Event, Item
+from notices.delivery import QUIET_HOURS, READ, Delivery, Event, Item
 from notices.people import completed, stored_as
 from notices.routing import Route, Skip
 from notices.status import Status
@@ -38,6 +38,8 @@ def screen(change: Change, routes: Routes, setups: Mapping[str, str]) -> list[Ro
         notice = change.notice_of(delivery)
         if unwanted := lifecycle.called_off(delivery, notice.status, change.now):
             change.save(unwanted)
+        elif delivery.terms.unless_read_seconds and notice.is_read:
+            change.save(lifecycle.moved(delivery, Status.CANCELLED, READ))
         elif isinstance(route, Skip):
             _decline(change, delivery, route, setups.get(delivery.channel))
         else:

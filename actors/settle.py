@@ -29,6 +29,7 @@ from reconcile.reports import take_late_acceptance
 from storage import conversations
 from storage.alone import together_or_alone
 from storage.change import Change, changing_deliveries
+from storage.queue import daily_segments
 from storage.reads import history
 
 log = logging.getLogger(__name__)
@@ -88,6 +89,7 @@ def _write(results: Sequence[Result], settings: DeliverySettings) -> list[Delive
             and _is_news(delivery, attempt)
         ]
         grounds = list(filter(None, (suppressing.in_outcome(change, *call) for call in news)))
+        daily_segments.give_back([call.delivery for call in news if _did_not_go(call)])
         calls = [_apply(change, one, settings) for one in blame.assign(news, change.now, settings)]
         if grounds:
             suppressing.store(grounds)
@@ -104,6 +106,11 @@ def _write(results: Sequence[Result], settings: DeliverySettings) -> list[Delive
     if each:
         log.info("settled", extra={"stage": "settle", "each": each})
     return [call.delivery for call in calls]
+
+
+def _did_not_go(call: Call) -> bool:
+    may_have_gone = call.outcome.kind in (Kind.ACCEPTED, Kind.UNKNOWN)
+    return not may_have_gone and lifecycle.awaits(call.delivery, call.attempt)
 
 
 def _is_news(delivery: Delivery, attempt: str) -> bool:

@@ -18,6 +18,7 @@ from actors.service import Service, open_service
 from notices.channel import BROKER_QUEUES, QUEUE_OF, QUEUES, Channel
 from notices.errors import HandbellError, SetupError, Unavailable
 from reconcile import stranded
+from reconcile.digests import Closer
 from reconcile.duty import Sweep
 from storage.queue import renewal
 
@@ -41,7 +42,8 @@ class Lifecycle(dramatiq.Middleware):
         dead_letters, stopping = service.dead_letters(), self.pipeline.stopping
         sweep = Sweep(service.settings.delivery, service.installed, dead_letters, stopping)
         self._heartbeat = Heartbeat(self.pipeline.progress, has_siblings)
-        self._loops = Loops(self.pipeline, sweep, self._heartbeat)
+        closer = Closer(service.settings, service.installed)
+        self._loops = Loops(self.pipeline, sweep, closer, self._heartbeat)
         self._metrics = MetricsServer(service, self._heartbeat.stalled) if serves_metrics else None
 
         for channel, adapter in service.installed.native.items():

@@ -10,7 +10,7 @@ from channels import mail, slack, text
 from channels.declaration import Declaration
 from channels.mail.settings import SmtpSettings
 from channels.slack.settings import HqSettings, TenantSlackSettings
-from channels.text.settings import TwilioSettings
+from channels.text.settings import TextPluginSettings, TwilioSettings
 from notices.channel import TRAITS, Channel
 from notices.rendering import Draft
 from notices.secret import Secret
@@ -32,10 +32,10 @@ def render(draft: Draft, channel: Channel) -> Words:
     return DECLARATIONS[channel].render(draft, channel)
 
 
-def _or_plugin(built_in: type[Strict]) -> PlainValidator:
+def _or_plugin(built_in: type[Strict], plugin: type[Strict] = PluginSettings) -> PlainValidator:
     def choose(given: Any) -> Strict:
         names_adapter = isinstance(given, dict) and "adapter" in given
-        return (PluginSettings if names_adapter else built_in).model_validate(given)
+        return (plugin if names_adapter else built_in).model_validate(given)
 
     return PlainValidator(choose)
 
@@ -46,7 +46,9 @@ class ChannelTables(Strict):
     email: Annotated[SmtpSettings | PluginSettings | None, _or_plugin(SmtpSettings)] = None
     hq: Annotated[HqSettings | PluginSettings | None, _or_plugin(HqSettings)] = None
     slack: TenantSlackSettings | None = None
-    text: Annotated[TwilioSettings | PluginSettings | None, _or_plugin(TwilioSettings)] = None
+    text: Annotated[
+        TwilioSettings | PluginSettings | None, _or_plugin(TwilioSettings, TextPluginSettings)
+    ] = None
 
     def given(self) -> dict[Channel, Any]:
         return {Channel(name): table for name, table in self if table is not None}

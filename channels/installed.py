@@ -87,6 +87,10 @@ class InstalledChannels:
         source = self.native.get(channel) or self._tables.get(channel)
         return source.pace if source else Pace()
 
+    def daily_segments(self, channel: Channel) -> int | None:
+        """How many each tenant may use."""
+        return getattr(self._tables.get(channel), "daily_segments_per_tenant", None)
+
 
 def _timing(shared: DeliverySettings, channel: Channel, table: Any) -> DeliverySettings:
     timeout_of = DECLARATIONS[channel].call_timeout

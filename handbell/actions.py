@@ -13,12 +13,12 @@ from notices.flow import is_paused
 from notices.routing import Skip
 from notices.status import CLOSED, SUCCEEDED, NoticeStatus, Status
 from notices.terms import UNRECORDED, Terms
-from storage import erasure_of_tenants, last_times, wishes
+from storage import batch_members, batches, erasure_of_tenants, last_times, wishes
 from storage.change import Change, changing_deliveries, changing_notices
 from storage.engine.paging import pages
 from storage.queue import pauses, renewal
 from storage.reads import history, search
-from storage.reads.history import Filter
+from storage.reads.history import DeliverySnapshot, Filter
 
 RETRYABLE = (Status.FAILED, Status.SKIPPED)
 _BATCH = 200
@@ -42,7 +42,7 @@ class Retry(NamedTuple):
 
 class Resumption(NamedTuple):
     lifted: int  # Pauses.
-    waits_ended: int  # Of connections and deliveries that had met a 429.
+    waits_ended: int  # Of connections and deliveries that had met a 429 or a daily limit.
 
 
 def withdraw(request_id: str, tenant: str | None = None, operator: str | None = None) -> Withdrawal:
@@ -58,6 +58,8 @@ def withdraw(request_id: str, tenant: str | None = None, operator: str | None = 
             never_due = (closed_at[delivery.notice_id] or change.now) < delivery.due_at
             if delivery.when_unsure == SENT_AGAIN:
                 answer.too_late.append(id)
+            elif delivery.digest:
+                answer.too_late.extend(_carriers(delivery.digest))
             elif delivery.status is Status.CANCELLED:
                 answer.cancelled.append(id)
             elif delivery.channel is INBOX and never_due:
@@ -65,6 +67,11 @@ def withdraw(request_id: str, tenant: str | None = None, operator: str | None = 
             elif delivery.status in _TOO_LATE:
                 answer.too_late.append(id)
     return answer
+
+
+def _carriers(digest_id: str) -> list[str]:
+    digest = history.request_with_notice(digest_id)
+    return [of_notice[-1].id for _, of_notice in digest.notices] if digest else []
 
 
 def retry(service: Service, id: str, operator: str) -> Retry:
@@ -83,8 +90,11 @@ def retry_many(
 ) -> list[Retry | Refusal]:
     """A delivery whose reason is among `spared` is refused."""
     answers: list[Retry | Refusal] = []
-    decisions = _decisions(service, ids)
-    with changing_deliveries(ids) as change:
+    seen = history.peek(ids)
+    decisions = _decisions(service, seen)
+    # Or someone who was skipped could be retried and submitted again at once.
+    in_batches = {(d.tenant, d.batch) for d, _, _, _ in seen if d.batch}
+    with changing_deliveries(ids, first=batches.locking(in_batches)) as change:
         earlier = {d.retry_of: d for d in change.deliveries.values() if d.retry_of}
         for id in ids:
             found = earlier.get(id) or _replacement(change, id, decisions, operator, spared)
@@ -104,9 +114,8 @@ def spared_by(wanted: Filter) -> Collection[str]:
     return [reason for reason in _MAY_HAVE_GONE if reason not in wanted.reason]
 
 
-def _decisions(service: Service, ids: Sequence[str]) -> Decisions:
+def _decisions(service: Service, found: Sequence[DeliverySnapshot]) -> Decisions:
     """This runs the adapters' code, which must not happen under a lock."""
-    found = history.peek(ids)
     adapters = service.installed.for_deliveries(one.delivery for one in found)
     routed = [(d.tenant, who, adapters.reach(d.channel, d.tenant, who)) for d, _, _, who in found]
     wished = wishes.read(routed, service.settings.people)
@@ -142,6 +151,9 @@ def _replacement(
         return Conflict(f"its notice was {notice.status}")
     if old.has_expired(change.now):
         return Conflict("its request has expired")
+    batch = batches.get(old.tenant, old.batch) if old.batch else None
+    if batch and batch_members.latest_notice(batch, notice.recipient) != notice.id:
+        return Conflict("its recipient has since been submitted to the batch again")
     terms, decision = decisions[id]
     if terms.is_sensitive:
         return Conflict("its type is sensitive, so its words are gone; make a new request")
@@ -209,4 +221,4 @@ def resume(tenant: str | None, channel: Channel | None) -> Resumption:
     lifted = erasure_of_tenants.lift_other_pauses(*scope)
     if not lifted and is_paused(pauses.current(), *scope):
         raise Conflict("a wider pause covers that; `handbell status` lists the pauses")
-    return Resumption(lifted, renewal.end_rate_limits(tenant, channel))
+    return Resumption(lifted, renewal.end_waits(tenant, channel))

@@ -12,6 +12,7 @@ from typing_extensions import TypedDict  # Before Python 3.12, pydantic cannot r
 from notices.channel import Channel
 from notices.routing import Verdict
 from notices.status import NoticeStatus, Status
+from notices.terms import Priority
 
 Timestamp = Annotated[str, WithJsonSchema({"type": "string", "format": "date-time"})]
 
@@ -43,6 +44,10 @@ class Delivery(TypedDict):
     expires_at: Timestamp | None
     updated_at: Timestamp
     segments: Annotated[int | None, Field(description="The SMS segments that a text takes.")]
+    type: str
+    priority: Priority
+    batch: str | None
+    digest: Annotated[str | None, Field(description="The id of the notice that carries it.")]
 
 
 class Event(TypedDict):
@@ -83,6 +88,7 @@ class Notice(TypedDict):
     channels: dict[Channel, Resolution]
     deliveries: list[Delivery]
     request: str
+    read_at: Timestamp | None
 
 
 class Result(TypedDict):
@@ -95,6 +101,10 @@ class Result(TypedDict):
     type: str
     topic: str | None
     created_at: Timestamp
+    batch: str | None
+    already_in_batch: Annotated[
+        int, Field(description="How many recipients were left out, as the batch has them already.")
+    ]
 
 
 class PreviewDelivery(TypedDict):

@@ -1,8 +1,6 @@
 """What a config allows, but its author is unlikely to have meant."""
 
 from collections.abc import Iterator
-from ipaddress import ip_address
-from urllib.parse import urlsplit
 
 from channels.catalog import DECLARATIONS, ChannelTables
 from channels.config import Settings
@@ -41,8 +39,8 @@ def warnings(settings: Settings) -> Iterator[str]:
 
 
 def _of_unsubscribing(settings: Settings) -> Iterator[str]:
-    if public_url := settings.http.public_url:
-        if not _is_secure(public_url):
+    if settings.http.public_url:
+        if not settings.http.has_secure_public_url:
             yield (
                 "http.public_url is not https, so unsubscribe links travel bare and mail "
                 "providers offer no one-click unsubscribe; give an https:// address"
@@ -60,16 +58,6 @@ def _of_unsubscribing(settings: Settings) -> Iterator[str]:
             f"mail of {', '.join(unlinked[:3])}{others} has no unsubscribe link; set [http] "
             "public_url, or required = true on a type that people must get"
         )
-
-
-def _is_secure(url: str) -> bool:
-    parts = urlsplit(url)
-    if parts.scheme == "https" or parts.hostname == "localhost":
-        return True
-    try:
-        return ip_address(parts.hostname or "").is_loopback
-    except ValueError:
-        return False
 
 
 def _untranslated(notice_type: NoticeType, locale: str) -> list[str]:

@@ -14,14 +14,14 @@ from notices.decision import Wishes
 from notices.errors import Conflict, Refusal, Unavailable
 from notices.plan import Plan, plan
 from notices.request import Request
+from notices.routing import Route
+from notices.settings import HttpSettings
 from storage import intake, last_times, people, restores, suppressions
 from storage.engine import database
 from storage.reads import history
 from storage.records import StoredRequest
 
 log = logging.getLogger(__name__)
-
-KEY_CONFLICT = "key: conflict: it was already used for a request with other content"
 
 _SET_UP_FAULTS = {"no_credentials", "no_mapping"}
 _WARNING_INTERVAL_SECONDS = 60
@@ -51,11 +51,13 @@ def submit_many(service: Service, requests: Sequence[Request]) -> list[Submissio
     answers: list[Submission | Refusal] = []
     accepted = []
     for request, one in zip(requests, plans, strict=True):
-        if not isinstance(one, Plan) or not (stored := next(each_stored)):
+        if isinstance(one, Refusal):
             answers.append(_repeat_or_refusal(request, one))
-            continue
-        answers.append(Submission(stored, True))
-        accepted.append(one)
+        elif isinstance(stored := next(each_stored), Conflict):
+            answers.append(_repeat_or_refusal(request, stored))
+        else:
+            answers.append(Submission(stored, True))
+            accepted.append(one)
     with suppress(Unavailable):  # They are stored, and the caller must hear so.
         _warn_of_skips(accepted)
     return answers
@@ -94,7 +96,9 @@ def _plans(service: Service, requests: Sequence[Request]) -> list[Plan | Refusal
     for request in requests:
         try:
             tenant_names.require_storable(request.tenant)
-            audiences.append(audience_of(request, settings.types, stored, adapters.reach))
+            audience = audience_of(request, settings.types, stored, adapters.reach)
+            _require_a_way_to_unsubscribe(audience, settings.http)
+            audiences.append(audience)
         except Refusal as refusal:
             audiences.append(refusal)
     reached = [one for one in audiences if isinstance(one, Audience)]
@@ -105,6 +109,22 @@ def _plans(service: Service, requests: Sequence[Request]) -> list[Plan | Refusal
     return [one if isinstance(one, Refusal) else _planned(one, wishes, now) for one in audiences]
 
 
+def _require_a_way_to_unsubscribe(audience: Audience, http: HttpSettings) -> None:
+    request = audience.request
+    if not request.batch or http.has_secure_public_url:
+        return
+    is_mailed = any(
+        catalog.DECLARATIONS[channel].as_mail and isinstance(route, Route)
+        for member in audience.members
+        for channel, route in member.routes.items()
+    )
+    if is_mailed and not audience.type.terms(request.type).is_required:
+        raise Refusal(
+            "batch: its mail needs an unsubscribe link; set [http] public_url to an https:// "
+            "address, or required = true on a type that people must get"
+        )
+
+
 def _planned(audience: Audience, wishes: Wishes, now: float) -> Plan | Refusal:
     try:
         return plan(audience, wishes, now, catalog.render)
@@ -112,17 +132,14 @@ def _planned(audience: Audience, wishes: Wishes, now: float) -> Plan | Refusal:
         return refusal
 
 
-def _repeat_or_refusal(request: Request, outcome: Plan | Refusal) -> Submission | Refusal:
+def _repeat_or_refusal(request: Request, refusal: Refusal) -> Submission | Refusal:
     # A repeat gets its first answer even if the config has changed so that it would be refused.
     first = history.request_by_key(request.tenant, request.key) if request.key else None
-    if first and first.request.key is None:  # Erased, and its fingerprint with it.
+    # An erasure leaves no fingerprint. And the type may have become sensitive, or ceased to be.
+    alike = {None, request.fingerprint(), request.fingerprint(True)} if first else set()
+    if first and first.request.fingerprint in alike:
         return Submission(first._replace(request=first.request._replace(key=request.key)), False)
-    # The type may have become sensitive since, or ceased to be.
-    if first and first.request.fingerprint in {request.fingerprint(), request.fingerprint(True)}:
-        return Submission(first, False)
-    if isinstance(outcome, Refusal):
-        return outcome
-    return Conflict(KEY_CONFLICT)
+    return refusal
 
 
 def _warn_of_skips(plans: list[Plan]) -> None:

@@ -8,14 +8,14 @@ from typing import cast
 from actors.service import load_settings
 from channels import catalog
 from channels.installed import InstalledChannels
-from handbell import intake, preview
+from handbell import preview
 from handbell.views import Json
 from notices.audience import audience_of
 from notices.channel import TRAITS, Channel
 from notices.decision import Wishes
 from notices.errors import Conflict, Refusal
 from notices.plan import Plan, plan
-from notices.request import Recipient, Request
+from notices.request import KEY_CONFLICT, Recipient, Request
 from notices.routing import NO_ADDRESS, Resolution, Route, Skip
 from notices.validation import quoted
 
@@ -51,7 +51,7 @@ class OfflineIntake:
                 hash(request.fingerprint(planned.terms.is_sensitive)),
             )
             if self._content_by_key.setdefault(key, content) != content:
-                raise Conflict(intake.KEY_CONFLICT)
+                raise Conflict(KEY_CONFLICT)
         return planned
 
     def _reach(self, channel: Channel, tenant: str, recipient: Recipient) -> Route | Skip:

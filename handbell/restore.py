@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from handbell.views import timestamp
 from notices import lifecycle
-from notices.delivery import RESTORED
+from notices.delivery import DIGEST, RESTORED
 from notices.errors import Conflict
 from notices.status import OPEN, Status
 from storage import restores
@@ -50,6 +50,6 @@ def release() -> None:
     for ids in kept_back:
         with changing_deliveries(ids) as change:
             for delivery in change.among(ids, Status.QUEUED):
-                if not delivery.ticket:
+                if not delivery.ticket and delivery.waits_for != DIGEST:
                     wait = max(delivery.due_at - change.now, 0)
                     change.save(lifecycle.requeued(delivery, change.now, wait))

@@ -42,6 +42,8 @@ def request_view(stored: StoredRequest) -> answers.Result:
         "type": request.type,
         "topic": request.topic,
         "created_at": timestamp(request.created_at),
+        "batch": request.batch,
+        "already_in_batch": request.already_in_batch,
     }
 
 
@@ -55,6 +57,7 @@ def notice_view(
         "channels": channels_view(notice.channels),
         "deliveries": [delivery_view(Entry(delivery, notice, request)) for delivery in deliveries],
         "request": request.id,
+        "read_at": timestamp(notice.read_at),
     }
 
 
@@ -85,6 +88,10 @@ def delivery_view(entry: Entry) -> answers.Delivery:
         "expires_at": timestamp(delivery.expires_at),
         "updated_at": timestamp(delivery.updated_at),
         "segments": delivery.segments,
+        "type": request.type,
+        "priority": delivery.terms.priority,
+        "batch": delivery.batch,
+        "digest": delivery.digest,
     }
 
 

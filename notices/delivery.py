@@ -13,6 +13,9 @@ RESTORED = "restored"
 RESOLVED = "resolved_by_operator"
 REROUTED = "rerouted"
 WORDS_WIPED = "words_wiped"
+DIGESTED = "digested"
+READ = "read"
+OVER_LIMIT = "over_limit"
 
 # What a delivery does when it stays in doubt.
 WAIT = "wait"
@@ -25,6 +28,9 @@ ANOTHER_TRY = "another_try"  # No call was made this time, and no attempt was sp
 KEEPS_ITS_PLACE = (RATE_LIMIT, ANOTHER_TRY)
 # What it can wait for while others pass it.
 QUIET_HOURS = "quiet_hours"
+READING = "reading"  # A fallback gives the person time to read the notice.
+NEXT_DAY = "next_day"  # Its tenant's bulk has had its segments for today.
+DIGEST = "digest"  # It has no ticket meanwhile: the window's close decides what becomes of it.
 
 
 class Item(NamedTuple):
@@ -78,6 +84,8 @@ class Delivery(NamedTuple):
     declined_by: str | None = None  # The digests of the configs that could not route it.
     when_unsure: str = WAIT  # Or SEND_AGAIN, as its type said; which becomes SENT_AGAIN.
     segments: int | None = None  # What a text is billed as.
+    batch: str | None = None
+    digest: str | None = None  # The notice that carries it, if it was digested.
 
     @property
     def latest_attempt(self) -> AttemptRecord:

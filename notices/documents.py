@@ -47,6 +47,19 @@ def load_json(raw: bytes) -> Any:
     return document
 
 
+def as_stored(value: Any) -> str:
+    """JSON that `from_stored` reads back with each number's spelling."""
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{as_stored(k)}:{as_stored(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ",".join(map(as_stored, value)) + "]"
+    return value.written if isinstance(value, WrittenNumber) else _encode(value)
+
+
+def from_stored(stored: str) -> Any:
+    return _decoder.decode(stored)
+
+
 def is_storable(text: str) -> bool:
     return not _UNSTORABLE.search(text)
 
@@ -69,6 +82,7 @@ def _number(text: str) -> float:
 
 
 _decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_float=_number)
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def _check(value: Any, path: tuple[str | int, ...]) -> None:

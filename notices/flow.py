@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 from notices.backoff import doubling
-from notices.channel import TRAITS, Channel, connection_name
+from notices.channel import TRAITS, Channel, connection_name, owner_of
 from notices.outcome import Kind, Outcome
+from notices.terms import Priority
 
 UNKNOWNS_BEFORE_HOLD = 5
 HOLD_LIMIT_SECONDS = 24 * 3600
@@ -31,26 +32,44 @@ class Pace(NamedTuple):
 
 
 class Flow(NamedTuple):
-    """One tenant's work on one channel. Dispatch serves flows in turn."""
+    """One tenant's work of one priority on one channel. Dispatch serves flows in turn."""
 
+    priority: Priority
     channel: Channel
-    paced: bool
     tenant: str
+    paced: bool
 
     @classmethod
-    def of(cls, channel: Channel, tenant: str, lane: str) -> Self:
+    def of(cls, priority: Priority, channel: Channel, tenant: str, lane: str) -> Self:
         # Tenants share the platform's conversations, and a paced one keeps one order for all.
         shared = lane and not TRAITS[channel].is_tenants_own
-        return cls(channel, bool(lane), "" if shared else tenant)
+        return cls(priority, channel, "" if shared else tenant, bool(lane))
 
     @property
     def key(self) -> str:
-        """Stored with each work row, to group and order them. A channel's keys sort together."""
-        return f"{self.channel}:{'paced' if self.paced else 'free'}:{self.tenant}"
+        """Stored with each work row, to group and order them."""
+        pacing = "paced" if self.paced else "free"
+        return f"{self.priority}:{self.channel}:{len(self.tenant)}:{self.tenant}:{pacing}"
 
     @property
     def connection(self) -> str:
         return connection_name(self.channel, self.tenant)
+
+
+class KeyRange(NamedTuple):
+    """The keys of some flows lie between these, and no others do."""
+
+    after: str
+    before: str
+
+    @classmethod
+    def of(cls, priority: Priority, connection: str | None = None) -> Self:
+        parts: list[object] = [priority]
+        if connection:
+            channel, tenant = owner_of(connection)
+            parts += [channel, len(tenant), tenant] if tenant else [channel]
+        beginning = ":".join(map(str, parts))
+        return cls(f"{beginning}:", f"{beginning};")
 
 
 class Pause(NamedTuple):

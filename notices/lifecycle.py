@@ -6,9 +6,13 @@ from notices.backoff import MAX_ATTEMPTS, retry_wait
 from notices.channel import INBOX, TRAITS, UNBROKERED, Channel
 from notices.delivery import (
     ANOTHER_TRY,
+    DIGEST,
+    DIGESTED,
     EXHAUSTED,
+    NEXT_DAY,
     QUIET_HOURS,
     RATE_LIMIT,
+    READING,
     REROUTED,
     SEND_AGAIN,
     SENT_AGAIN,
@@ -45,14 +49,16 @@ def routed(
     status = Status.DELIVERED if channel is INBOX else Status.QUEUED
     if resolution.resolution is Verdict.SKIPPED:
         status = Status.SKIPPED
-    due_at = max(plan.due_at(now), resolution.not_before)
+    due_at, terms = resolution.goes_at(plan.due_at(now)), plan.terms
+    if resolution.delay:
+        terms = terms._replace(unless_read_seconds=resolution.delay)
     return Delivery(
         id=new_id("dlv"),
         notice_id=notice_id,
         tenant=plan.request.tenant,
         channel=channel,
         words_id=words_id,
-        terms=plan.terms,
+        terms=terms,
         segments=segments,
         first_due_at=due_at,
         expires_at=plan.expires_at(now),
@@ -61,12 +67,21 @@ def routed(
         due_at=due_at,
         updated_at=now,
         reason=resolution.reason,
-        ticket=new_id("tkt") if status is Status.QUEUED else None,
+        ticket=new_id("tkt") if status is Status.QUEUED and not resolution.window else None,
         lane=resolution.lane,
         address=resolution.address,
-        waits_for=QUIET_HOURS if resolution.not_before else None,
+        waits_for=_first_wait(resolution),
         when_unsure=plan.type.when_unsure,
+        batch=plan.request.batch,
     )
+
+
+def _first_wait(resolution: Resolution) -> str | None:
+    if resolution.window:
+        return DIGEST
+    if resolution.not_before:
+        return QUIET_HOURS
+    return READING if resolution.delay else None
 
 
 def moved(delivery: Delivery, status: Status, reason: str | None = None) -> Delivery:
@@ -97,9 +112,26 @@ def until_quiet_hours_end(delivery: Delivery, until: float, now: float) -> Deliv
 
 def no_longer_quiet(delivery: Delivery, notice_due_at: float, now: float) -> Delivery:
     """The person's hours have changed, so its claim must decide afresh."""
-    due_at = max(notice_due_at, now)
+    due_at = max(notice_due_at + delivery.terms.unless_read_seconds, now)
     first_due_at = min(delivery.first_due_at, due_at)
     return requeued(delivery, now)._replace(due_at=due_at, first_due_at=first_due_at)
+
+
+def until_next_day(delivery: Delivery, next_day_at: float, now: float) -> Delivery:
+    return requeued(delivery, now, next_day_at - now, NEXT_DAY)
+
+
+def until_window_closes(delivery: Delivery, closes_at: float) -> Delivery:
+    return delivery._replace(due_at=closes_at, first_due_at=closes_at)
+
+
+def as_itself(delivery: Delivery, now: float) -> Delivery:
+    """Its window has closed, and no digest carries it."""
+    return requeued(until_window_closes(delivery, now), now)
+
+
+def digested(delivery: Delivery, digest_id: str) -> Delivery:
+    return moved(delivery, Status.CANCELLED, DIGESTED)._replace(digest=digest_id)
 
 
 def parked(delivery: Delivery) -> Delivery:
@@ -172,7 +204,8 @@ def retried(old: Delivery, terms: Terms, route: Route, operator: str, now: float
         tenant=old.tenant,
         channel=old.channel,
         words_id=old.words_id,
-        terms=terms,
+        terms=terms._replace(unless_read_seconds=0),  # An operator wants it sent, read or not.
+        batch=old.batch,
         segments=old.segments,
         first_due_at=due_at,
         expires_at=old.expires_at,

@@ -24,6 +24,7 @@ from notices.validation import Name, Strict, first_problem
 
 MAX_RECIPIENTS = 1000
 DEFAULT_TENANT = "default"
+KEY_CONFLICT = "key: conflict: it was already used for a request with other content"
 
 
 class Recipient(NamedTuple):
@@ -112,6 +113,7 @@ class Request(Strict):
     data: dict[str, Any] = Field(default_factory=dict)
     channels: list[ChannelName] | None = None
     topic: Name | None = None
+    batch: Name | None = None
     send_at: Moment | None = None
     expires_at: Moment | None = None
     attachments: list[GivenAttachment] = Field(
@@ -215,6 +217,7 @@ class Request(Strict):
             named={
                 "attachments": [one.fingerprint() for one in attachments],
                 "channels": _as_a_set(self.channels),
+                "batch": self.batch,
             },
         )
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

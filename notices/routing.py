@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from notices.channel import Channel
 from notices.request import Recipient
+from notices.window import Window
 
 NOT_AVAILABLE = "not_available"
 NO_ADDRESS = "no_address"
@@ -35,7 +36,13 @@ class Resolution(NamedTuple):
     explanation: str | None = None
     lane: str = ""
     address: str | None = None
-    not_before: float = 0  # The end of the quiet hours that it would come due in.
+    delay: float = 0  # The seconds that a fallback waits after its notice is due.
+    window: Window | None = None  # The digest that it joins when it comes due.
+    not_before: float = 0  # The end of the quiet hours that it would go in.
+
+    def goes_at(self, notice_due_at: float) -> float:
+        due_at = notice_due_at + self.delay
+        return max(self.window.closes_after(due_at) if self.window else due_at, self.not_before)
 
 
 Reach = Callable[[Channel, str, Recipient], Route | Skip]

@@ -1,6 +1,7 @@
 """What handbell.toml can say, but for its types and the tables that each channel declares."""
 
 import re
+from ipaddress import ip_address
 from typing import Annotated, Any, NamedTuple, Self
 from urllib.parse import urlsplit
 
@@ -92,6 +93,17 @@ class DeliverySettings(Strict):
 class HttpSettings(Strict):
     listen: Address = Listen("127.0.0.1", 8025)
     public_url: Url | None = None
+
+    @property
+    def has_secure_public_url(self) -> bool:
+        """Whether it is https, or never leaves this machine."""
+        parts = urlsplit(self.public_url or "")
+        if parts.scheme == "https" or parts.hostname == "localhost":
+            return True
+        try:
+            return ip_address(parts.hostname or "").is_loopback
+        except ValueError:
+            return False
 
 
 class MetricsSettings(Strict):

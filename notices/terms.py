@@ -12,12 +12,16 @@ class Priority(StrEnum):
     BULK = "bulk"
 
 
+RANK = {priority: rank for rank, priority in enumerate(Priority)}  # The lowest number goes first.
+
+
 class Terms(NamedTuple):
     type: str
     category: str
     priority: Priority = Priority.NORMAL
     is_required: bool = False  # It ignores mutes, unsubscribes and complaints.
     is_sensitive: bool = False  # Its words are shown nowhere, and wiped once they have gone.
+    unless_read_seconds: float = 0  # It waits so long, and is cancelled if it is read first.
 
 
 # Those of a delivery that had ended before terms were stored.

@@ -7,11 +7,11 @@ from notices.budget import Budget
 from notices.channel import Channel
 from notices.errors import OverBudget, Refusal
 from notices.locales import Conventions
-from notices.notice_type import NoticeType, Wording
 from notices.rendering import Draft, Render
 from notices.request import Listed
 from notices.settings import PeopleSettings
 from notices.validation import quoted
+from notices.wording import Translated, Wording
 from notices.words import Words
 
 MAX_DISTINCT_BYTES = 32 * 1024 * 1024
@@ -32,16 +32,16 @@ class Writer:
 
     def __init__(
         self,
-        notice_type: NoticeType,
+        translated: Translated,
         data: Mapping[str, Any],
         defaults: PeopleSettings,
         listed: list[Listed],
     ) -> None:
-        self._type = notice_type
+        self._translated = translated
         self._data = data
         self._defaults = defaults
         self._budget = Budget()
-        self._wordings: dict[tuple[str, ...], Wording] = {(): notice_type}
+        self._wordings: dict[tuple[str, ...], Wording] = {(): translated}
         self._versions = {one.position: self._version_for(one) for one in listed}
         self._do_all_read_alike = len(set(self._versions.values())) == 1
         self._latest: tuple[_Version, Draft] | None = None
@@ -69,9 +69,9 @@ class Writer:
     def _version_for(self, listed: Listed) -> _Version:
         recipient = listed.recipient
         locale = recipient.locale or self._defaults.locale
-        locales = self._type.locales_for(locale)
+        locales = self._translated.locales_for(locale)
         if locales not in self._wordings:
-            self._wordings[locales] = self._type.wording_in(locales)
+            self._wordings[locales] = self._translated.wording_in(locales)
         variables, has_conventions = self._wordings[locales].needs
         conventions = None
         if has_conventions:

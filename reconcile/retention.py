@@ -1,7 +1,7 @@
 """Deletes finished requests older than `retention_days`."""
 
 from reconcile.duty import Sweep
-from storage import retention
+from storage import batches, retention
 
 
 def run(sweep: Sweep, now: float) -> int:
@@ -11,4 +11,5 @@ def run(sweep: Sweep, now: float) -> int:
     done, has_time = 0, sweep.time_allowed()
     while has_time() and (purged := retention.purge_batch(cutoff)):
         done += purged
+    batches.forget_finished(has_time)
     return done

@@ -14,6 +14,7 @@ from reconcile import (
     restores,
     retention,
     stranded,
+    withdrawals,
 )
 from reconcile.duty import Sweep
 from storage import last_times
@@ -24,6 +25,7 @@ DUTIES = {
     "restores": restores.run,
     "clock_steps": clock_steps.run,
     "leases": leases.run,
+    "withdrawals": withdrawals.run,
     "expiry": expiry.run,
     "stranded": stranded.run,
     "holds": holds.run,

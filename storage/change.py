@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 
 from notices import lifecycle
-from notices.delivery import Delivery, Event
+from notices.delivery import READ, Delivery, Event
 from notices.status import (
     CALLED_OFF,
     CLOSED,
@@ -23,6 +23,7 @@ from notices.status import (
     notice_status,
 )
 from storage import claims, events, words
+from storage.batch_counts import BatchTally
 from storage.counters import Tally
 from storage.engine import database
 from storage.engine.sql import OverRows, batches, inserting
@@ -51,7 +52,7 @@ _UPDATE_NOTICES = OverRows(
     """,
 )
 _WITHDRAW = "UPDATE notices SET withdrawn_at = ? WHERE id = ANY(?) AND withdrawn_at IS NULL"
-_MARK_READ = "UPDATE notices SET read_at = ? WHERE id = ? AND read_at IS NULL"
+_MARK_READ = "UPDATE notices SET read_at = ? WHERE id = ANY(?)"
 # The read is a statement of its own, so that it sees what the locks were waiting for.
 _LOCK = "SELECT 1 FROM notices WHERE id = ANY({0}) ORDER BY id || '' FOR UPDATE"
 # A table that was never analysed gets a plan that compares every pair of the ids that are read.
@@ -70,6 +71,7 @@ class Change:
         self._notices_read: dict[str, NoticeState] = {}
         self._read: dict[str, Delivery] = {}
         self._events: defaultdict[str, list[Event]] = defaultdict(list)
+        self._leaving: set[str] = set()
 
     def lock(self, ids: list[str], notices: str = "?", first: Sequence[Statement] = ()) -> None:
         """Takes in stored notices. Only once, or locks would be taken out of order."""
@@ -82,7 +84,7 @@ class Change:
         rows = list(map(notice_row_from, found))
         read_at = rows[-1].now if rows else database.now()
         self.now = self.now or read_at
-        for _, steady_now, notice, delivery in rows:
+        for _, steady_now, notice, _, delivery in rows:
             self.steady_now = steady_now
             self.notices[notice.id] = self._notices_read[notice.id] = notice
             if delivery:
@@ -91,14 +93,25 @@ class Change:
                 if delivery.updated_at > read_at and delivery.status in OPEN:
                     delivery = lifecycle.shifted(delivery, read_at - delivery.updated_at)
                 self.deliveries[delivery.id] = delivery
+        for operator in {row.batch_withdrawn_by for row in rows} - {None}:
+            withdrawn = {row.notice.id for row in rows if row.batch_withdrawn_by == operator}
+            self.call_off(withdrawn, NoticeStatus.WITHDRAWN, operator or None)
 
     def add_notice(self, notice: NoticeRecord) -> None:
         """Its status will follow from the deliveries that are saved for it."""
         self.new_notices[notice.id] = notice
-        status = NoticeStatus(notice.status)
         self.notices[notice.id] = NoticeState(
-            notice.id, notice.request_id, status, notice.recipient
+            id=notice.id,
+            request_id=notice.request_id,
+            status=NoticeStatus(notice.status),
+            recipient=notice.recipient,
+            tenant=notice.tenant,
+            batch=notice.batch,
         )
+
+    def expect_deletion(self, notice_ids: Collection[str]) -> None:
+        """The caller deletes these after the write, so their batches count them no more."""
+        self._leaving.update(notice_ids)
 
     def notice_of(self, delivery: Delivery) -> NoticeState:
         return self.notices[delivery.notice_id]
@@ -157,8 +170,13 @@ class Change:
             elif operator and delivery.status not in _NEVER_WENT:
                 self.save_with(delivery, Event(kind=status.value, at=self.now, operator=operator))
 
-    def mark_read(self, notice_id: str) -> None:
-        database.execute((_MARK_READ, (self.now, notice_id)))
+    def mark_read(self, notice_ids: Collection[str]) -> None:
+        """Cancels their fallbacks that have yet to be claimed."""
+        unread = {id for id in notice_ids if not self.notices[id].is_read}
+        database.execute((_MARK_READ, [self.now, list(unread)]))
+        for delivery in self.among(self.deliveries, Status.QUEUED):
+            if delivery.terms.unless_read_seconds and delivery.notice_id in unread:
+                self.save(lifecycle.moved(delivery, Status.CANCELLED, READ))
 
     def write(self, *first: Statement) -> None:
         """`first` go along in the same round trip."""
@@ -188,6 +206,7 @@ class Change:
             *work.voiding(voided, self.now),
             *work.queueing(queued, self.now),
             *_UPDATE_NOTICES(notice_updates),
+            *self._batch_tally().statements(),
             *self.tally.statements(),
         ]
         if wiping := self._requests_to_wipe(changed):
@@ -202,6 +221,19 @@ class Change:
             raise RuntimeError("a delivery changed without its notice's lock")
         if wiping:
             database.execute(*words.wiping(wiping))
+
+    def _batch_tally(self) -> BatchTally:
+        tally = BatchTally()
+        for id in self.new_notices:
+            tally.add_notice(self.notices[id])
+        for id in self._leaving:
+            tally.add_notice(self.notices[id], -1)
+        for was in self._read.values():
+            tally.add(was, -1)
+        for delivery in self.deliveries.values():
+            if delivery.notice_id not in self._leaving:
+                tally.add(delivery)
+        return tally
 
     def _requests_to_wipe(self, changed: list[tuple[Delivery, Delivery]]) -> set[str]:
         """Those with sensitive words that a delivery has just stopped needing."""
@@ -268,8 +300,11 @@ def _changing(notices: str, ids: list[str], first: Sequence[Statement] = ()) -> 
         change.write()
 
 
-def changing_deliveries(ids: Collection[str]) -> AbstractContextManager[Change]:
-    return _changing(NOTICES_OF_DELIVERIES, list(ids))
+def changing_deliveries(
+    ids: Collection[str], first: Sequence[Statement] = ()
+) -> AbstractContextManager[Change]:
+    """`first` take the locks that come before those on notices."""
+    return _changing(NOTICES_OF_DELIVERIES, list(ids), first)
 
 
 def changing_notices(ids: Collection[str]) -> AbstractContextManager[Change]:

@@ -13,7 +13,7 @@ from notices.flow import lane_of
 from notices.late_word import first_reason
 from notices.people import Person
 from notices.status import Status
-from storage import claims, last_times, people, request_keys, words
+from storage import claims, digest_windows, last_times, people, request_keys, words
 from storage.change import Change
 from storage.engine import database
 from storage.queue import connections, destinations, work
@@ -31,7 +31,7 @@ _FORGET_CONVERSATIONS = """
 _DELETE_IDLE_LANES = """
     DELETE FROM busy_lanes WHERE lane = ANY(ARRAY(
         SELECT lane FROM busy_lanes WHERE lane = ANY(?) AND free_at IS NOT NULL
-        FOR UPDATE SKIP LOCKED))
+        FOR UPDATE SKIP LOCKED)) AND free_at IS NOT NULL
 """
 
 
@@ -77,6 +77,7 @@ def erase_notices(ids: Collection[str]) -> int:
             ("DELETE FROM kept_back WHERE delivery_id = ANY(?)", [list(change.deliveries)]),
             ("DELETE FROM notices WHERE id = ANY(?)", [list(change.notices)]),
             *words.deleting_unused(requests),
+            digest_windows.deleting_unused_data(requests),
             *words.wiping(sensitive),  # A call in flight may have been the last to need them.
         )
         request_keys.forget_those_without_recipients(requests)
@@ -116,6 +117,7 @@ def _take_out_of_line(change: Change, deliveries: list[Delivery]) -> None:
     for delivery in change.among(change.deliveries, Status.QUEUED):
         change.save(lifecycle.moved(delivery, Status.CANCELLED, ERASED))
     others = [one for one in deliveries if one.ticket and one.status is not Status.QUEUED]
+    change.expect_deletion(change.notices)
     change.write(*work.voiding(others, change.now))
 
 

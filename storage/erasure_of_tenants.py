@@ -141,6 +141,7 @@ def _finish(tenant: str) -> None:
             database.execute(
                 (_NOTE_FINISH, [_last_finish(tenant), time.time()]),
                 (_DISCONNECT, [tenant]),
+                ("DELETE FROM daily_segments WHERE tenant = ?", [tenant]),
                 ("DELETE FROM connections WHERE name = ANY(?)", [own]),
                 ("DELETE FROM failing_destinations WHERE connection = ANY(?)", [own]),
                 ("DELETE FROM opened_conversations WHERE connection = ANY(?)", [own]),

@@ -40,6 +40,9 @@ _REPLACEMENT = f"""
 # It takes the time twice.
 _SHOWN = f"""
     {_HAS_SHOWN.format("notices")} AND withdrawn_at IS NULL
+    AND (notices.batch IS NULL OR (
+        SELECT batches.withdrawn_at FROM batches
+        WHERE batches.name = notices.batch AND batches.tenant = notices.tenant) IS NULL)
     AND (closed_at IS NULL OR ({_REPLACEMENT}) IS NULL)
 """
 _IN_ONES_INBOX = f"notices.tenant = ? AND name = ? AND {_SHOWN}"
@@ -85,6 +88,6 @@ def mark_read(id: str, tenant: str | None) -> InboxItem | None:
         found = database.rows(shown, id, tenant, change.now)
         if not found:
             return None
-        change.mark_read(id)
+        change.mark_read([id])
     item = InboxItem._make(found[0])
     return item._replace(read_at=item.read_at or change.now)

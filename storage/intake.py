@@ -1,68 +1,86 @@
 """Stores requests, whole or not at all."""
 
-import hashlib
-import json
 import zlib
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
 
-from notices import lifecycle
-from notices.channel import INBOX, Channel
-from notices.delivery import Delivery, Event
+from notices.delivery import Delivery
+from notices.errors import Conflict
 from notices.ids import new_id
-from notices.plan import Plan, PlannedNotice
-from notices.request import Recipient
-from notices.routing import Verdict
+from notices.plan import Plan
+from notices.request import KEY_CONFLICT
 from notices.status import NoticeStatus, Status
-from notices.words import Words
-from storage import request_keys
+from storage import batch_intake, batches, request_keys
 from storage.change import Change
 from storage.engine import database
 from storage.engine.sql import inserting
 from storage.models import Requests
+from storage.new_notices import NewNotices
 from storage.records import NoticeRecord, RequestRecord, StoredRequest
-from storage.words import NewWords, wiping
+from storage.words import wiping
 
-_SHORTENED = "The text was cut to fit the channel."
 _TOPIC_LOCK = 2
 _TOPIC_LOCKS = 64  # Topics share locks: PostgreSQL's table of them is small.
 _INSERT_UNLESS_KEY_IS_TAKEN = inserting(
     Requests, (*RequestRecord._fields, "key_digest"), "ON CONFLICT DO NOTHING RETURNING id"
 )
+_NOTE_LEFT_OUT = "UPDATE requests SET already_in_batch = ? WHERE id = ?"
+_KEEP_NO_NAMES = "UPDATE requests SET key = NULL, topic = NULL WHERE id = ?"
 _STANDING_NOTICES = """
     SELECT topic_key, id, due_at FROM notices
     WHERE topic_key = ANY(?) AND topic_key IS NOT NULL AND closed_at IS NULL
 """
 
 
-def store(plans: Sequence[Plan]) -> list[StoredRequest | None]:
-    """In one transaction. None stands for a request whose key is taken."""
+def store(plans: Sequence[Plan]) -> list[StoredRequest | Conflict]:
+    """In one transaction."""
     topics = [f"{p.request.tenant}/{p.request.topic}" for p in plans if p.request.topic]
-    locks = [zlib.crc32(topic.encode()) % _TOPIC_LOCKS for topic in topics]
+    locks = [
+        *batches.locking(batch_intake.keys_of(plans)),
+        *database.exclusive(_TOPIC_LOCK, [zlib.crc32(t.encode()) % _TOPIC_LOCKS for t in topics]),
+    ]
     with database.transaction():
-        clock = ("SELECT epoch_now()", ())
-        now = database.execute(*database.exclusive(_TOPIC_LOCK, locks), clock).fetchall()[0][0]
-        records = [_request_record(plan, now) for plan in plans]
-        inserted = _insert_requests(records)
-        change, words = Change(now), NewWords()
-        for record, plan in zip(records, plans, strict=True):
-            if record.id in inserted:
-                _add(change, words, record, plan)
-        _supersede(change)
-        change.write(*words.statements())
-        if superseded_secrets := _sensitive_and_superseded(change):
+        now = database.execute(*locks, ("SELECT epoch_now()", ())).fetchall()[0][0]
+        admission = batch_intake.Admission(plans, now)
+        records = [admission.conflict(plan) or _request_record(plan, now) for plan in plans]
+        inserted = _insert_requests([one for one in records if isinstance(one, RequestRecord)])
+        new = NewNotices(Change(now))
+        for place, (record, plan) in enumerate(zip(records, plans, strict=True)):
+            if isinstance(record, Conflict):
+                continue
+            if record.id not in inserted:
+                records[place] = Conflict(KEY_CONFLICT)
+                continue
+            newcomers = admission.newcomers(plan)
+            admission.record(newcomers, new.add(record, newcomers))
+            if left_out := len(plan.notices) - len(newcomers.notices):
+                records[place] = _leaving_out(record, left_out, is_all=not newcomers.notices)
+        new.join_open_windows()
+        _supersede(new.change)
+        new.write(*admission.statements())
+        if superseded_secrets := _sensitive_and_superseded(new.change):
             database.execute(*wiping(superseded_secrets))
-    notices = _notices_by_request(change)
-    return [StoredRequest(one, notices[one.id]) if one.id in inserted else None for one in records]
+    notices = _notices_by_request(new.change)
+    return [
+        one if isinstance(one, Conflict) else StoredRequest(one, notices[one.id]) for one in records
+    ]
 
 
 def preview(plan: Plan, now: float) -> StoredRequest:
     """What `store` would store."""
     change, record = Change(now), _request_record(plan, now)
-    _add(change, NewWords(), record, plan)
+    NewNotices(change).add(record, plan)
     change.refresh_notices()
     return StoredRequest(record, _notices_by_request(change)[record.id])
+
+
+def add_digest(change: Change, plan: Plan) -> str:
+    """Within the change that cancels what it carries. Returns its notice's id."""
+    record, new = _request_record(plan, change.now), NewNotices(change)
+    [notice_id] = new.add(record, plan)
+    _insert_requests([record])
+    database.execute(*new.words.statements())
+    return notice_id
 
 
 def _request_record(plan: Plan, now: float) -> RequestRecord:
@@ -76,6 +94,7 @@ def _request_record(plan: Plan, now: float) -> RequestRecord:
         fingerprint=fingerprint,
         topic=request.topic,
         created_at=now,
+        batch=request.batch,
     )
 
 
@@ -88,45 +107,11 @@ def _insert_requests(records: list[RequestRecord]) -> set[str]:
     return {id for statement in statements for (id,) in database.execute(statement).fetchall()}
 
 
-def _add(change: Change, new_words: NewWords, request: RequestRecord, plan: Plan) -> None:
-    ids: dict[Words, str] = {}  # Deliveries that say the same share a row.
-    kept: dict[str, Words] = {}
-    for planned in plan.notices:
-        notice = _notice_record(request, plan, planned)
-        change.add_notice(notice)
-        for channel, resolution in planned.resolutions.items():
-            if resolution.resolution is Verdict.UNSUPPORTED:
-                continue
-            words = planned.words[channel]
-            words_id = ids.setdefault(words, f"{request.id}.{len(ids)}")
-            delivery = lifecycle.routed(
-                plan, notice.id, channel, resolution, words_id, words.segments, change.now
-            )
-            explanation = resolution.explanation
-            change.save_with(delivery, Event(delivery.status.value, change.now, explanation))
-            if words.shortened:
-                change.save_with(delivery, Event("shortened", change.now, _SHORTENED))
-            if delivery.status is Status.QUEUED or not plan.terms.is_sensitive:
-                kept[words_id] = words
-    new_words.add(request.id, kept)
-    if plan.request.attachments and any(words.parts for words in kept.values()):
-        new_words.attach(request.id, [one.attachment() for one in plan.request.attachments])
-
-
-def _notice_record(request: RequestRecord, plan: Plan, planned: PlannedNotice) -> NoticeRecord:
-    recipient, resolutions = planned.recipient, planned.resolutions
-    routing = [one[:3] for one in resolutions.values()]  # Without the address and its lane.
-    return NoticeRecord(
-        id=new_id("ntc"),
-        request_id=request.id,
-        tenant=request.tenant,
-        **recipient._asdict(),
-        topic_key=_topic_key(request, recipient),
-        channels=_channels_json(tuple(routing)),
-        status=NoticeStatus.ROUTED,
-        due_at=plan.due_at(request.created_at),
-        in_inbox=resolutions[INBOX].resolution is Verdict.SELECTED,
-    )
+def _leaving_out(record: RequestRecord, recipients: int, is_all: bool) -> RequestRecord:
+    database.execute((_NOTE_LEFT_OUT, [recipients, record.id]))
+    if is_all:  # No one's erasure would find what these say of them.
+        database.execute((_KEEP_NO_NAMES, [record.id]))
+    return record._replace(already_in_batch=recipients)
 
 
 def _supersede(change: Change) -> None:
@@ -168,15 +153,3 @@ def _notices_by_request(change: Change) -> dict[str, list[tuple[NoticeRecord, li
     for notice in change.new_notices.values():
         notices[notice.request_id].append((notice, deliveries[notice.id]))
     return notices
-
-
-def _topic_key(request: RequestRecord, recipient: Recipient) -> str | None:
-    if request.topic is None:
-        return None
-    whose = json.dumps([request.tenant, request.topic, recipient.kind, recipient.name])
-    return hashlib.sha256(whose.encode()).hexdigest()[:32]
-
-
-@lru_cache(maxsize=256)
-def _channels_json(resolutions: tuple[tuple[str | None, ...], ...]) -> str:
-    return json.dumps(dict(zip(Channel, resolutions, strict=True)), separators=(",", ":"))

@@ -7,7 +7,7 @@ from base64 import urlsafe_b64decode, urlsafe_b64encode
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from storage import digests
+from storage import keyed_hashes
 
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.ciphers.aead import AESSIV
@@ -36,7 +36,7 @@ def url_of(link: Link, public_url: str) -> str:
     digest, *names = link
     plain = bytes.fromhex(digest) + "\0".join(names).encode()  # No name holds a NUL.
     plain += bytes(-len(plain) % _BLOCK_BYTES)
-    sealed = _cipher(digests.key_for(_PURPOSE)).encrypt(plain, None)
+    sealed = _cipher(keyed_hashes.key_for(_PURPOSE)).encrypt(plain, None)
     return public_url.rstrip("/") + PATH + _spelled(sealed)
 
 
@@ -44,7 +44,7 @@ def read(token: str) -> Link | None:
     """None unless this installation made it, letter for letter."""
     from cryptography.exceptions import InvalidTag
 
-    cipher = _cipher(digests.key_for(_PURPOSE))
+    cipher = _cipher(keyed_hashes.key_for(_PURPOSE))
     try:
         sealed = urlsafe_b64decode(token + "==")
         plain = cipher.decrypt(sealed, None)

@@ -28,6 +28,8 @@ class Requests(Table):
     topic = TextField(null=True)
     created_at = DoubleField()
     key_digest = TextField(null=True)  # It outlasts the key, if that is erased.
+    batch = TextField(null=True)
+    already_in_batch = IntegerField()  # How many of its recipients were left out for that.
 
 
 class Notices(Table):
@@ -50,6 +52,7 @@ class Notices(Table):
     read_at = DoubleField(null=True)
     closed_at = DoubleField(null=True)  # When it was withdrawn or superseded.
     withdrawn_at = DoubleField(null=True)  # Set also if it had been superseded before.
+    batch = TextField(null=True)
 
 
 class Deliveries(Table):
@@ -89,6 +92,8 @@ class Deliveries(Table):
     when_unsure = TextField()
     segments = IntegerField(null=True)
     terms = TextField(null=True)
+    batch = TextField(null=True)
+    digest = TextField(null=True)
 
 
 class Words(Table):
@@ -149,10 +154,9 @@ class Work(Table):
     tenant = TextField()
     channel = TextField()
     queue = TextField()
-    flow = (
-        TextField()
-    )  # Equal for rows of one flow, so that one index can lead from each to the next.
+    flow = TextField()  # `Flow.key`, by which one index leads from each flow to the next.
     lane = TextField()
+    type = TextField()  # Empty in a lane, where one order holds for all types.
     due_at = DoubleField()
     ready = BooleanField()  # Due. Work for later stays out of the index that dispatch walks.
     not_before = DoubleField()  # Until then it is in line, and its lane waits behind it.
@@ -161,11 +165,79 @@ class Work(Table):
 class BusyLanes(Table):
     """A paced conversation that is taken: its one item is out, or its gap has yet to pass."""
 
-    lane = TextField(primary_key=True)
+    lane = TextField()
+    from_rank = IntegerField()  # Work of a higher priority than this passes.
     queue = TextField()
     ticket = TextField()
     gap = DoubleField()
     free_at = DoubleField(null=True)  # Unknown until the item's call has ended.
+
+    class Meta:
+        primary_key = CompositeKey("lane", "from_rank")
+
+
+class Batches(Table):
+    id = TextField(primary_key=True)
+    tenant = TextField()
+    name = TextField(null=True)  # None once its last request is gone, until its members are too.
+    type = TextField()
+    created_at = DoubleField()
+    withdrawn_at = DoubleField(null=True)
+    withdrawn_by = TextField(null=True)  # The operator; or empty, if the tenant withdrew it.
+    withdrawn_through = TextField(null=True)  # The last request seen to, while some are left.
+
+
+class BatchMembers(Table):
+    batch_id = TextField()
+    recipient = TextField()  # A keyed hash, which outlasts their erasure.
+    notice_id = TextField()  # Their latest.
+
+    class Meta:
+        primary_key = CompositeKey("batch_id", "recipient")
+
+
+class BatchCounts(Table):
+    """How many of a batch's deliveries stand so. The rows with no channel count its notices."""
+
+    batch = TextField()
+    tenant = TextField()
+    channel = TextField()
+    status = TextField()
+    reason = TextField()
+    shard = IntegerField()
+    number = IntegerField()
+
+    class Meta:
+        primary_key = CompositeKey("batch", "tenant", "channel", "status", "reason", "shard")
+
+
+class DigestItems(Table):
+    """`storage.digest_windows` explains how these make windows."""
+
+    delivery_id = TextField(primary_key=True)
+    request_id = TextField()
+    tenant = TextField()
+    window_key = TextField()
+    joins_at = DoubleField()
+    closes_at = DoubleField()  # If it is the one that opens its window. Quiet hours aside.
+    look_at = DoubleField()  # When a worker next looks whether its window closes.
+    own_data = TextField()  # JSON: the recipient's, which is laid over the request's.
+
+
+class DigestData(Table):
+    """A request's data, for as long as it has items in open windows."""
+
+    request_id = TextField(primary_key=True)
+    data = TextField()
+
+
+class DailySegments(Table):
+    """`notices.daily_limit.Spent` explains the columns."""
+
+    tenant = TextField(primary_key=True)
+    day = IntegerField()
+    segments = IntegerField()
+    has_met_limit = BooleanField()
 
 
 class Connections(Table):
@@ -277,7 +349,7 @@ class Suppressions(Table):
 
 
 class OwnSecret(Table):
-    """`storage.digests` explains it."""
+    """`storage.keyed_hashes` explains it."""
 
     id = IntegerField(primary_key=True)
     secret = TextField()

@@ -9,10 +9,10 @@ from typing import Any
 
 from notices import lifecycle
 from notices.channel import Channel
-from notices.delivery import QUIET_HOURS
+from notices.delivery import DIGEST, QUIET_HOURS
 from notices.people import Mute, MutedBy, Person, PersonKey
 from notices.status import Status
-from storage import claims, models
+from storage import claims, digest_windows, models
 from storage.change import changing_deliveries
 from storage.engine import database
 from storage.engine.sql import batches, inserting
@@ -29,7 +29,8 @@ _STORE = inserting(
 _WAITING_OUT_QUIET_HOURS = f"""
     SELECT deliveries.id, notices.due_at FROM notices JOIN deliveries ON notice_id = notices.id
     WHERE name = ANY(?) AND kind = 'person' AND notices.tenant || '' = ?
-      AND notices.status IN ('routed', 'delivering') AND waits_for || '' = '{QUIET_HOURS}'
+      AND notices.status IN ('routed', 'delivering')
+      AND waits_for || '' IN ('{QUIET_HOURS}', '{DIGEST}')
 """
 
 
@@ -86,6 +87,7 @@ def _decide_afresh(tenant: str, ids: list[str]) -> None:
             for one in change.among(batch, Status.QUEUED):
                 if one.waits_for == QUIET_HOURS:
                     change.save(lifecycle.no_longer_quiet(one, notice_due_at[one.id], change.now))
+            database.execute(digest_windows.looking_afresh(batch))
 
 
 def _row_of(tenant: str, person: Person) -> tuple[str | None, ...]:

@@ -38,6 +38,8 @@ class RequestRecord(NamedTuple):
     fingerprint: str | None
     topic: str | None
     created_at: float
+    batch: str | None = None
+    already_in_batch: int = 0
 
 
 class NoticeRecord(NamedTuple):
@@ -60,6 +62,7 @@ class NoticeRecord(NamedTuple):
     read_at: float | None = None
     closed_at: float | None = None
     withdrawn_at: float | None = None
+    batch: str | None = None
 
     @property
     def recipient(self) -> Recipient:
@@ -83,6 +86,9 @@ class NoticeState(NamedTuple):
     request_id: str
     status: NoticeStatus
     recipient: Recipient
+    is_read: bool = False
+    tenant: str = ""
+    batch: str | None = None
 
 
 class NoticeRow(NamedTuple):
@@ -91,6 +97,7 @@ class NoticeRow(NamedTuple):
     now: float
     steady_now: float
     notice: NoticeState
+    batch_withdrawn_by: str | None  # Set if its batch was withdrawn, and it has yet to be.
     delivery: Delivery | None
 
 
@@ -100,12 +107,16 @@ def side_by_side(*groups: Sequence[str]) -> list[slice]:
 
 
 _STEADY_NOW = "(SELECT seconds FROM steady_clock WHERE id = 1)"
+_BATCH_WITHDRAWN_BY = """CASE WHEN notices.batch IS NOT NULL AND notices.withdrawn_at IS NULL THEN (
+    SELECT withdrawn_by FROM batches WHERE name = notices.batch AND tenant = notices.tenant) END
+"""
 _ROW_COLUMNS = (
-    ["epoch_now()", _STEADY_NOW, "notices.id", "request_id", "notices.status"],
+    ["epoch_now()", _STEADY_NOW, _BATCH_WITHDRAWN_BY],
+    ["notices.id", "request_id", "notices.status", "read_at", "notices.tenant", "notices.batch"],
     [f"notices.{field}" for field in Recipient._fields],
     [f"deliveries.{column}" for column in DELIVERY_COLUMNS],
 )
-_NOTICE, _RECIPIENT, _DELIVERY = side_by_side(*_ROW_COLUMNS)
+_MOMENT, _NOTICE, _RECIPIENT, _DELIVERY = side_by_side(*_ROW_COLUMNS)
 
 
 def notices_with_deliveries(ids: str) -> Prepared:
@@ -118,9 +129,11 @@ def notices_with_deliveries(ids: str) -> Prepared:
 
 
 def notice_row_from(row: Sequence[Any]) -> NoticeRow:
-    now, steady_now, id, request_id, status = row[_NOTICE]
-    notice = NoticeState(id, request_id, NoticeStatus(status), Recipient._make(row[_RECIPIENT]))
-    return NoticeRow(now, steady_now, notice, delivery_from(row[_DELIVERY]))
+    now, steady_now, batch_withdrawn_by = row[_MOMENT]
+    id, request_id, status, read_at, tenant, batch = row[_NOTICE]
+    recipient, is_read = Recipient._make(row[_RECIPIENT]), read_at is not None
+    notice = NoticeState(id, request_id, NoticeStatus(status), recipient, is_read, tenant, batch)
+    return NoticeRow(now, steady_now, notice, batch_withdrawn_by, delivery_from(row[_DELIVERY]))
 
 
 def delivery_from(row: Sequence[Any]) -> Delivery | None:

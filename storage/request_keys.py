@@ -3,13 +3,13 @@
 import json
 from collections.abc import Collection
 
-from storage import digests
+from storage import keyed_hashes
 from storage.engine import database
 from storage.engine.sql import OverRows
 from storage.models import Requests
 
 _WITHOUT_RECIPIENTS = """
-    SELECT id, tenant, key FROM requests WHERE id = ANY(?)
+    SELECT id, tenant, key, batch FROM requests WHERE id = ANY(?)
     AND (SELECT 1 FROM notices WHERE request_id = requests.id LIMIT 1) IS NULL
 """
 _KEEP_ONLY_THE_DIGEST = OverRows(
@@ -23,14 +23,17 @@ _KEEP_ONLY_THE_DIGEST = OverRows(
 
 
 def digest_of(tenant: str, key: str) -> str:
-    return digests.of("request key", json.dumps([tenant, key]))
+    return keyed_hashes.of("request key", json.dumps([tenant, key]))
 
 
 def forget_those_without_recipients(request_ids: Collection[str]) -> None:
     """Call it with these requests locked, in the transaction that deleted notices of theirs."""
     found = database.rows(_WITHOUT_RECIPIENTS, list(request_ids))
-    keyed = [(id, digest_of(tenant, key)) for id, tenant, key in found if key]
-    unkeyed = [id for id, _, key in found if not key]
+    # A batch knows its members for as long as it has a request.
+    kept = [
+        (id, key and digest_of(tenant, key)) for id, tenant, key, batch in found if key or batch
+    ]
+    needless = [id for id, _, key, batch in found if not key and not batch]
     database.execute(
-        *_KEEP_ONLY_THE_DIGEST(keyed), ("DELETE FROM requests WHERE id = ANY(?)", [unkeyed])
+        *_KEEP_ONLY_THE_DIGEST(kept), ("DELETE FROM requests WHERE id = ANY(?)", [needless])
     )

@@ -29,13 +29,18 @@ def purge_batch(cutoff: float) -> int:
         return 0
     notices = database.rows("SELECT id FROM notices WHERE request_id = ANY(?)", ids)
     # Looks again under the notices' locks: an operator may be retrying one of them now.
-    delete = f"DELETE FROM requests WHERE id = ANY(?) AND {_OLD_AND_FINISHED}"
-    with changing_notices([id for (id,) in notices]) as change:
-        deleted = int(database.execute((delete, [ids, cutoff, cutoff, cutoff])).rowcount)
-        change.tally.add("repairs", "purged", amount=deleted)
-        if EXHAUSTED in map(first_reason, change.deliveries.values()):
-            last_times.set_now(last_times.STALE_DEAD_LETTERS)
-    return deleted
+    still = f"SELECT id FROM requests WHERE id = ANY(?) AND {_OLD_AND_FINISHED} FOR UPDATE"
+    with database.transaction():
+        with changing_notices([id for (id,) in notices]) as change:
+            purged = {id for (id,) in database.rows(still, ids, cutoff, cutoff, cutoff)}
+            change.expect_deletion(
+                [n.id for n in change.notices.values() if n.request_id in purged]
+            )
+            change.tally.add("repairs", "purged", amount=len(purged))
+            if EXHAUSTED in map(first_reason, change.deliveries.values()):
+                last_times.set_now(last_times.STALE_DEAD_LETTERS)
+        database.execute(("DELETE FROM requests WHERE id = ANY(?)", [list(purged)]))
+    return len(purged)
 
 
 def _oldest(cutoff: float) -> list[str]:

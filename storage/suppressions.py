@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from notices.suppression import Cause, Suppression
-from storage import digests, models
+from storage import keyed_hashes, models
 from storage.engine import database
 from storage.engine.sql import inserting
 from storage.engine.statement import Prepared
@@ -31,7 +31,7 @@ _STRENGTH = {cause: place for place, cause in enumerate(Cause)}
 
 def digest_of(address: str) -> str:
     """`address` is as its adapter spells it. Mailboxes that differ only in case are one."""
-    return digests.of("address", address.lower())
+    return keyed_hashes.of("address", address.lower())
 
 
 def read(addresses: Iterable[str]) -> dict[str, list[Suppression]]:

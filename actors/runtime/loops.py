@@ -1,4 +1,4 @@
-"""The threads that run beside Dramatiq's: dispatch, its wake-up call, the sweep and a heartbeat."""
+"""The threads that run beside Dramatiq's: dispatch, digests, the sweep and a heartbeat."""
 
 import logging
 import time
@@ -12,7 +12,8 @@ from notices import lease
 from notices.channel import BROKER_QUEUES, QUEUE_OF, Channel
 from notices.errors import Unavailable
 from reconcile import sweep
-from reconcile.duty import Sweep
+from reconcile.digests import Closer
+from reconcile.duty import DUTY_SECONDS, Sweep
 from storage.engine import listener
 from storage.steady_clock import Ticker
 
@@ -21,12 +22,16 @@ log = logging.getLogger(__name__)
 _RETRY_SECONDS = 1.0
 _LOG_EVERY_SECONDS = 30
 _STOP_SECONDS = 5
+_WINDOW_CHECK_SECONDS = 1.0
 
 
 class Loops:
-    def __init__(self, pipeline: Pipeline, sweeping: Sweep, heartbeat: Heartbeat) -> None:
+    def __init__(
+        self, pipeline: Pipeline, sweeping: Sweep, closer: Closer, heartbeat: Heartbeat
+    ) -> None:
         self._pipeline = pipeline
         self._sweep = sweeping
+        self._closer = closer
         self._heartbeat = heartbeat
         self._rounds = sweep.Rounds(sweeping)
         self._ticker = Ticker(lease.longest_tick(pipeline.settings))
@@ -43,6 +48,7 @@ class Loops:
         self._repeat("listen", self._listen)
         self._repeat("heartbeat", self._heartbeat.beat)
         self._repeat("steady clock", self._tick)
+        self._repeat("digests", self._close_windows, longest_step=2 * DUTY_SECONDS)
         # A thread each, so that a duty that is slow or failing delays no other.
         for duty in sweep.DUTIES:
             self._repeat(
@@ -71,6 +77,12 @@ class Loops:
     def _tick(self) -> float:
         self._ticker.tick()
         return lease.tick_seconds(self._pipeline.settings)
+
+    def _close_windows(self) -> float:
+        self._closer.close_due(self._sweep.time_allowed())
+        has_digests = any(one.digest for one in self._closer.settings.types.values())
+        sweep_seconds = self._sweep.settings.sweep_seconds
+        return min(_WINDOW_CHECK_SECONDS, sweep_seconds) if has_digests else sweep_seconds
 
     def _do(self, duty: str) -> float:
         next_at = time.monotonic() + self._sweep.settings.sweep_seconds

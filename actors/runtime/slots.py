@@ -1,6 +1,7 @@
 """One queue's provider calls in one process: so many at once, and never more."""
 
 import logging
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from threading import Condition, Lock
@@ -9,6 +10,7 @@ log = logging.getLogger(__name__)
 
 # Calls that began together end together. Waiting this long for the rest saves a claim for each.
 _LINGER_SECONDS = 0.004
+_SLOW_CALL_SECONDS = 0.05
 
 
 class Slots:
@@ -16,6 +18,8 @@ class Slots:
         self._size = self._free = size
         self._wanted = 1
         self._closed = False
+        self.are_calls_slow = False  # Going by the last one.
+        self.has_wave_in_hand = False  # This process has taken one that has yet to start.
         self._taking = Lock()
         self._changed = Condition()
         self._threads = ThreadPoolExecutor(size, f"send-{queue}")
@@ -46,11 +50,13 @@ class Slots:
         """Runs it on a slot that was taken, and releases the slot after."""
 
         def run_and_release() -> None:
+            began_at = time.monotonic()
             try:
                 call()
             except Exception:
                 log.exception("a send was left to the sweep", extra={"stage": "send"})
             finally:
+                self.are_calls_slow = time.monotonic() - began_at > _SLOW_CALL_SECONDS
                 self.release(1)
 
         self._threads.submit(run_and_release)

@@ -6,11 +6,13 @@ from typing import TypeVar
 from channels.mail.addresses import parse_mailbox
 from notices.channel import Channel
 from notices.documents import NOT_UTF8
-from notices.notice_type import NoticeType, Wording
+from notices.notice_type import NoticeType
 from notices.templates import compile_template
+from notices.wording import Translated, Wording
 from notices.words import MAX_PARTS_BYTES
 
 AnyWording = TypeVar("AnyWording", bound=Wording)
+AnyTranslated = TypeVar("AnyTranslated", bound=Translated)
 
 _MAIL_ONLY = ("html", "html_file", "from_name", "reply_to", "footer")
 
@@ -18,13 +20,22 @@ _MAIL_ONLY = ("html", "html_file", "from_name", "reply_to", "footer")
 def with_mail_settings(notice_type: NoticeType, folder: Path) -> NoticeType:
     """Reads each `html_file`. Raises ValueError with the setting's name, and then the cause."""
     offers_mail = Channel.EMAIL in notice_type.channels
+    notice_type = _in_each_locale(notice_type, offers_mail, folder)
+    try:
+        digest = notice_type.digest and _in_each_locale(notice_type.digest, offers_mail, folder)
+    except ValueError as error:
+        raise ValueError(f"digest.{error}") from None
+    return notice_type.model_copy(update={"digest": digest})
+
+
+def _in_each_locale(translated: AnyTranslated, offers_mail: bool, folder: Path) -> AnyTranslated:
     locales = {}
-    for locale, wording in notice_type.locales.items():
+    for locale, wording in translated.locales.items():
         try:
             locales[locale] = _checked_and_read(wording, offers_mail, folder)
         except ValueError as error:
             raise ValueError(f"locales.{locale}.{error}") from None
-    own = _checked_and_read(notice_type, offers_mail, folder)
+    own = _checked_and_read(translated, offers_mail, folder)
     return own.model_copy(update={"locales": locales})
 
 

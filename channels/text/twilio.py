@@ -36,6 +36,7 @@ class TwilioAdapter(Adapter):
             if not phones.is_country(country):
                 cause = f'{quoted(country)} is not a country\'s code, such as "US" or "GB"'
                 raise SetupError(f"channels.text.countries: {cause}")
+        self.pace = settings.pace
         self._settings = settings
         self._token = token
         self._public_url = public_url

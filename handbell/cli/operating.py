@@ -92,6 +92,7 @@ def resolve(
 def reconcile(as_json: Json = False) -> None:
     """Run one sweep now."""
     from reconcile import lookups, sweep
+    from reconcile.digests import Closer
     from reconcile.duty import Sweep
 
     service = start()
@@ -99,6 +100,7 @@ def reconcile(as_json: Json = False) -> None:
     once = Sweep(service.settings.delivery, service.installed, service.dead_letters())
     lookups.bring_forward(once)
     done = sweep.run_once(once)
+    done["digests"] = Closer(service.settings, service.installed).close_due(once.time_allowed())
     repairs = ", ".join(f"{duty} {count:,}" for duty, count in done.items() if count)
     print_one(as_json, done, f"Swept: {repairs or 'nothing to put right'}.")
 

@@ -145,6 +145,11 @@ def exclusive(space: int, keys: Iterable[int]) -> list[Statement]:
     return [(lock, (space, key)) for key in sorted(set(keys))] if is_postgres() else []
 
 
+def try_exclusive(space: int, key: int) -> bool:
+    """As `exclusive`, but it waits for no one."""
+    return not is_postgres() or rows("SELECT pg_try_advisory_xact_lock(?, ?)", space, key)[0][0]
+
+
 def walking_indexes() -> list[Statement]:
     """For this transaction, rules out plans that would sort a table believed to be small."""
     return [("SET LOCAL enable_sort = off", ())] if is_postgres() else []

@@ -27,6 +27,7 @@ _PRAGMAS = {
 _TRANSLATIONS = (
     ("= ANY(?)", "IN (SELECT value FROM json_each(?))"),
     ("= ANY(ARRAY(", "IN (SELECT * FROM ("),
+    ("unnest(?::text[]) AS value", "json_each(?)"),
     # There is one writer at a time, so a transaction has every lock.
     ("FOR UPDATE SKIP LOCKED", ""),
     ("FOR UPDATE", ""),

@@ -6,8 +6,10 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from notices.channel import QUEUE_OF, owner_of
-from notices.flow import Connection, Flow
+from notices.delivery import DIGEST
+from notices.flow import Connection, KeyRange
 from notices.status import OPEN
+from notices.terms import Priority
 from storage.engine import database
 from storage.engine.sql import batches
 
@@ -63,7 +65,11 @@ def every_open_since(moment: float) -> Iterator[list[str]]:
 def without_work_row(now: float) -> Batches:
     """Queued deliveries that were handed out, but for those given until after `now`."""
     due = "COALESCE(revisit_at, 0) <= ?"
-    return _find(f"status = 'queued' AND {due} AND {_HANDED_OUT} AND NOT {_KEPT_BACK}", now)
+    # Much may be waiting for later, and this is quicker to ask of each than for its work row.
+    may_be_out = f"""COALESCE(waits_for, '') <> '{DIGEST}'
+        AND (due_at <= ? OR updated_at > ? OR ticket IS NULL)"""
+    is_stranded = f"CASE WHEN {may_be_out} THEN {_HANDED_OUT} AND NOT {_KEPT_BACK} END"
+    return _find(f"status = 'queued' AND {due} AND {is_stranded}", now, now, database.now())
 
 
 def last_tickets_without_work_row(now: float) -> Batches:
@@ -105,7 +111,7 @@ def next_probe(connection: Connection, now: float) -> Probe | None:
     sql = f"""
         SELECT ticket, tenant FROM deliveries WHERE {condition}
         AND (waits_for IS NULL OR due_at <= ?) AND COALESCE(expires_at, 1e18) > ?
-        AND COALESCE((SELECT COALESCE(free_at, 1e18) FROM busy_lanes
+        AND COALESCE((SELECT max(COALESCE(free_at, 1e18)) FROM busy_lanes
                       WHERE busy_lanes.lane = deliveries.lane), 0) <= ?
         AND NOT EXISTS (
             SELECT 1 FROM pauses
@@ -122,14 +128,11 @@ def next_probe(connection: Connection, now: float) -> Probe | None:
 
 def _queued_on(connection: Connection) -> tuple[str, list[Any]]:
     """By way of its work rows, so that no other connection's backlog is read."""
-    channel, tenant = owner_of(connection.name)
-    flows: list[Any] = [f"{channel}:", f"{channel};"]
-    of_it = "flow > ? AND flow < ?"
-    if tenant:
-        flows = [[Flow(channel, paced, tenant).key for paced in (False, True)]]
-        of_it = "flow = ANY(?)"
-    waiting = f"SELECT delivery_id FROM work WHERE ready AND queue = ? AND {of_it}"
-    return f"id = ANY(ARRAY({waiting}))", [QUEUE_OF[channel], *flows]
+    queue = QUEUE_OF[owner_of(connection.name)[0]]
+    in_range = "SELECT delivery_id FROM work WHERE ready AND queue = ? AND flow > ? AND flow < ?"
+    waiting = " UNION ALL ".join([in_range] * len(Priority))
+    values = [value for one in Priority for value in (queue, *KeyRange.of(one, connection.name))]
+    return f"id = ANY(ARRAY({waiting}))", values
 
 
 def _find(condition: str, *values: Any, most: int = _MOST_FOUND) -> Batches:

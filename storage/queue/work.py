@@ -7,13 +7,14 @@ from notices.channel import QUEUE_OF
 from notices.delivery import KEEPS_ITS_PLACE, Delivery
 from notices.flow import Flow
 from notices.status import Status
+from notices.terms import Priority
 from storage.engine import database
 from storage.engine.sql import OverRows, inserting
 from storage.engine.statement import Prepared, Statement
 from storage.models import BusyLanes, Work
 
 # The flow of exhausted deliveries' last tickets. No pause or hold applies to it.
-LAST_TICKETS = "exhausted"
+LAST_TICKETS = f"{Priority.NORMAL}:exhausted"
 
 
 class _Row(NamedTuple):
@@ -26,6 +27,7 @@ class _Row(NamedTuple):
     queue: str
     flow: str
     lane: str
+    type: str
     due_at: float
     ready: bool
     not_before: float
@@ -55,7 +57,7 @@ def _work_row(delivery: Delivery, now: float) -> _Row:
     is_last_ticket, is_due = delivery.status is not Status.QUEUED, delivery.due_at <= now
     keeps_its_place = bool(delivery.lane and delivery.waits_for in KEEPS_ITS_PLACE)
     is_in_line = is_last_ticket or is_due or keeps_its_place
-    flow = Flow.of(delivery.channel, delivery.tenant, delivery.lane)
+    flow = Flow.of(delivery.terms.priority, delivery.channel, delivery.tenant, delivery.lane)
     return _Row(
         id=delivery.ticket,
         delivery_id=delivery.id,
@@ -64,6 +66,7 @@ def _work_row(delivery: Delivery, now: float) -> _Row:
         queue=QUEUE_OF[delivery.channel],
         flow=LAST_TICKETS if is_last_ticket else flow.key,
         lane="" if is_last_ticket else delivery.lane,
+        type="" if is_last_ticket or delivery.lane else delivery.terms.type,
         due_at=delivery.first_due_at if is_in_line else delivery.due_at,
         ready=is_in_line,
         not_before=delivery.due_at if keeps_its_place and not is_due else 0,
@@ -112,7 +115,7 @@ def restart_rests_from_the_future() -> None:
     sql = """
         UPDATE busy_lanes SET free_at = epoch_now() + gap WHERE lane = ANY(ARRAY(
             SELECT lane FROM busy_lanes WHERE free_at - gap > epoch_now()
-            FOR UPDATE SKIP LOCKED))
+            FOR UPDATE SKIP LOCKED)) AND free_at - gap > epoch_now()
     """
     with database.transaction():
         database.execute((sql, ()))

@@ -52,7 +52,7 @@ def test_the_database_refuses_a_payload_over_8192_bytes(store):
 
 def test_the_database_refuses_work_for_the_console_or_e_mail(store):
     ids = deliveries(store.submit(type="personal", to=[ANN]))
-    others = "tenant, queue, flow, lane, due_at, ready, not_before, channel"
+    others = "tenant, queue, flow, lane, due_at, ready, not_before, channel, type"
     add = f"INSERT INTO work SELECT 'another', ?, {others} FROM work"
     for statement in (add, "UPDATE work SET delivery_id = ?"):
         for channel in ("console", "email"):

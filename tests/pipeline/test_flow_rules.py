@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from notices.channel import Channel
-from notices.flow import Connection, Flow, Pace
+from notices.flow import Connection, Flow, KeyRange, Pace
 from notices.outcome import Kind, Outcome
+from notices.terms import Priority
 
 
 @given(st.integers(1, 20), st.lists(st.floats(0, 30), max_size=200))
@@ -34,13 +35,24 @@ def test_a_hold_begins_with_a_block_or_five_unknowns_and_ends_with_a_clear_answe
 
 
 flows = st.builds(
-    Flow.of, st.sampled_from(Channel), st.text(min_size=1), st.sampled_from(["", "l"])
+    Flow.of,
+    st.sampled_from(Priority),
+    st.sampled_from(Channel),
+    st.text(min_size=1),
+    st.sampled_from(["", "l"]),
 )
 
 
 @given(flows, flows)
 def test_no_two_flows_share_a_key_whatever_the_tenants_are_called(one, other):
     assert (one.key == other.key) == (one == other)
+
+
+@given(flows, flows)
+def test_a_range_of_keys_holds_the_flows_of_one_priority_and_connection_alone(one, other):
+    after, before = KeyRange.of(one.priority, one.connection)
+    is_alike = (one.priority, one.connection) == (other.priority, other.connection)
+    assert (after < other.key < before) == is_alike
 
 
 @given(st.integers(1, 12), st.integers(1, 4), st.floats(0.5, 100))

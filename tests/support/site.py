@@ -16,6 +16,7 @@ from handbell import intake, views
 from handbell.standins import SlackStandIn, TwilioStandIn
 from notices.request import parse_request
 from reconcile import sweep
+from reconcile.digests import Closer
 from reconcile.duty import Sweep
 from storage import words
 from storage.engine import database, schema
@@ -130,6 +131,10 @@ class Site:
     def sweep(self):
         settings, installed = self.service.settings.delivery, self.service.installed
         return sweep.run_once(Sweep(settings, installed, self.service.dead_letters()))
+
+    def close_windows(self):
+        """As a worker does each second. Returns how many closed."""
+        return Closer(self.service.settings, self.service.installed).close_due(lambda: True)
 
     def delivery(self, id):
         return history.entry(id).delivery
