@@ -122,7 +122,8 @@ class Fairness:
             if len(rows) < share:
                 part = math.ceil((share - len(rows)) / (len(types) - place))
                 rows += backlog.lock_oldest(flow.key, part, type)
-                self._last_in_flow[flow.key] = type
+        if types:  # Where it would have stopped, taking one row from each in turn.
+            self._last_in_flow[flow.key] = types[(share - 1) % len(types)]
         return rows
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from notices.channel import TRAITS, connection_name
 from notices.ids import first_id_at
-from storage import claims, digests, erasure, last_times, people
+from storage import claims, erasure, keyed_hashes, last_times, people
 from storage.engine import database
 from storage.queue import pauses
 
@@ -156,7 +156,7 @@ def _erased_up_to(tenant: str) -> str:
 
 
 def _last_finish(tenant: str) -> str:
-    return f"erased:{digests.of('tenant', tenant)}"
+    return f"erased:{keyed_hashes.of('tenant', tenant)}"
 
 
 def _key_range(tenant: str) -> tuple[str, str]:

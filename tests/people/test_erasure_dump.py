@@ -27,6 +27,7 @@ OTHER_PHONE = "+12025550178"  # One that a request gave for her.
 THEIRS = ["zelda", "2025550177", "2025550178"]
 HER = {"person": ZELDA.id}
 BOB = {"person": "bob", "email": "bob@example.org", "phone": "+12025550143", "slack_user": "U0BOB"}
+DIGEST = {"window_seconds": 0.2, "body": "{{ items }}"}
 
 
 class Story:
@@ -93,6 +94,21 @@ def work_for_later(story):
     story.send("later, for both", [HER, BOB], send_at=story.tomorrow)
 
 
+def a_batch_and_a_digest(story):
+    story.send("in a batch, zelda", type="sms", batch="news")
+    story.send("in it again, zelda", type="sms", batch="news", key="again-zelda", topic="zelda")
+    story.site.queue_many(
+        ["one for zelda", "two for zelda"], type="digested", to=[HER], tenant="acme"
+    )
+    wait_until(lambda: story.site.sql("SELECT 1 FROM deliveries WHERE digest IS NOT NULL"))
+    story.site.wait_until_settled()
+
+
+def an_open_window(story):
+    story.send("gathered, zelda", type="digested", send_at=story.tomorrow)
+    story.send("", [HER | {"data": {"text": "zelda's"}}, BOB], "digested", send_at=story.tomorrow)
+
+
 def a_stop_and_an_unsubscribe(story):
     with database.transaction():
         suppressions.add(suppressions.digest_of(ZELDA.phone), Suppression(Cause.STOP, 1))
@@ -115,8 +131,10 @@ HISTORY = [
     shared_and_personal_words,
     a_failure_and_its_retry,
     a_dead_letter,
+    a_batch_and_a_digest,
     a_doubt_at_a_failing_destination,
     work_for_later,
+    an_open_window,
     a_stop_and_an_unsubscribe,
     a_call_in_flight_and_one_behind_it,
 ]
@@ -129,6 +147,7 @@ def story(store):
         store.configure(
             channels={"email": relay.table(), "slack": {"room_interval_seconds": 0.01}},
             delivery={"retry_base_seconds": 0.001, "retry_cap_seconds": 0.002},
+            types={"digested": {"channels": ["text"], "body": "{{ text }}", "digest": DIGEST}},
         )
         told = Story(stack.enter_context(served(store)), relay)
         told.api.acme.connect("xoxb-acme")

@@ -124,6 +124,10 @@ class Site:
         receipts = intake.submit_many(self.service, [_parsed(text, fields) for text in texts])
         return [receipt.stored.notices[0][1][0].id for receipt in receipts]
 
+    def submit_many(self, each_ones_fields):
+        """In one transaction."""
+        return intake.submit_many(self.service, [_parsed("hello", one) for one in each_ones_fields])
+
     def worker(self, serves_metrics=False):
         """A context manager that runs a worker in this process and gives its pipeline."""
         return running(self.service, serves_metrics, stop_check_ms=25)
