@@ -106,7 +106,7 @@ def a_batch_and_a_digest(story):
 
 def an_open_window(story):
     story.send("gathered, zelda", type="digested", send_at=story.tomorrow)
-    story.send("", [HER | {"data": {"text": "zelda's"}}, BOB], "digested", send_at=story.tomorrow)
+    story.send("hi", [HER | {"data": {"text": "zelda's"}}, BOB], "digested", send_at=story.tomorrow)
 
 
 def a_stop_and_an_unsubscribe(story):
