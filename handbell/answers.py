@@ -158,6 +158,31 @@ class Withdrawal(TypedDict):
     ]
 
 
+class BatchReason(TypedDict):
+    """How many of a batch's deliveries ended without going, for one reason."""
+
+    channel: str
+    status: Annotated[str, Field(description="`failed`, `expired`, `skipped` or `cancelled`.")]
+    reason: str
+    count: int
+
+
+class Batch(TypedDict):
+    """How a batch stands. Someone who was skipped and then submitted again counts twice."""
+
+    name: str
+    withdrawn: bool
+    notices: int
+    deliveries: Annotated[
+        dict[str, dict[str, int]], Field(description="Counts by channel, and then by status.")
+    ]
+    tenant: str
+    type: str
+    created_at: Timestamp
+    withdrawn_at: Timestamp | None
+    reasons: Annotated[list[BatchReason], Field(description="The commonest first.")]
+
+
 class InboxItem(TypedDict):
     id: Annotated[str, Field(description="The notice's id.")]
     request: str

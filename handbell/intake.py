@@ -71,6 +71,19 @@ def plan_only(service: Service, request: Request) -> Plan:
     return one
 
 
+def plan_many(service: Service, requests: Sequence[Request]) -> list[Plan | Refusal]:
+    return _plans(service, requests)
+
+
+def store_planned(one: Plan) -> StoredRequest:
+    """For a request that has no key."""
+    _look_for_a_restore()
+    [stored] = intake.store([one])
+    if isinstance(stored, Conflict):
+        raise stored
+    return stored
+
+
 def preview(service: Service, request: Request) -> tuple[StoredRequest, Plan]:
     """What would be stored and sent."""
     one = plan_only(service, request)

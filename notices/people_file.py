@@ -102,7 +102,7 @@ class PeopleFile:
     ) -> None:
         self._lines = _Lines(stream)
         self._encoding = codecs.lookup(stream.encoding or "utf-8").name
-        self._known = {_plain(name): name for name in (*COLUMNS, *more)}
+        self._known = {plain_name(name): name for name in (*COLUMNS, *more)}
         self._stand_ins = stand_ins or {}
         above, delimiter = self._find_header()
         for _ in range(above):
@@ -164,11 +164,11 @@ class PeopleFile:
         )
 
     def _columns(self, header: list[str]) -> list[str]:
-        names = [self._known.get(_plain(cell), cell.strip()) for cell in header]
+        names = [self._known.get(plain_name(cell), cell.strip()) for cell in header]
         while names and not names[-1]:
             names.pop()
         for place, name in enumerate(names):
-            meant = self._stand_ins.get(_plain(name))
+            meant = self._stand_ins.get(plain_name(name))
             names[place] = meant if meant and meant not in names else name or f"column {place + 1}"
         return names
 
@@ -212,7 +212,8 @@ class PeopleFile:
         return True
 
 
-def _plain(header: str) -> str:
+def plain_name(header: str) -> str:
+    """Equal for `First Name`, `first_name` and `firstName`."""
     return re.sub(r"[\s_-]", "", header).casefold()
 
 

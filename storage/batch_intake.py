@@ -15,6 +15,11 @@ def keys_of(plans: Sequence[Plan]) -> set[batches.Key]:
     return {(one.request.tenant, one.request.batch) for one in plans if one.request.batch}
 
 
+def conflict_now(plan: Plan) -> Conflict | None:
+    """What storing it would meet. This takes no lock and stores nothing."""
+    return Admission([plan], now=0).conflict(plan)
+
+
 class Admission:
     """Make it with the batches locked."""
 

@@ -1,6 +1,6 @@
 """Who is in a batch. Each gets one notice, unless all its deliveries were skipped.
 
-Call these under the batch's lock.
+What these read holds only under the batch's lock.
 """
 
 from collections.abc import Collection
@@ -34,6 +34,11 @@ def hash_of(batch: Batch, recipient: Recipient) -> str:
 
 def among(batch: Batch, hashes: Collection[str]) -> set[str]:
     return {found for (found,) in database.rows(_STANDING, batch.id, list(hashes))}
+
+
+def people_among(batch: Batch, ids: Collection[str]) -> set[str]:
+    by_hash = {hash_of(batch, Recipient("person", id)): id for id in ids}
+    return {by_hash[found] for found in among(batch, by_hash)}
 
 
 def storing(notice_ids: dict[tuple[str, str], str]) -> list[Statement]:

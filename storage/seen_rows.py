@@ -5,7 +5,7 @@ It holds hashes alone, and SQLite deletes it however the process ends.
 
 import json
 import sqlite3
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 _KNOWN = "SELECT id, line, content FROM seen WHERE id IN (SELECT value FROM json_each(?))"
 
@@ -18,18 +18,23 @@ class SeenRows:
     def close(self) -> None:
         self._db.close()
 
+    def add(self, rows: Iterable[tuple[str, int, Hashable]]) -> None:
+        """Takes ids with their lines and contents. Only the first with each id is kept."""
+        hashed = [(hash(id), line, hash(content)) for id, line, content in rows]
+        with self._db:
+            self._db.executemany("INSERT OR IGNORE INTO seen VALUES (?, ?, ?)", hashed)
+
+    def firsts(self, ids: Iterable[str]) -> dict[str, tuple[int, int]]:
+        """For each that was added, its line and the hash of its content."""
+        by_hash = {hash(id): id for id in ids}
+        known = self._db.execute(_KNOWN, [json.dumps(list(by_hash))])
+        return {by_hash[id]: (line, content) for id, line, content in known}
+
     def contradictions(self, rows: Sequence[tuple[str, int, Hashable]]) -> dict[int, int]:
         """Takes ids with their lines and contents.
 
         Gives, for each line that differs from the first with its id, that first line.
         """
-        hashed = [(hash(id), line, hash(content)) for id, line, content in rows]
-        known = self._db.execute(_KNOWN, [json.dumps([row[0] for row in hashed])])
-        first = {row[0]: row for row in known}
-        with self._db:
-            self._db.executemany("INSERT OR IGNORE INTO seen VALUES (?, ?, ?)", hashed)
-        return {
-            row[1]: earlier[1]
-            for row in hashed
-            if (earlier := first.setdefault(row[0], row))[2] != row[2]
-        }
+        self.add(rows)
+        first = self.firsts(id for id, _, _ in rows)
+        return {line: first[id][0] for id, line, content in rows if first[id][1] != hash(content)}

@@ -9,6 +9,8 @@ import typer
 
 from handbell.cli import (
     access,
+    batches,
+    broadcasting,
     demo,
     erasing,
     operating,
@@ -38,6 +40,8 @@ for module in (
     serving,
     sending,
     submitting,
+    broadcasting,
+    batches,
     reading,
     operating,
     restoring,

@@ -1,10 +1,11 @@
 """Commands for stored people."""
 
-from typing import TYPE_CHECKING, Annotated, Any, TextIO
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from handbell.cli.common import Id, Json, Many, start, text_option
+from handbell.cli.csv_files import open_csv
 from handbell.cli.output import complain, print_json, print_one, print_table
 from handbell.cli.repeats import Commands
 from notices.errors import Refusal
@@ -89,7 +90,7 @@ def import_people(
     from handbell import people_import
 
     stored = refused = 0
-    with _opened(file, encoding) as stream:
+    with open_csv(file, encoding) as stream:
         rows = people_import.open_file(stream)
         records = _records(tenant)
         for warning in people_import.warnings_for(rows):
@@ -120,17 +121,6 @@ def _mutes(records: "Records", id: str, given: Many, option: str) -> "Muted":
         named.setdefault(category, []).extend(one.strip() for one in channels.split(","))
     muted: Muted = records.checked(id, {"muted": named}).fields["muted"]
     return muted
-
-
-def _opened(file: str, encoding: str) -> TextIO:
-    source = 0 if file == "-" else file
-    try:
-        return open(source, encoding=encoding, errors="surrogateescape", newline="")  # noqa: PTH123
-    except OSError as error:
-        raise Refusal(f"cannot read {file}: {error.strerror}") from None
-    except LookupError:
-        cause = "must be an encoding, such as windows-1252 or utf-16"
-        raise typer.BadParameter(cause, param_hint="--encoding") from None
 
 
 def _print(stored: "Person", as_json: bool) -> None:

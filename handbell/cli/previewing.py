@@ -26,13 +26,17 @@ def print_as_json(stored: StoredRequest, plan: Plan) -> None:
 
 def print_words(plan: Plan) -> None:
     for notice in plan.notices:
-        typer.secho(inert(f"{notice.recipient.kind} {notice.recipient.name}"), bold=True)
-        for channel in preview.channels_of(notice):
-            _print_delivery(plan, notice, channel)
-        if not notice.words:
-            typer.echo(f"  None of the type's channels reaches a {notice.recipient.kind}.")
-        typer.echo()
+        print_notice(plan, notice)
     typer.echo("A dry run: nothing was stored.")
+
+
+def print_notice(plan: Plan, notice: PlannedNotice) -> None:
+    typer.secho(inert(f"{notice.recipient.kind} {notice.recipient.name}"), bold=True)
+    for channel in preview.channels_of(notice):
+        _print_delivery(plan, notice, channel)
+    if not notice.words:
+        typer.echo(f"  None of the type's channels reaches a {notice.recipient.kind}.")
+    typer.echo()
 
 
 def write_html(plan: Plan, path: Path) -> None:

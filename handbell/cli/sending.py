@@ -42,6 +42,7 @@ def send(
     tenant: Annotated[str, typer.Option(metavar="NAME", help="Whose request it is.")] = "default",
     key: Annotated[str | None, _option("TEXT", "Makes repeating the command harmless.")] = None,
     topic: Annotated[str | None, _option("TEXT", "Supersedes earlier ones of this topic.")] = None,
+    batch: Annotated[str | None, _option("NAME", "Each recipient gets one notice of it.")] = None,
     send_at: Annotated[str | None, _option("TIME", "Not before, as 2027-01-04T09:00Z.")] = None,
     expires_at: Annotated[str | None, _option("TIME", "No attempt starts from then on.")] = None,
     wait: Annotated[bool, typer.Option("--wait", help="Wait for the outcome.")] = False,
@@ -69,7 +70,7 @@ def send(
     if not to:
         raise Refusal("to: needs at least one recipient; give --room or --person")
     fields = {"type": type, "to": to, "tenant": tenant, "key": key}
-    fields |= {"topic": topic, "send_at": send_at, "expires_at": expires_at}
+    fields |= {"topic": topic, "batch": batch, "send_at": send_at, "expires_at": expires_at}
     fields["attachments"] = [_attachment(Path(one)) for one in attach or ()]
     document = f'{{"data": {data_as_json(data)}, {json.dumps(fields).removeprefix("{")}'
     request = parse_request(document.encode())
@@ -85,6 +86,8 @@ def send(
     stored, is_new = intake.submit(service, request)
     if not is_new:
         complain("that key was already used for this request, so nothing new was stored")
+    if left_out := stored.request.already_in_batch:
+        complain(f"{left_out:,} left out, as already in the batch")
     if _statuses(stored) & OPEN:
         mention_if_no_worker()
     if wait:

@@ -120,7 +120,10 @@ def _summary(stored: "StoredRequest", is_new: bool) -> str:
     notices = [f"{notice.name}: {notice.status}" for notice, _ in stored.notices]
     more = f", and {len(notices) - 3} more" if len(notices) > 3 else ""
     verb = "accepted" if is_new else "repeated"
-    return inert(f"{stored.request.id}  {verb}  {', '.join(notices[:3])}{more}")
+    parts = [", ".join(notices[:3]) + more] if notices else []
+    if left_out := stored.request.already_in_batch:
+        parts.append(f"{left_out:,} already in the batch")
+    return inert(f"{stored.request.id}  {verb}  {'; '.join(parts)}")
 
 
 @contextmanager

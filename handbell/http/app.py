@@ -9,6 +9,7 @@ from fastapi import Depends, FastAPI
 
 from actors.service import Service
 from handbell.http import (
+    batches,
     connections,
     deliveries,
     erasure,
@@ -44,6 +45,7 @@ def create_app(service: Service) -> FastAPI:
     problems.answer_errors(app)
     for module in (requests, deliveries, inbox, people, erasure, connections, unsubscribing):
         app.include_router(module.routes)
+    app.include_router(batches.routes)
     app.include_router(hooks.routes(service))
     app.include_router(probes.routes)
     add_pages(app, service)

@@ -17,7 +17,7 @@ BODIES = {
     "report_on_delivery": {"identity": "r1", "kind": "failed"},
 }
 FOR_OPERATORS = {"retry_delivery", "resolve_delivery", "report_on_delivery", "erase_tenant"}
-TABLES = ("requests", "notices", "deliveries", "events", "slack_workspaces", "people")
+TABLES = ("requests", "notices", "deliveries", "events", "slack_workspaces", "people", "batches")
 
 
 def takes_a_tenant(operation):
@@ -30,6 +30,8 @@ def calls_on_acmes_data(api):
     api.acme.connect("xoxb-acme")
     api.acme.put("/v1/people/ana", json={})
     result = api.acme.submit("for acme alone", type="personal", to=[ANA])
+    api.acme.submit(type="personal", to=[ANA], batch="news")
+    named = {"person": "ana", "tenant": "acme", "name": "news"}
     ids = {
         "requests": result["id"],
         "notices": result["notices"][0]["id"],
@@ -51,11 +53,11 @@ def calls_on_acmes_data(api):
             name = operation["operationId"]
             calls[name] = {
                 "method": method,
-                "url": path.format(id=ids.get(path.split("/")[2]), person="ana", tenant="acme"),
+                "url": path.format(id=ids.get(path.split("/")[2]), **named),
                 "params": {"tenant": "acme"} if takes_a_tenant(operation) else {},
                 "json": BODIES.get(name),
             }
-    assert len(calls) == 19
+    assert len(calls) == 21
     calls["erase_person"] = calls.pop("erase_person")  # Last, as it takes what the others act on.
     return calls
 

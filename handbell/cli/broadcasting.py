@@ -1,0 +1,102 @@
+"""The command that sends one type to the people in a CSV file."""
+
+import json
+from typing import TYPE_CHECKING, Annotated, TextIO
+
+import typer
+
+from handbell.cli.common import Json, Many, mention_if_no_worker, start, text_option
+from handbell.cli.csv_files import open_csv
+from handbell.cli.output import complain, print_json
+from handbell.cli.repeats import Commands
+from notices.errors import HandbellError
+
+if TYPE_CHECKING:
+    from handbell.broadcast.run import Broadcast
+    from notices.request import Request
+
+commands = Commands()
+
+_INTERRUPTED = 130
+
+
+@commands.command()
+def broadcast(
+    type: Annotated[str, typer.Argument(metavar="TYPE", help="A type from the config.")],
+    file: Annotated[str, typer.Argument(metavar="FILE", help="CSV with a header; - for stdin.")],
+    batch: Annotated[str, text_option(help="Its name. Each person in a batch gets one notice.")],
+    data: Annotated[
+        Many, typer.Option(metavar="NAME=VALUE", help="For everyone; or NAME:=JSON. Repeats.")
+    ] = None,
+    send_at: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Not before, as 2027-01-04T09:00Z.")
+    ] = None,
+    encoding: Annotated[str, text_option(help="Such as windows-1252 or utf-16.")] = "utf-8",
+    tenant: Annotated[str, text_option(help="Whose batch it is.")] = "default",
+    yes: Annotated[bool, typer.Option("--yes", help="Send it. Without this, preview.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Send a notification to each person in a CSV file. It is safe to run again.
+
+    The columns are person, and any of name, email, phone, slack_user, locale and timezone. Other
+    columns are that person's data. Bad rows are reported, and the good ones are kept.
+    """
+    from handbell.broadcast.run import Broadcast
+    from handbell.cli import broadcast_summary
+    from notices.people_file import PeopleFile
+
+    request = _request({"type": type, "batch": batch, "tenant": tenant, "send_at": send_at}, data)
+    with open_csv(file, encoding) as stream:
+        rows = PeopleFile(stream)
+        run = Broadcast(start(warn_of_wrong_folder=False), request, rows, stores=yes)
+        _warn_of_unused(run.columns.unused, rows.columns)
+        _go_through(run, stream, stores=yes)
+    tally = run.tally
+    if as_json:
+        print_json([broadcast_summary.as_json(request, tally, is_preview=not yes)])
+    else:
+        broadcast_summary.print_summary(request, tally, is_preview=not yes)
+    if yes and tally.people > tally.unreachable:
+        mention_if_no_worker()
+    if tally.refused:
+        raise typer.Exit(1)
+
+
+def _request(fields: dict[str, str | None], data: Many) -> "Request":
+    from handbell.cli.data import data_as_json
+    from notices.request import parse_request
+
+    rest = json.dumps({**fields, "to": [{"person": "each row's"}]}).removeprefix("{")
+    return parse_request(f'{{"data": {data_as_json(data)}, {rest}'.encode())
+
+
+def _warn_of_unused(unused: list[str], columns: list[str]) -> None:
+    from notices.people_file import COLUMNS
+    from notices.validation import quoted, suggestion
+
+    absent = [name for name in COLUMNS if name not in columns]
+    for name in unused:
+        complain(f"no template uses the column {quoted(name)}{suggestion(name.lower(), absent)}")
+
+
+def _go_through(run: "Broadcast", stream: TextIO, stores: bool) -> None:
+    from handbell.cli.broadcast_progress import showing_progress
+
+    kept = "what was stored will be sent, unless you stop it with `handbell batch withdraw`"
+    try:
+        with showing_progress(stream, "Storing" if stores else "Checking") as show:
+
+            def report(remarks: list[tuple[int, str]]) -> None:
+                for line, remark in remarks:
+                    complain(f"line {line}: {remark}")
+                show(run.tally.rows)
+
+            run.run(report)
+    except KeyboardInterrupt:
+        after = f"{kept}; to go on, run this command again" if stores else "nothing was stored"
+        complain(f"interrupted after {run.tally.rows:,} rows; {after}")
+        raise typer.Exit(_INTERRUPTED) from None
+    except HandbellError:
+        if stores and run.tally.people:
+            complain(f"people who joined the batch before it stopped: {run.tally.people:,}")
+        raise
