@@ -30,6 +30,8 @@ class Columns:
         self._shared = shared
         self._column_of: dict[str, str] = {}  # By variable.
         variables = {name for one in type.wordings().values() for name in one.needs.variables}
+        if type.digest and type.digest.by:
+            variables.add(type.digest.by)
         for variable in sorted(variables - _BUILT_IN):
             # Shared data called `name` is likelier a product's name than each person's.
             columns = file.other_columns if variable in shared else file.columns

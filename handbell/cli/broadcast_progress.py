@@ -30,7 +30,7 @@ def showing_progress(stream: TextIO, doing: str) -> Iterator[Callable[[int], Non
 
         def show(rows: int) -> None:
             done = stream.buffer.tell() if size else None
-            bar.update(task, completed=done, description=f"{doing}: {rows:,} rows")
+            bar.update(task, completed=done, description=f"{doing} row {rows:,}")
 
         yield show
 

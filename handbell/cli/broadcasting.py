@@ -94,7 +94,7 @@ def _go_through(run: "Broadcast", stream: TextIO, stores: bool) -> None:
             run.run(report)
     except KeyboardInterrupt:
         after = f"{kept}; to go on, run this command again" if stores else "nothing was stored"
-        complain(f"interrupted after {run.tally.rows:,} rows; {after}")
+        complain(f"interrupted; {after}")
         raise typer.Exit(_INTERRUPTED) from None
     except HandbellError:
         if stores and run.tally.people:
