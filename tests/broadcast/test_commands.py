@@ -18,7 +18,7 @@ FROM_STDIN = ("broadcast", "sms", "-", "--batch", "b")
 
 # Long rows are stored in small groups, so a short file has several.
 LONG_ROWS = "person,phone,text,unused\n" + "".join(
-    f"u{n},{phone(n)},hello {n},{'x' * 20_000}\n" for n in range(90)
+    f"u{n},{phone(n)},hello {n},{'x' * 10_000}\n" for n in range(150)
 )
 
 
@@ -46,8 +46,8 @@ def test_killed_halfway_and_run_again_it_reaches_each_person_once(site):
             assert process.wait() == -signal.SIGKILL
         [done] = site.json(*FROM_STDIN, "--yes", stdin=LONG_ROWS)
         site.wait_until_settled()
-    assert 0 < done["already_in_batch"] < 90 == done["already_in_batch"] + done["people"]
-    assert sorted(bodies(site)) == sorted(f"hello {n}" for n in range(90))
+    assert 0 < done["already_in_batch"] < 150 == done["already_in_batch"] + done["people"]
+    assert sorted(bodies(site)) == sorted(f"hello {n}" for n in range(150))
 
 
 def test_ctrl_c_says_how_to_go_on_and_how_to_stop_what_is_stored(embedded):
