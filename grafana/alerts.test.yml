@@ -120,8 +120,8 @@ tests:
   - name: ages fire past their limits, and are not added up over instances
     interval: 1m
     input_series:
-      - {series: 'handbell_oldest_due_seconds{channel="text",instance="a"}', values: 0+60x20}
-      - {series: 'handbell_oldest_due_seconds{channel="text",instance="b"}', values: 0+60x20}
+      - {series: 'handbell_oldest_due_by_priority_seconds{channel="text",priority="normal",instance="a"}', values: 0+60x20}
+      - {series: 'handbell_oldest_due_by_priority_seconds{channel="text",priority="normal",instance="b"}', values: 0+60x20}
       - {series: 'handbell_oldest_ambiguous_seconds{channel="text",instance="a"}', values: 0+60x20}
       - {series: 'handbell_oldest_ambiguous_seconds{channel="text",instance="b"}', values: 0+60x20}
     alert_rule_test:
@@ -261,3 +261,36 @@ tests:
               summary: A receipt on text blames the account or the sender, with code 30034.
               runbook: docs/runbook.md#handbellsenderatfault
       - {alertname: HandbellSenderAtFault, eval_time: 66m}
+
+  - name: bulk that moves fires nothing however old it is, and bulk that stops fires
+    interval: 1m
+    input_series:
+      - {series: 'handbell_oldest_due_by_priority_seconds{channel="email",priority="bulk",instance="a"}', values: 0+60x70}
+      - {series: 'handbell_sends_total{channel="email",priority="bulk",instance="a"}', values: 0+1x40 40x30}
+      - {series: 'handbell_sends_total{channel="email",priority="normal",instance="a"}', values: 0+9x70}
+      - {series: 'handbell_sends_total{channel="text",priority="bulk",instance="a"}', values: 0+9x70}
+    alert_rule_test:
+      - {alertname: HandbellDueWorkOld, eval_time: 40m}
+      - {alertname: HandbellBulkStalled, eval_time: 50m}
+      - alertname: HandbellBulkStalled
+        eval_time: 60m
+        exp_alerts:
+          - exp_labels: {severity: warning, channel: email}
+            exp_annotations:
+              summary: Bulk work on email is due, and none has gone for 15 minutes.
+              runbook: docs/runbook.md#handbellbulkstalled
+
+  - name: a tenant at its daily limit fires until the day ends
+    interval: 1m
+    input_series:
+      - {series: 'handbell_tenants_at_daily_limit{instance="a"}', values: 0 0 1x4 0x2}
+    alert_rule_test:
+      - {alertname: HandbellDailyLimitMet, eval_time: 1m}
+      - alertname: HandbellDailyLimitMet
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: A tenant has met its daily limit for texts.
+              runbook: docs/runbook.md#handbelldailylimitmet
+      - {alertname: HandbellDailyLimitMet, eval_time: 8m}

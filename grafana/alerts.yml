@@ -87,12 +87,31 @@ groups:
           runbook: docs/runbook.md#handbellsenderatfault
 
       - alert: HandbellDueWorkOld
-        expr: max by (channel) (handbell_oldest_due_seconds) > 10 * 60
+        expr: max by (channel) (handbell_oldest_due_by_priority_seconds{priority!="bulk"}) > 10 * 60
         for: 2m
         labels: {severity: warning}
         annotations:
           summary: Due work on {{ $labels.channel }} has waited for over 10 minutes.
           runbook: docs/runbook.md#handbelldueworkold
+
+      - alert: HandbellBulkStalled
+        # Bulk may wait for hours, as long as some of it goes.
+        expr: |
+          max by (channel) (handbell_oldest_due_by_priority_seconds{priority="bulk"}) > 15 * 60
+          unless
+          max by (channel) (increase(handbell_sends_total{priority="bulk"}[15m])) > 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: Bulk work on {{ $labels.channel }} is due, and none has gone for 15 minutes.
+          runbook: docs/runbook.md#handbellbulkstalled
+
+      - alert: HandbellDailyLimitMet
+        expr: max(handbell_tenants_at_daily_limit) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A tenant has met its daily limit for texts.
+          runbook: docs/runbook.md#handbelldailylimitmet
 
       - alert: HandbellAmbiguousForLong
         expr: max by (channel) (handbell_oldest_ambiguous_seconds) > 15 * 60

@@ -5,9 +5,14 @@ from collections.abc import Iterator
 from channels.catalog import DECLARATIONS, ChannelTables
 from channels.config import Settings
 from notices.channel import INBOX, TRAITS
+from notices.digest import Digest
 from notices.mistakes import mistakes_in
+from notices.needs import needs_of
 from notices.notice_type import NoticeType
 from notices.validation import field_path
+from notices.wording import Translated
+
+_SEEN_BY_DIGESTS = {"count", "items", "recipient"}
 
 
 def warnings(settings: Settings) -> Iterator[str]:
@@ -29,13 +34,36 @@ def warnings(settings: Settings) -> Iterator[str]:
             for setting, source in wording.templates().items():
                 for mistake in mistakes_in(source):
                     yield f"{field_path(['types', name])}.{where}{setting} will fail: {mistake}"
-        for locale in notice_type.locales:
-            if inherited := _untranslated(notice_type, locale):
+        yield from _of_translations(notice_type, ["types", name])
+        if notice_type.digest:
+            yield from _of_digest(notice_type, notice_type.digest, ["types", name, "digest"])
+
+
+def _of_translations(translated: Translated, path: list[str]) -> Iterator[str]:
+    for locale in translated.locales:
+        if inherited := _untranslated(translated, locale):
+            yield (
+                f"{field_path([*path, 'locales', locale])} has its own body, but "
+                f"inherits {' and '.join(inherited)} in the type's language; translate "
+                f"{'it' if len(inherited) == 1 else 'them'} too"
+            )
+
+
+def _of_digest(notice_type: NoticeType, digest: Digest, path: list[str]) -> Iterator[str]:
+    for where, wording in digest.wordings().items():
+        for setting, source in wording.templates().items():
+            for variable in sorted(needs_of(source).variables - _SEEN_BY_DIGESTS):
                 yield (
-                    f"{field_path(['types', name, 'locales', locale])} has its own body, but "
-                    f"inherits {' and '.join(inherited)} in the type's language; translate "
-                    f"{'it' if len(inherited) == 1 else 'them'} too"
+                    f"{field_path(path)}.{where}{setting} uses {variable}, but a digest sees only "
+                    f"count, items and recipient; for the first notice's, write items[0].{variable}"
                 )
+    for locale, wording in notice_type.locales.items():
+        if (wording.body or wording.bodies) and not digest.locales_for(locale):
+            yield (
+                f"{field_path(path)} is not translated, so readers of {locale} get it in the "
+                f"type's language; add [{field_path([*path, 'locales', locale])}]"
+            )
+    yield from _of_translations(digest, path)
 
 
 def _of_unsubscribing(settings: Settings) -> Iterator[str]:
@@ -60,18 +88,18 @@ def _of_unsubscribing(settings: Settings) -> Iterator[str]:
         )
 
 
-def _untranslated(notice_type: NoticeType, locale: str) -> list[str]:
-    """The type's own templates that a reader gets in place of this locale's body."""
-    if notice_type.locales[locale].body is None:
+def _untranslated(translated: Translated, locale: str) -> list[str]:
+    """The untranslated templates that a reader gets in place of this locale's body."""
+    if translated.locales[locale].body is None:
         return []
-    suited = [notice_type.locales[one] for one in notice_type.locales_for(locale)]
+    suited = [translated.locales[one] for one in translated.locales_for(locale)]
     inherited = [
         f"bodies.{channel}"
-        for channel in notice_type.bodies
+        for channel in translated.bodies
         if all(channel not in one.bodies for one in suited)
     ]
-    if notice_type.title and all(one.title is None for one in suited):
+    if translated.title and all(one.title is None for one in suited):
         inherited.append("title")
-    if notice_type.html and all(one.html is None for one in suited):
-        inherited.append("html_file" if notice_type.html_file else "html")
+    if translated.html and all(one.html is None for one in suited):
+        inherited.append("html_file" if translated.html_file else "html")
     return inherited

@@ -1,32 +1,27 @@
 """Says in a sentence or two why a delivery stands as it does, and what to do about it."""
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Sequence
 
 from channels.catalog import DECLARATIONS
 from handbell import answers, views
+from handbell.circumstances import Circumstances
+from handbell.explain_waits import explain_wait
 from notices import late_word
 from notices.backoff import MAX_ATTEMPTS
 from notices.channel import INBOX, TRAITS
 from notices.delivery import (
-    ANOTHER_TRY,
+    DIGESTED,
     EXHAUSTED,
-    QUIET_HOURS,
+    READ,
     RESOLVED,
     RESTORED,
     SEND_AGAIN,
     SENT_AGAIN,
     WORDS_WIPED,
     Delivery,
-    Event,
 )
-from notices.destination import may_have_failing_destinations
-from notices.flow import Connection, Pause, is_paused
-from notices.status import CLOSED, Status
+from notices.status import CALLED_OFF, CLOSED, Status
 from notices.times import when
-from storage import restores, workers
-from storage.engine import database
-from storage.queue import connections, destinations, pauses
 from storage.reads import history
 from storage.reads.history import Entry
 from storage.records import NoticeRecord
@@ -53,48 +48,6 @@ _CONTRADICTIONS = {
     Status.FAILED: "But the provider has since reported that it failed. "
     "To send it again, make a new request.",
 }
-
-
-class Circumstances:
-    """What explanations depend on beside their delivery, read once for any number of them."""
-
-    def __init__(self, events: Mapping[str, list[Event]] | None = None) -> None:
-        self._connections: dict[str, Connection] = {}
-        self._events = dict(events or {})
-
-    @cached_property
-    def now(self) -> float:
-        return database.now()
-
-    @cached_property
-    def pauses(self) -> list[Pause]:
-        return pauses.current()
-
-    @cached_property
-    def has_worker(self) -> bool:
-        return bool(workers.live())
-
-    @cached_property
-    def restored_at(self) -> float | None:
-        return restores.noticed_at()
-
-    def connection(self, name: str) -> Connection:
-        if name not in self._connections:
-            self._connections |= connections.read([name])
-        return self._connections[name]
-
-    def events(self, delivery: Delivery) -> list[Event]:
-        if delivery.id not in self._events:
-            self._events[delivery.id] = history.events(delivery.id)
-        return self._events[delivery.id]
-
-    def is_at_fault(self, delivery: Delivery) -> bool:
-        """Whether its destination fails by itself."""
-        connection = self.connection(delivery.connection)
-        if not may_have_failing_destinations(connection, self.now):
-            return False
-        failing = destinations.read([(connection.name, delivery.address or "")])
-        return any(one.is_at_fault(connection) for one in failing.values())
 
 
 def delivery_in_full(entry: Entry, for_operator: bool = True) -> answers.DeliveryInFull:
@@ -126,6 +79,8 @@ def explain(
     if word := late_word.contradiction(delivery):
         return _contradicted(delivery, word)
     standing = _standing(delivery, notice, circumstances or Circumstances())
+    if late_reading := _read_too_late(delivery, notice):
+        standing = f"{standing} {late_reading}"
     if delivery.when_unsure == SENT_AGAIN and delivery.reason != RESOLVED:
         return f"An earlier attempt may have been sent, so this is a repeat. {standing}"
     return standing
@@ -143,7 +98,8 @@ def _standing(delivery: Delivery, notice: NoticeRecord, circumstances: Circumsta
                 f"message as {delivery.status}."
             )
         case Status.DELIVERED if delivery.channel is INBOX:
-            return _in_inbox(notice, circumstances.now)
+            withdrawn_at = circumstances.batch_withdrawn_at(delivery) or notice.withdrawn_at
+            return _in_inbox(notice, withdrawn_at, circumstances.now)
         case Status.DELIVERED:
             return "The provider confirmed it."
         case Status.SENT if not TRAITS[delivery.channel].is_polled:
@@ -154,7 +110,7 @@ def _standing(delivery: Delivery, notice: NoticeRecord, circumstances: Circumsta
             lease_ends = when(delivery.latest_attempt.lease_until)
             return f"A worker is sending it, under a lease until {lease_ends}."
         case Status.QUEUED:
-            return _waiting(delivery, circumstances)
+            return explain_wait(delivery, circumstances)
         case Status.AMBIGUOUS if _will_go_again(delivery, notice, circumstances):
             return (
                 f"It may have been sent ({reason}). Unless proof comes within "
@@ -178,9 +134,37 @@ def _standing(delivery: Delivery, notice: NoticeRecord, circumstances: Circumsta
         case Status.SKIPPED:
             return _skipped(delivery, notice, circumstances)
         case Status.CANCELLED:
-            return f"Its notice was {reason} before it was sent."
+            return _cancelled(delivery, notice)
         case Status.EXPIRED:
             return f"Its request expired at {when(delivery.expires_at or 0)}, before it was sent."
+
+
+def _cancelled(delivery: Delivery, notice: NoticeRecord) -> str:
+    if delivery.reason == DIGESTED:
+        return (
+            "It was gathered into a digest, which goes in its place. "
+            f"`handbell show {delivery.digest}` says what became of that."
+        )
+    if delivery.reason == READ and notice.read_at:
+        needless = "tried again" if delivery.attempt else "sent"
+        return (
+            f"The notice was read at {when(notice.read_at)}, so this fallback was not {needless}."
+        )
+    return f"Its notice was {delivery.reason} before it was sent."
+
+
+def _read_too_late(delivery: Delivery, notice: NoticeRecord) -> str | None:
+    """A claim and a reading each take their time under the notice's lock, so the order is true."""
+    attempt, read_at = delivery.attempt, notice.read_at
+    if not delivery.terms.unless_read_seconds or delivery.status in CALLED_OFF:
+        return None
+    if not attempt or not read_at or read_at < attempt.tried_at:
+        return None
+    later = "less than a second later" if read_at - attempt.tried_at < 1 else f"at {when(read_at)}"
+    return (
+        f"Sending began at {when(attempt.tried_at)}, while the notice was unread. "
+        f"It was read {later}, too late to stop this fallback."
+    )
 
 
 def _skipped(delivery: Delivery, notice: NoticeRecord, circumstances: Circumstances) -> str:
@@ -198,12 +182,8 @@ def _will_go_again(delivery: Delivery, notice: NoticeRecord, circumstances: Circ
     return bool(
         delivery.when_unsure == SEND_AGAIN
         and is_wanted
-        and not _is_kept_back(delivery, circumstances)
+        and not circumstances.is_kept_back(delivery)
     )
-
-
-def _is_kept_back(delivery: Delivery, circumstances: Circumstances) -> bool:
-    return bool(circumstances.restored_at and restores.kept_back_among([delivery.id]))
 
 
 def _contradicted(delivery: Delivery, word: Status) -> str:
@@ -216,55 +196,15 @@ def _resolved(delivery: Delivery) -> str:
     return f"It was in doubt, and an operator resolved it as {delivery.status}."
 
 
-def _in_inbox(notice: NoticeRecord, now: float) -> str:
+def _in_inbox(notice: NoticeRecord, withdrawn_at: float | None, now: float) -> str:
     if notice.closed_at is not None and notice.closed_at < notice.due_at:
         return f"It was {notice.status} before it was due, so the inbox never shows it."
-    if notice.withdrawn_at is not None:
-        return f"It left the inbox when it was withdrawn, at {when(notice.withdrawn_at)}."
+    if withdrawn_at is not None and withdrawn_at < notice.due_at:
+        return "It was withdrawn before it was due, so the inbox never shows it."
+    if withdrawn_at is not None:
+        return f"It left the inbox when it was withdrawn, at {when(withdrawn_at)}."
     if notice.closed_at is not None:
         return "It was superseded, so the inbox shows it only until its replacement."
     if notice.due_at > now:
         return f"The inbox shows it from {when(notice.due_at)}."
     return "It is in the inbox, " + ("read." if notice.read_at else "unread.")
-
-
-def _waiting(delivery: Delivery, circumstances: Circumstances) -> str:
-    now, connection = circumstances.now, circumstances.connection(delivery.connection)
-    if _is_kept_back(delivery, circumstances):
-        return (
-            "The database was restored from a backup, and it may have been sent since, so it is "
-            "kept back. `handbell restored` settles that."
-        )
-    if delivery.waits_for == QUIET_HOURS and delivery.due_at > now:
-        waits = f"It waits for the person's quiet hours to end, at {when(delivery.due_at)}."
-        return (
-            f"{waits} It will expire before then."
-            if delivery.has_expired(delivery.due_at)
-            else waits
-        )
-    if is_paused(circumstances.pauses, delivery.tenant, delivery.channel):
-        return "An operator has paused its tenant or channel. `handbell resume` lets it go."
-    if connection.held:
-        return (
-            f"Its connection is held ({connection.held_code}). "
-            "It goes when a probe gets through, or the credentials are replaced."
-        )
-    if circumstances.is_at_fault(delivery):
-        return "Calls to its destination keep failing while others succeed, so they are spaced out."
-    if delivery.waits_for == ANOTHER_TRY:
-        return "A worker could not start it, and it is tried again in a moment."
-    if delivery.due_at > now and delivery.attempts:
-        return (
-            f"Attempt {delivery.attempts} of {MAX_ATTEMPTS} failed ({delivery.reason}). "
-            f"The next attempt is at {when(delivery.due_at)}."
-        )
-    if delivery.due_at > now:
-        return f"It is scheduled for {when(delivery.due_at)}."
-    if connection.resume_at > now:
-        return (
-            f"The provider has asked for a wait until {when(connection.resume_at)}. "
-            "`handbell resume` ends it sooner."
-        )
-    if not circumstances.has_worker:
-        return "It is due, but no worker is running. Start one with `handbell run`."
-    return "It is due, and waits for its turn."

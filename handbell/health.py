@@ -11,7 +11,7 @@ from notices.channel import TRAITS
 from notices.errors import HandbellError, Unavailable
 from storage import hook_confirmations, last_times, links, restores, workers
 from storage.engine import database, schema
-from storage.queue import connections, exhausted, pauses
+from storage.queue import connections, daily_segments, exhausted, pauses
 from storage.reads import gauges
 
 RESTORE_REMEDY = "what the backup holds as open is kept back until you run `handbell restored`"
@@ -24,9 +24,23 @@ def status(service: Service) -> Json:
         dead_letters = None
     limited = connections.held_or_waiting()
     queued = [work for work in gauges.open_work() if work.status == "queued"]
+    oldest = gauges.oldest_by_channel(queued, "queued")
     return {
         "counts": gauges.deliveries_by_status(),
-        "oldest_due_seconds": {work.channel: round(work.oldest_seconds, 3) for work in queued},
+        "oldest_due_seconds": {channel: round(age, 3) for channel, age in oldest.items()},
+        "queued": [
+            {
+                "channel": work.channel,
+                "priority": work.priority,
+                "deliveries": work.deliveries,
+                "oldest_due_seconds": round(work.oldest_seconds, 3),
+            }
+            for work in queued
+        ],
+        "at_daily_limit": [
+            {"tenant": one.tenant, "segments": one.segments, "until": timestamp(one.next_day_at)}
+            for one in daily_segments.at_their_limit()
+        ],
         "held": [
             {"connection": one.name, "code": one.held_code, "since": timestamp(one.held_since)}
             for one in limited

@@ -7,6 +7,8 @@ from channels.catalog import DECLARATIONS
 from handbell import answers, views
 from notices.channel import Channel
 from notices.plan import Plan, PlannedNotice
+from notices.routing import Resolution
+from notices.times import when
 
 # A small request can give one large mail to each of a thousand people.
 MAX_WORDS_BYTES = 8 * 1024 * 1024
@@ -47,6 +49,8 @@ def delivery_view(plan: Plan, notice: PlannedNotice, channel: Channel) -> answer
         "shortened": words.shortened,
         "segments": words.segments,
     }
+    if waits := _waits(notice.resolutions[channel]):
+        shown["waits"] = waits
     if words.parts and declared.as_mail:
         mail = declared.as_mail(words, notice.recipient, ())
         shown["subject"], shown["text"], shown["html"] = mail.subject, mail.text, mail.html
@@ -54,6 +58,24 @@ def delivery_view(plan: Plan, notice: PlannedNotice, channel: Channel) -> answer
         shown["footer"] = words.parts.footer
         shown["attachments"] = [one.filename for one in plan.request.attachments]
     return cast(answers.PreviewDelivery, shown | declared.details(words))
+
+
+def _waits(routed: Resolution) -> str:
+    sentences = []
+    if routed.delay:
+        sentences.append(f"It waits {_seconds(routed.delay)}, and goes only if still unread.")
+    if window := routed.window:
+        closes = f"at {window.at} in {window.zone}"
+        if window.seconds:
+            closes = f"{_seconds(window.seconds)} after its first notice"
+        sentences.append(f"It joins a digest, whose window closes {closes}.")
+    if routed.not_before:
+        sentences.append(f"It waits for quiet hours to end, at {when(routed.not_before)}.")
+    return " ".join(sentences)
+
+
+def _seconds(count: float) -> str:
+    return f"{count:,.10g} {'second' if count == 1 else 'seconds'}"
 
 
 def _routing_view(notice: PlannedNotice) -> dict[Channel, answers.Resolution]:

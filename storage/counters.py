@@ -9,7 +9,7 @@ from collections import defaultdict
 
 from notices.channel import TRAITS
 from notices.delivery import RESOLVED, Delivery
-from notices.status import OPEN, SUCCEEDED, Status
+from notices.status import CALLED_OFF, OPEN, SUCCEEDED, Status
 from storage import last_times
 from storage.engine import database
 from storage.engine.sql import inserting
@@ -39,6 +39,8 @@ class Tally:
         if status in OPEN or status is was:
             return
         self.add("deliveries", channel, status)
+        if was is Status.SENDING and status not in CALLED_OFF:
+            self.add("sends", channel, delivery.terms.priority)
         if TRAITS[channel].is_watched and status in _HQ_FAILURES:
             self.add("hq_failures")
         if status in SUCCEEDED and was in OPEN and delivery.reason != RESOLVED:

@@ -21,9 +21,10 @@ from notices.channel import QUEUE_OF, Channel, owner_of
 from notices.errors import Unavailable
 from notices.outcome import Kind
 from notices.status import FINAL, OPEN, Status
+from notices.terms import Priority
 from storage import counters, last_times, restores, suppressions, workers
 from storage.engine import database
-from storage.queue import connections, exhausted, pauses
+from storage.queue import connections, daily_segments, exhausted, pauses
 from storage.reads import gauges
 
 # Within Prometheus's timeout of 10, so that a server that hangs is not taken for a dead worker.
@@ -55,6 +56,10 @@ _COUNTERS: dict[str, tuple[str, dict[str, Iterable[str]]]] = {
     "attempts": (
         "Provider calls whose outcome was recorded.",
         {"channel": _SENDING_CHANNELS, "outcome": sorted(set(Kind) - {Kind.UNSTARTED})},
+    ),
+    "sends": (
+        "Deliveries that a provider call ended, as sent, delivered or failed.",
+        {"channel": _SENDING_CHANNELS, "priority": list(Priority)},
     ),
     "hq_failures": ("HQ deliveries that failed, expired or were skipped.", {}),
     "repairs": ("What the sweep put right.", {"kind": _REPAIRS}),
@@ -163,18 +168,33 @@ def _latency(totals: dict[tuple[str, ...], float]) -> Metric:
 
 
 def _open_work() -> Iterator[Metric]:
-    found = {(work.channel, work.status): work for work in gauges.open_work()}
+    found = gauges.open_work()
     help = "Deliveries with no outcome yet."
     family = GaugeMetricFamily("handbell_open_deliveries", help, labels=["channel", "status"])
     for key in product(_SENDING_CHANNELS, sorted(status.value for status in OPEN)):
-        family.add_metric(key, found[key].deliveries if key in found else 0)
+        family.add_metric(key, sum(w.deliveries for w in found if (w.channel, w.status) == key))
     yield family
     for name, status, help in (
         ("oldest_due_seconds", "queued", "How long the oldest due delivery has waited."),
         ("oldest_ambiguous_seconds", "ambiguous", "The age of the oldest attempt in doubt."),
     ):
-        ages = {c: work.oldest_seconds for (c, s), work in found.items() if s == status}
+        ages = gauges.oldest_by_channel(found, status)
         yield _gauges(name, help, "channel", dict.fromkeys(_SENDING_CHANNELS, 0.0) | ages)
+    yield from _by_priority([work for work in found if work.status == Status.QUEUED])
+
+
+def _by_priority(queued: list[gauges.OpenWork]) -> Iterator[Metric]:
+    found = {(work.channel, work.priority): work for work in queued}
+    labels = ["channel", "priority"]
+    help = "Queued deliveries of each priority."
+    counts = GaugeMetricFamily("handbell_queued_deliveries", help, labels=labels)
+    help = "How long the oldest due delivery of each priority has waited."
+    ages = GaugeMetricFamily("handbell_oldest_due_by_priority_seconds", help, labels=labels)
+    for channel, priority in product(_SENDING_CHANNELS, Priority):
+        work = found.get((channel, priority))
+        counts.add_metric([channel, priority.value], work.deliveries if work else 0)
+        ages.add_metric([channel, priority.value], work.oldest_seconds if work else 0)
+    yield from (counts, ages)
 
 
 def _flow_control() -> Iterator[Metric]:
@@ -186,6 +206,8 @@ def _flow_control() -> Iterator[Metric]:
     current = pauses.current()
     paused = {c: sum(pause.channel in ("", c) for pause in current) for c in _SENDING_CHANNELS}
     yield _gauges("pauses", "Operators' pauses that touch the channel.", "channel", paused)
+    help = "Tenants that have had a text skipped or put off today for their daily limit."
+    yield _gauge("tenants_at_daily_limit", help, len(daily_segments.at_their_limit()))
 
 
 def _gauge(name: str, help: str, value: float) -> Metric:

@@ -30,6 +30,8 @@ _OPTIONS = {
     "key": _texts("Only requests with this key."),
     "person": _texts("Only this person."),
     "room": _texts("Only this room."),
+    "batch": _texts("Only this batch."),
+    "digest": _texts("Only those that this notice, a digest, carries."),
 }
 
 

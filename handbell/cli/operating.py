@@ -127,13 +127,15 @@ def pause(
 def resume(
     tenant: common.ByTenant = None, channel: common.ByChannel = None, as_json: Json = False
 ) -> None:
-    """Lift the pauses and rate limits on a tenant or a channel, or all of them."""
+    """Lift pauses, and end waits for a rate limit or for a daily limit that you have raised."""
     from handbell import actions, tenant_names
 
     start()
     tenant = tenant and tenant_names.meant_to_resume(tenant)
     done = actions.resume(tenant, channel)
     sentence = f"Resumed {common.scope(tenant, channel)}." if any(done) else "No such pause was on."
+    if done.waits_ended:
+        sentence += " What waited for a rate limit or a daily limit is tried again now."
     print_one(as_json, {"tenant": tenant, "channel": channel, **done._asdict()}, sentence)
 
 

@@ -90,8 +90,11 @@ def status(as_json: Json = False) -> None:
     letters = now["dead_letters"]
     lists = {
         "Deliveries": [", ".join(f"{count:,} {name}" for name, count in now["counts"].items())],
+        "Queued": ["{channel}: {deliveries:,} {priority}".format(**one) for one in now["queued"]],
         "Oldest due": [
-            f"{name}: {age:,.0f} s" for name, age in now["oldest_due_seconds"].items() if age
+            "{channel}: {oldest_due_seconds:,.0f} s, {priority}".format(**one)
+            for one in now["queued"]
+            if one["oldest_due_seconds"]
         ],
         "Held": ["{connection}: {code}, since {since}".format(**one) for one in now["held"]],
         "Rate limited": [
@@ -105,6 +108,11 @@ def status(as_json: Json = False) -> None:
         "Workers": [", stalled in ".join([one["name"], *one["stalled"]]) for one in now["workers"]],
         "Last sweep": [now["last_sweep_at"]],
     }
+    if now["at_daily_limit"]:
+        lists["At daily limit"] = [
+            "{tenant}: {segments:,} segments used, until {until}".format(**one)
+            for one in now["at_daily_limit"]
+        ]
     if now["to_confirm"]:
         lists["To confirm"] = [
             "reports on {channel} start once you open {url}".format(**one)

@@ -8,7 +8,7 @@ from handbell.cli.output import inert, print_json
 from notices.errors import Refusal
 from notices.plan import Plan, PlannedNotice
 from notices.request import Request
-from notices.routing import Verdict
+from notices.routing import Resolution, Verdict
 
 _RECIPIENTS_NAMED = 3
 
@@ -51,5 +51,11 @@ class Rehearsal:
             if verdict == offline.UNKNOWN:
                 self._unknowns[f"{channel} is unknown in a dry run. {routed.explanation}"] = None
             reason = f" ({routed.reason})" if verdict == Verdict.SKIPPED else ""
-            phrases.append(f"{channel} {verdict}{reason}")
+            phrases.append(f"{channel} {verdict}{reason}{_waits(routed)}")
         return f"{notice.recipient.name}: {', '.join(phrases) or 'no channel reaches them'}"
+
+
+def _waits(routed: Resolution) -> str:
+    waits = {"fallback": routed.delay, "digest": routed.window, "quiet hours": routed.not_before}
+    named = ", ".join(name for name, wait in waits.items() if wait)
+    return f" (waits: {named})" if named else ""

@@ -4,8 +4,9 @@ import textwrap
 
 import typer
 
+from handbell.circumstances import Circumstances
 from handbell.cli.output import coloured, inert
-from handbell.explain import Circumstances, explain
+from handbell.explain import explain
 from handbell.views import channels_view
 from notices.delivery import Delivery, Event
 from notices.late_word import contradiction
@@ -13,11 +14,13 @@ from notices.times import when
 from storage.reads import history
 from storage.records import NoticeRecord, StoredRequest
 
+_CARRIED_SHOWN = 5
+
 
 def print_request(stored: StoredRequest, with_events: bool, only: str | None = None) -> None:
     """`only` names the one delivery to show."""
     request = stored.request
-    labels = {"tenant": request.tenant, "key": request.key, "topic": request.topic}
+    labels = {name: getattr(request, name) for name in ("tenant", "key", "topic", "batch")}
     details = "".join(f"  {name} {value}" for name, value in labels.items() if value)
     typer.echo(inert(f"{request.id}  {request.type}{details}  {when(request.created_at)}"))
     ids = [delivery.id for _, deliveries in stored.notices for delivery in deliveries]
@@ -32,6 +35,16 @@ def print_request(stored: StoredRequest, with_events: bool, only: str | None = N
                 _print_delivery(delivery, why, events.get(delivery.id, []))
         if (with_events and not only) or not deliveries:
             _print_unsupported(notice)
+    if with_events and len(stored.notices) == 1:  # As a digest's request has.
+        _print_carried(stored.notices[0][0])
+
+
+def _print_carried(notice: NoticeRecord) -> None:
+    if count := history.count_carried_by(notice.id):
+        typer.echo(f"\nThis is a digest of {count:,}. The newest:")
+        for entry in history.entries(history.Filter(digest=(notice.id,)), _CARRIED_SHOWN):
+            typer.echo(f"  {entry.notice.id}  {when(entry.notice.due_at)}")
+        typer.echo(f"`handbell list --digest {notice.id} --limit 0` lists all their deliveries.")
 
 
 def _why(

@@ -33,6 +33,8 @@ class _Listing(BaseModel, extra="forbid"):  # A misspelt filter must not list ev
     person: list[Name] = []
     room: list[Name] = []
     reference: list[Name] = []
+    batch: list[Name] = []
+    digest: list[Name] = []
     limit: Limit = 50
     cursor: str | None = Field(None, pattern=r"^dlv_[0-9a-f]{1,64}$")
 

@@ -122,7 +122,7 @@ def resume(viewer: Operator, scope: ToResume) -> Response:
 
 def _queued(scope: Scope) -> int:
     queues = summary.queues(scope.tenant)
-    return sum(queue.queued for name, queue in queues.items() if scope.channel in (None, name))
+    return sum(queue.queued for queue in queues if scope.channel in (None, queue.channel))
 
 
 def _back_to(delivery: Delivery, done: str) -> Response:

@@ -21,7 +21,7 @@ _MEANINGS = {
     "key": "request key",
     "reference": "provider reference",
 }
-FILTERS = ("status", "channel", "tenant", "reason")  # Each may repeat.
+FILTERS = ("status", "channel", "tenant", "reason", "batch", "digest")  # Each may repeat.
 
 
 @routes.get("/deliveries")
@@ -78,6 +78,8 @@ def _filter(request: Request, viewer: Viewer) -> Filter:
         channel=given["channel"],
         tenant=tuple(map(tenant_names.meant, given["tenant"])) if viewer.is_operator else (),
         reason=given["reason"],
+        batch=given["batch"],
+        digest=given["digest"],
         unretried=bool(request.query_params.get("unretried")),
     )
 

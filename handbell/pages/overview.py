@@ -7,9 +7,10 @@ from handbell.pages.access import Anyone
 from handbell.pages.responses import page
 from notices.channel import QUEUE_OF, TRAITS, connection_name
 from notices.flow import Connection, Pause
+from notices.terms import Priority
 from storage import hook_confirmations, restores, workers
 from storage.engine import database
-from storage.queue import connections, pauses
+from storage.queue import connections, daily_segments, pauses
 from storage.reads import summary
 
 routes = APIRouter()
@@ -27,10 +28,11 @@ def overview(request: Request, viewer: Anyone) -> Response:
         now=now,
         ambiguous=summary.ambiguous(tenant),
         exhausted=summary.exhausted(tenant),
-        held=_held(tenant, queues),
+        held=_held(tenant, {queue.channel for queue in queues}),
         pauses=_pauses(tenant),
         queues=queues,
-        late={name: q for name, q in queues.items() if now - q.first_due_at > _LATE_SECONDS},
+        late=[queue for queue in queues if _is_late(queue, now)],
+        at_limit=[one for one in daily_segments.at_their_limit() if tenant in (None, one.tenant)],
         no_worker=viewer.is_operator and not workers.live(),
         is_restored=restores.noticed_at() is not None,
         to_confirm=hook_confirmations.waiting() if viewer.is_operator else [],
@@ -39,7 +41,12 @@ def overview(request: Request, viewer: Anyone) -> Response:
     )
 
 
-def _held(tenant: str | None, queues: dict[str, summary.Queue]) -> list[Connection]:
+def _is_late(queue: summary.Queue, now: float) -> bool:
+    """Bulk is meant to wait."""
+    return queue.priority is not Priority.BULK and now - queue.first_due_at > _LATE_SECONDS
+
+
+def _held(tenant: str | None, queues: set[str]) -> list[Connection]:
     """A tenant sees its own connections, and those of the platform that it is waiting on."""
     held = [connection for connection in connections.held_or_waiting() if connection.held]
     if tenant is None:

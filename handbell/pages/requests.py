@@ -52,6 +52,7 @@ def notice_page(request: Request, id: str, viewer: Anyone, service: TheService) 
         routing=channels_view(notice.channels),
         accounts=[_account(one, notice, retries.get(one.id), viewer) for one in deliveries],
         messages=messages.of_notice(notice, deliveries),
+        carried=history.count_carried_by(notice.id),
         is_open=notice.status not in CLOSED,
         retryable=_retryable(service, deliveries, viewer),
         now=database.now(),

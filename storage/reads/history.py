@@ -127,6 +127,11 @@ def events_of(delivery_ids: Sequence[str]) -> dict[str, list[Event]]:
     return found
 
 
+def count_carried_by(notice_id: str) -> int:
+    """How many deliveries it is the digest of."""
+    return int(database.rows("SELECT count(*) FROM deliveries WHERE digest = ?", notice_id)[0][0])
+
+
 def has_report(delivery_id: str, identity: str) -> bool:
     sql = "SELECT 1 FROM events WHERE delivery_id = ? AND identity = ?"
     return bool(database.rows(sql, delivery_id, identity))

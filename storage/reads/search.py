@@ -20,7 +20,7 @@ MAX_VALUES = 100  # Of one filter.
 # How far an index is tried, to judge how many rows it holds.
 _SAMPLE = 20_000
 _AFTER_EVERY_ID = "~"
-_INDEXED = ("reason", "status", "tenant", "channel")  # Each together with the id.
+_INDEXED = ("reason", "status", "tenant", "channel", "batch", "digest")  # Each with the id.
 
 UNRETRIED = "(SELECT 1 FROM deliveries AS retry WHERE retry.retry_of = deliveries.id) IS NULL"
 _RECIPIENT = "(SELECT kind || ' ' || name FROM notices WHERE notices.id = notice_id) = ANY(?)"
@@ -39,6 +39,8 @@ class Filter(NamedTuple):
     person: Values = ()
     room: Values = ()
     reference: Values = ()
+    batch: Values = ()
+    digest: Values = ()  # The notices that carry them.
     unretried: bool = False
 
 
@@ -80,7 +82,9 @@ class _Stretch(NamedTuple):
         row = f"({', '.join(columns)})"
         marks = f"({','.join('?' * len(columns))})"
         bounds = [*values, walk.after, *values, walk.before]
-        where = _all([_Sql(f"{row} > {marks} AND {row} < {marks}", bounds), *tests])
+        # Some indexes leave out nulls, and no planner sees that a range of rows does too.
+        present = [_Sql(f"{column} IS NOT NULL") for column in self.leading]
+        where = _all([_Sql(f"{row} > {marks} AND {row} < {marks}", bounds), *present, *tests])
         order = ", ".join(f"{column} DESC" if walk.descending else column for column in columns)
         sql = f"SELECT id FROM {self.table} WHERE {where.text} ORDER BY {order} LIMIT ? OFFSET ?"
         with database.connected():

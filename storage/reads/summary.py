@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
+from notices import terms
 from notices.delivery import EXHAUSTED
 from notices.ids import first_id_at
 from notices.status import Status
+from notices.terms import RANK, Priority
 from storage.engine import database
 from storage.reads.search import UNRETRIED
 
@@ -13,19 +15,29 @@ _OF_TENANT = "tenant || '' = COALESCE(?, tenant)"
 
 
 class Queue(NamedTuple):
-    """One channel's queued deliveries."""
+    """One channel's queued deliveries of one priority."""
 
+    channel: str
+    priority: Priority
     queued: int
     due: int
     first_due_at: float
 
 
-def queues(tenant: str | None) -> dict[str, Queue]:
+def queues(tenant: str | None) -> list[Queue]:
+    """By channel, and then with the highest priority first."""
     sql = f"""
-        SELECT channel || '', count(*), count(*) FILTER (WHERE due_at <= ?), min(due_at)
-        FROM deliveries WHERE status = 'queued' AND {_OF_TENANT} GROUP BY 1 ORDER BY 1
+        SELECT channel || '', terms, count(*), count(*) FILTER (WHERE due_at <= ?), min(due_at)
+        FROM deliveries WHERE status = 'queued' AND {_OF_TENANT} GROUP BY 1, 2
     """
-    return {row[0]: Queue(*row[1:]) for row in database.rows(sql, database.now(), tenant)}
+    found: dict[tuple[str, int], Queue] = {}
+    for channel, stored, queued, due, first_due_at in database.rows(sql, database.now(), tenant):
+        priority = terms.from_stored(stored).priority
+        if other := found.get((channel, RANK[priority])):
+            queued, due = queued + other.queued, due + other.due
+            first_due_at = min(first_due_at, other.first_due_at)
+        found[channel, RANK[priority]] = Queue(channel, priority, queued, due, first_due_at)
+    return [found[key] for key in sorted(found)]
 
 
 def ambiguous(tenant: str | None) -> int:
