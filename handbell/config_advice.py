@@ -6,8 +6,7 @@ from channels.catalog import DECLARATIONS, ChannelTables
 from channels.config import Settings
 from notices.channel import INBOX, TRAITS
 from notices.digest import Digest
-from notices.mistakes import mistakes_in
-from notices.needs import needs_of
+from notices.mistakes import mistakes_in, variables_from_outside
 from notices.notice_type import NoticeType
 from notices.validation import field_path
 from notices.wording import Translated
@@ -52,7 +51,7 @@ def _of_translations(translated: Translated, path: list[str]) -> Iterator[str]:
 def _of_digest(notice_type: NoticeType, digest: Digest, path: list[str]) -> Iterator[str]:
     for where, wording in digest.wordings().items():
         for setting, source in wording.templates().items():
-            for variable in sorted(needs_of(source).variables - _SEEN_BY_DIGESTS):
+            for variable in sorted(variables_from_outside(source) - _SEEN_BY_DIGESTS):
                 yield (
                     f"{field_path(path)}.{where}{setting} uses {variable}, but a digest sees only "
                     f"count, items and recipient; for the first notice's, write items[0].{variable}"

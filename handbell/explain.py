@@ -6,15 +6,13 @@ from channels.catalog import DECLARATIONS
 from handbell import answers, views
 from handbell.circumstances import Circumstances
 from handbell.explain_waits import explain_wait
+from handbell.reasons import in_plain_words
 from notices import late_word
-from notices.backoff import MAX_ATTEMPTS
 from notices.channel import INBOX, TRAITS
 from notices.delivery import (
     DIGESTED,
-    EXHAUSTED,
     READ,
     RESOLVED,
-    RESTORED,
     SEND_AGAIN,
     SENT_AGAIN,
     WORDS_WIPED,
@@ -26,13 +24,6 @@ from storage.reads import history
 from storage.reads.history import Entry
 from storage.records import NoticeRecord
 
-_FAILURES = {
-    RESTORED: "The database was restored from a backup, and it may have been sent since. "
-    "Retry it if you know that it was not.",
-    WORDS_WIPED: "It was in doubt, and then proved not to have been sent. Its type is sensitive, "
-    "so its words were gone by then. Make a new request.",
-    EXHAUSTED: f"All {MAX_ATTEMPTS} attempts failed. Put the cause right, then retry it.",
-}
 _DOUBTS = {
     "other_credentials": "The credentials have changed since, so the record that can be read "
     "may be another account's.",
@@ -125,9 +116,7 @@ def _standing(delivery: Delivery, notice: NoticeRecord, circumstances: Circumsta
                 f"`handbell resolve {delivery.id} --as delivered` (or `--as failed`)."
             )
         case Status.FAILED:
-            cause = declared.failures.get(reason) or _FAILURES.get(
-                reason, f"The provider did not deliver it: {reason}."
-            )
+            cause = in_plain_words(delivery.channel, delivery.status, reason)
             if delivery.terms.is_sensitive and reason != WORDS_WIPED:
                 return f"{cause} Its type is sensitive, so make a new request in place of a retry."
             return cause

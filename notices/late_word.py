@@ -23,8 +23,14 @@ def contradiction(delivery: Delivery) -> Status | None:
 
 def first_reason(delivery: Delivery) -> str:
     """The reason that it ended with."""
-    reason, word = delivery.reason or "", contradiction(delivery)
-    return reason.removesuffix(_BUT + word) if word else reason
+    return without_word(delivery.reason or "")
+
+
+def without_word(reason: str) -> str:
+    """The reverse of `spellings`."""
+    return next(
+        (reason.removesuffix(_BUT + w) for w in _WORDS if reason.endswith(_BUT + w)), reason
+    )
 
 
 def spellings(reason: str) -> list[str]:

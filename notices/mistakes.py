@@ -28,3 +28,12 @@ def mistakes_in(source: str) -> Iterator[str]:
                         pattern_letters(style)
                 except Unsuitable as error:
                     yield str(error)
+
+
+def variables_from_outside(source: str) -> set[str]:
+    """Those that it reads, and nowhere sets."""
+    tree = Environment().parse(source)
+    names = list(tree.find_all(nodes.Name))
+    own = {one.name for one in names if one.ctx != "load"}
+    own |= {macro.name for macro in tree.find_all(nodes.Macro)}
+    return {one.name for one in names} - own - {"range", "loop", "caller", "varargs", "kwargs"}

@@ -66,6 +66,15 @@ def get(tenant: str, name: str) -> Batch | None:
     return Batch._make(found[0]) if found else None
 
 
+def latest(tenant: str | None, limit: int, before: str | None = None) -> list[Batch]:
+    """Newest first. None stands for all tenants. `before` is the last id of the page before."""
+    sql = f"""
+        {_SELECT} WHERE name IS NOT NULL AND tenant = COALESCE(?, tenant) AND id < ?
+        ORDER BY id DESC LIMIT ?
+    """
+    return list(map(Batch._make, database.rows(sql, tenant, before or "~", limit)))
+
+
 def add(tenant: str, name: str, type: str, now: float) -> Batch:
     """Call it under the batch's lock."""
     batch = Batch(new_id("bat"), tenant, name, type, now)

@@ -7,6 +7,7 @@ from starlette.types import Scope
 from actors.service import Service
 from handbell.pages import (
     access,
+    batches,
     confirmations,
     deliveries,
     errors,
@@ -34,7 +35,8 @@ def add_pages(app: FastAPI, service: Service) -> None:
         ],
     )
     pages.state.service = service
-    for module in (access, overview, deliveries, requests, people, confirmations, responses):
+    modules = (access, overview, deliveries, requests, people, batches, confirmations, responses)
+    for module in modules:
         pages.include_router(module.routes)
     errors.answer_in_html(pages)
     app.router.routes.append(_EverythingElse("", pages))

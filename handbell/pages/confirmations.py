@@ -5,13 +5,14 @@ from typing import Annotated, NamedTuple
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from handbell import actions, tenant_names
+from handbell import actions, batches, tenant_names
 from handbell.http.inputs import TheService
-from handbell.pages import inputs, messages
+from handbell.pages import inputs, messages, progress
 from handbell.pages.access import OWN_FORM, Anyone, Operator
+from handbell.pages.batches import NamedBatch
 from handbell.pages.inputs import Form
 from handbell.pages.requests import find_delivery, find_request
-from handbell.pages.responses import page, redirect
+from handbell.pages.responses import link, page, redirect
 from notices.channel import Channel
 from notices.delivery import Delivery
 from notices.errors import Conflict, Refusal
@@ -88,6 +89,19 @@ def confirm_withdraw(request: Request, id: str, viewer: Anyone) -> Response:
 def withdraw(id: str, viewer: Anyone) -> Response:
     actions.withdraw(id, viewer.tenant, viewer.key_id if viewer.is_operator else None)
     return redirect(f"/requests/{id}?done=withdrawn")
+
+
+@routes.get("/batch/withdraw")
+def confirm_withdraw_batch(request: Request, batch: NamedBatch) -> Response:
+    if batch.withdrawn_at:
+        raise Conflict("the batch is withdrawn already")
+    return page(request, "withdraw_batch", batch=batch, progress=progress.of(batch))
+
+
+@routes.post("/batch/withdraw", dependencies=OWN_FORM)
+def withdraw_batch(viewer: Anyone, batch: NamedBatch) -> Response:
+    batches.withdraw(batch.tenant, batch.name, viewer.key_id if viewer.is_operator else None)
+    return redirect(link("/batch", name=batch.name, tenant=batch.tenant, done="batch_withdrawn"))
 
 
 @routes.get("/pause")

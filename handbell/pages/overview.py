@@ -2,13 +2,13 @@
 
 from fastapi import APIRouter, Request, Response
 
-from handbell.pages import chart
+from handbell.pages import chart, progress
 from handbell.pages.access import Anyone
 from handbell.pages.responses import page
 from notices.channel import QUEUE_OF, TRAITS, connection_name
 from notices.flow import Connection, Pause
 from notices.terms import Priority
-from storage import hook_confirmations, restores, workers
+from storage import batches, hook_confirmations, restores, workers
 from storage.engine import database
 from storage.queue import connections, daily_segments, pauses
 from storage.reads import summary
@@ -16,6 +16,7 @@ from storage.reads import summary
 routes = APIRouter()
 
 _LATE_SECONDS = 300
+_RECENT_BATCHES = 5
 
 
 @routes.get("/")
@@ -37,6 +38,7 @@ def overview(request: Request, viewer: Anyone) -> Response:
         is_restored=restores.noticed_at() is not None,
         to_confirm=hook_confirmations.waiting() if viewer.is_operator else [],
         chart=chart.last_day(now, tenant),
+        batches=list(map(progress.of, batches.latest(tenant, _RECENT_BATCHES))),
         channels=list(QUEUE_OF),
     )
 

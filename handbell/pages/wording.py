@@ -12,6 +12,8 @@ DONE = {
     "resolved": "The delivery is resolved.",
     "withdrawn": "The request is withdrawn. What was still queued is cancelled; "
     "what had already left is not called back.",
+    "batch_withdrawn": "The batch is withdrawn. Nothing more of it is sent; "
+    "what had already left is not called back.",
     "paused": "Sending is paused. The inbox is never paused.",
     "resumed": "The pause is lifted.",
 }
