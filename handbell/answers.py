@@ -119,9 +119,7 @@ class PreviewDelivery(TypedDict):
     url: str | None
     shortened: Annotated[bool, Field(description="Whether it was cut to fit the channel.")]
     segments: Annotated[int | None, Field(description="The SMS segments that a text takes.")]
-    waits: NotRequired[
-        Annotated[str, Field(description="Its fallback, digest or quiet hours, in sentences.")]
-    ]
+    waits: Annotated[str | None, Field(description="For a fallback, a digest or quiet hours.")]
     ucs2_character: NotRequired[
         Annotated[str | None, Field(description="A text's first character that GSM-7 lacks.")]
     ]

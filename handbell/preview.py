@@ -48,9 +48,8 @@ def delivery_view(plan: Plan, notice: PlannedNotice, channel: Channel) -> answer
         "url": words.url,
         "shortened": words.shortened,
         "segments": words.segments,
+        "waits": _waits(notice.resolutions[channel]) or None,
     }
-    if waits := _waits(notice.resolutions[channel]):
-        shown["waits"] = waits
     if words.parts and declared.as_mail:
         mail = declared.as_mail(words, notice.recipient, ())
         shown["subject"], shown["text"], shown["html"] = mail.subject, mail.text, mail.html

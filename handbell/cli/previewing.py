@@ -54,7 +54,7 @@ def write_html(plan: Plan, path: Path) -> None:
 def _print_delivery(plan: Plan, notice: PlannedNotice, channel: Channel) -> None:
     routed, declared = notice.resolutions[channel], DECLARATIONS[channel]
     shown = preview.delivery_view(plan, notice, channel)
-    heading = [routed.resolution, routed.explanation, shown.get("waits")]
+    heading = [routed.resolution, routed.explanation, shown["waits"]]
     typer.echo(inert(f"  {channel:<8} {'  '.join(filter(None, heading))}"))
     if "text" in shown:  # A mail's text ends with its link and its footer.
         text = shown["text"]

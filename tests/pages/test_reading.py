@@ -53,7 +53,7 @@ def test_a_tenant_sees_the_holds_pauses_and_late_work_that_touch_it(store, visit
     assert "paused: hq for every tenant" in own
     assert "paused: every channel for acme" in own
     assert re.findall(r"Work on (\w+) has been due for 1\d minutes", everything) == ["hq", "text"]
-    assert re.search(r"Oldest due hq 2 1 1\d minutes$", own)
+    assert re.search(r"Oldest due hq normal 2 1 1\d minutes$", own)
     assert "globex" not in own
 
 

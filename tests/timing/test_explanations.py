@@ -131,7 +131,7 @@ def test_previews_say_what_a_channel_would_wait_for(embedded):
     embedded.configure(people={"timezone": "UTC", "quiet_hours": ["22:00", "08:00"]})
     plan = OfflineIntake(embedded.environment).plan(parse_request(line.encode()))
     waits = {
-        one["channel"]: one.get("waits") for one in preview.view(plan)["notices"][0]["deliveries"]
+        one["channel"]: one["waits"] for one in preview.view(plan)["notices"][0]["deliveries"]
     }
     assert waits == {
         "console": None,
