@@ -130,9 +130,7 @@ def test_previews_say_what_a_channel_would_wait_for(embedded):
     line += '"data": {"text": "hi"}, "send_at": "2035-01-01T23:00:00Z"}'
     embedded.configure(people={"timezone": "UTC", "quiet_hours": ["22:00", "08:00"]})
     plan = OfflineIntake(embedded.environment).plan(parse_request(line.encode()))
-    waits = {
-        one["channel"]: one["waits"] for one in preview.view(plan)["notices"][0]["deliveries"]
-    }
+    waits = {one["channel"]: one["waits"] for one in preview.view(plan)["notices"][0]["deliveries"]}
     assert waits == {
         "console": None,
         "text": "It waits 90 seconds, and goes only if still unread. It joins a digest, whose "
