@@ -65,6 +65,15 @@ channels = ["email"]
 title = "Welcome, {{{{ name }}}}"
 body = "Your account is ready."
 
+[types.comment]
+channels = ["email"]
+body = "{{{{ text }}}}"
+
+[types.comment.digest]
+window_seconds = 1
+title = "{{{{ count }}}} new comments"
+body = "{{% for item in items %}}{{{{ item.text }}}} {{% endfor %}}"
+
 [types.job_failed]
 channels = ["hq"]
 title = "{{{{ job }}}} failed"

@@ -1,4 +1,4 @@
-"""Eight things that happen to notifications. Every line shown is read back from Handbell."""
+"""Nine things that happen to notifications. Every line shown is read back from Handbell."""
 
 import time
 from collections import Counter
@@ -16,7 +16,7 @@ from notices.errors import HandbellError
 
 
 def tell(stage: Stage) -> None:
-    scenes = (_delivery, _retry, _refusal, _withdrawal, _mail, _bounce, _person, _crash)
+    scenes = (_delivery, _retry, _refusal, _withdrawal, _mail, _bounce, _digest, _person, _crash)
     for number, scene in enumerate(scenes, start=1):
         typer.secho(f"\n{number}. {scene.__doc__}", bold=True)
         scene(stage)
@@ -65,6 +65,23 @@ def _mail(stage: Stage) -> None:
 def _bounce(stage: Stage) -> None:
     """The relay takes another mail, and then it bounces. That address gets no more mail."""
     _show(stage, _welcome(stage, "u16", "bounce@example.com"), "failed")
+
+
+def _digest(stage: Stage) -> None:
+    """Three comments come close together. Their reader gets one mail that has them all."""
+    to = [{"person": "u18", "email": "reader@example.com"}]
+    # They come due together, so that they share a window however slow the machine is.
+    request = {"tenant": "acme", "type": "comment", "to": to, "send_at": timestamp(time.time())}
+    comments = ("Looks good.", "One typo.", "Fixed.")
+    before = len(stage.relay.mails)
+    ids = [
+        stage.call("POST", "/v1/requests", {**request, "data": {"text": text}})["id"]
+        for text in comments
+    ]
+    for id in ids:
+        _show(stage, id, "no_channel")
+    wait_until(lambda: stage.relay.mails[before:], "the digest")
+    typer.echo(f"   The relay has one mail: {stage.relay.mails[before].parsed()['Subject']}")
 
 
 def _person(stage: Stage) -> None:

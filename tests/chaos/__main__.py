@@ -1,6 +1,7 @@
 """Breaks Handbell while it works, and checks that nothing is sent twice, lost or stalled."""
 
 import argparse
+import math
 import shutil
 import signal
 import sys
@@ -26,11 +27,16 @@ def parse_options():
     add("--seed", type=int, default=1, help="fixes the traffic and the order of faults")
     add("--deliveries", type=at_least(1), default=6000, help="posts and texts, on each back end")
     add("--mails", type=at_least(0), default=2500, help="on each back end")
+    add("--timed", type=at_least(0), default=1500, help="messages in digests, fallbacks, batches")
     add("--faults", type=at_least(0), default=100, help="of workers and servers, on each back end")
+    add("--pause", type=positive, default=0.3, help="the most seconds between two faults")
+    add("--slow-density", type=positive, default=1, help="scales the faults that take seconds")
+    add("--provider-density", type=positive, default=1, help="scales the providers' faults")
     add("--concurrency", type=at_least(1), default=4, help="calls at once, a queue and worker")
     add("--workers", type=at_least(1), default=3, help="worker processes")
+    add("--spare-a-worker", action="store_true", help="add one, never struck, to follow its memory")
     add("--back-end", choices=(*BACK_ENDS, "both"), default="both", help="where to run")
-    add("--sabotage", choices=SABOTAGES, help="remove a safeguard, to see the harness fail")
+    add("--sabotage", choices=SABOTAGES, nargs="+", default=(), help="safeguards to remove")
     add("--stall-seconds", type=at_least(1), default=60, help="how long due traffic may stand")
     add("--leave-out", choices=SPARES, nargs="+", default=(), help="to narrow a failure down")
     add("--logs", default=tempfile.gettempdir(), help="the folder where a failed run's are kept")
@@ -44,6 +50,12 @@ def at_least(least):
         return int(given)
 
     return number
+
+
+def positive(given):
+    if not 0 < float(given) < math.inf:
+        raise argparse.ArgumentTypeError("must be more than 0")
+    return float(given)
 
 
 def print_table(title, counts):
@@ -66,6 +78,12 @@ def run_on(back_end, options):
     print_table("Provider faults", run.providers.injected)
     print_table("Mail relay faults", run.relay.injected)
     print_table("Traffic", figures)
+    print_table(
+        "Seconds taken", {f"by {n}": round(s) for n, s in run.seconds_taken.most_common(12)}
+    )
+    print("\n  Memory: the median of each quarter of the run")
+    for name, course in run.memory.courses().items():
+        print(f"    {name}: {course}")
     print_table("Must be 0", {heading: len(cases) for heading, cases in violations.items()})
     for heading, cases in violations.items():
         for case in cases[:EXAMPLES]:
@@ -78,7 +96,8 @@ def run_on(back_end, options):
     print(flush=True)
     broken = sum(map(len, violations.values()))
     provider_faults = run.providers.injected.total() + run.relay.injected.total()
-    return len(run.traffic.asked), run.injected.total(), provider_faults, broken
+    deliveries = len(run.traffic.asked) + len(run.traffic.for_inboxes)
+    return deliveries, run.injected.total(), provider_faults, broken
 
 
 def main():

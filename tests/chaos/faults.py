@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from handbell.standins.faults import Drop, Hang
 
-from .relay import message_in
-from .worker import BOUNDARIES, MAIL_BOUNDARIES
+from .records import message_in
+from .worker import BOUNDARIES, MAIL_BOUNDARIES, WINDOW_BOUNDARIES
 
 LONGEST_STEP_SECONDS = 3600
 MAILS_WITHOUT_A_BROKER = 20
@@ -19,6 +19,7 @@ class Fault(NamedTuple):
     name: str
     weight: int
     inject: Callable
+    is_slow: bool = True  # It takes seconds, or keeps a worker away for that long.
 
 
 def _at_random(number, run):
@@ -128,9 +129,13 @@ def _steps_of(whose, name):
     ]
 
 
+def _kill(where, weight, is_slow):
+    return Fault(f"kill -9 {where}", weight, partial(_at, where, SIGKILL), is_slow)
+
+
 OF_WORKERS = [
-    Fault("kill -9 at a random moment", 30, partial(_at_random, SIGKILL)),
-    *(Fault(f"kill -9 {where}", 4, partial(_at, where, SIGKILL)) for where in BOUNDARIES),
+    Fault("kill -9 at a random moment", 30, partial(_at_random, SIGKILL), is_slow=False),
+    *(_kill(where, 4, is_slow=where == "after a look-up") for where in BOUNDARIES),
     Fault("frozen past its lease, at a random moment", 5, partial(_at_random, SIGSTOP)),
     *(
         Fault(f"frozen past its lease, {where}", 2, partial(_at, where, SIGSTOP))
@@ -138,8 +143,14 @@ OF_WORKERS = [
     ),
 ]
 OF_MAILING_WORKERS = [
-    *(Fault(f"kill -9 {where}", 3, partial(_at, where, SIGKILL)) for where in MAIL_BOUNDARIES),
+    *(_kill(where, 3, is_slow=False) for where in MAIL_BOUNDARIES),
     Fault("frozen past its lease, before the dot", 2, partial(_at, "before the dot", SIGSTOP)),
+]
+OF_CLOSING_WORKERS = [
+    *(_kill(where, 4, is_slow=True) for where in WINDOW_BOUNDARIES),
+    Fault(
+        "frozen, with a digest half stored", 2, partial(_at, "with a digest half stored", SIGSTOP)
+    ),
 ]
 OF_SERVERS = [
     Fault("kill -9 of the database", 5, _database_outage),
@@ -156,15 +167,17 @@ OF_CLOCKS = {
 }
 
 
-def kinds_on(back_end, leave_out=(), has_mail=True):
+def kinds_on(back_end, leave_out=(), has_mail=True, has_digests=True):
     kinds = OF_WORKERS + (OF_SERVERS if back_end == "servers" else [])
     kinds += OF_MAILING_WORKERS if has_mail else []
+    kinds += OF_CLOSING_WORKERS if has_digests else []
     return kinds if "clocks" in leave_out else kinds + OF_CLOCKS[back_end]
 
 
-def schedule(kinds, how_many, dice):
+def schedule(kinds, how_many, dice, slow_density=1):
     """Every kind once, if there is room for that, and the rest by weight."""
     chosen = dice.sample(kinds, min(how_many, len(kinds)))
-    chosen += dice.choices(kinds, [kind.weight for kind in kinds], k=how_many - len(chosen))
+    weights = [kind.weight * (slow_density if kind.is_slow else 1) for kind in kinds]
+    chosen += dice.choices(kinds, weights, k=how_many - len(chosen))
     dice.shuffle(chosen)
     return chosen

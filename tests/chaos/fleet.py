@@ -20,15 +20,17 @@ _processes.set_forkserver_preload(
 
 
 class Fleet:
-    def __init__(self, site, environment, clock_offset, size, freeze_seconds, sabotage, dice):
-        self.tripwire = worker.Tripwire()
+    def __init__(self, site, environment, clock_offset, options, freeze_seconds, dice):
+        self.tripwire, self._never_armed = worker.Tripwire(), worker.Tripwire()
         self.log = site.folder / "workers.log"
         self.crashes = []  # The exit statuses of processes that nobody killed.
-        self._arguments = (environment, self.log, clock_offset, self.tripwire, sabotage)
+        self._arguments = (environment, self.log, clock_offset)
+        self._sabotages = options.sabotage
+        self._spares_one, self._spared = options.spare_a_worker, None
         serving = (site.environment, site.folder / "serve.log", clock_offset)
         self._callbacks = _processes.Process(target=worker.serve, args=serving)
         self._serve_log = serving[1]
-        self._size, self._freeze_seconds, self._dice = size, freeze_seconds, dice
+        self._size, self._freeze_seconds, self._dice = options.workers, freeze_seconds, dice
         self._workers = {}  # Each with its signs of work.
         self._frozen_until = {}
 
@@ -51,6 +53,7 @@ class Fleet:
         for process in list(self._workers):
             if process.exitcode is not None:
                 del self._workers[process]
+                self._frozen_until.pop(process, None)
                 if process.exitcode not in (-signal.SIGKILL, worker.COULD_NOT_START):
                     self.crashes.append(process.exitcode)
             elif _is_stopped(process.pid):
@@ -58,16 +61,22 @@ class Fleet:
                 if now > self._frozen_until.setdefault(process, now + self._freeze_seconds):
                     del self._frozen_until[process]
                     os.kill(process.pid, signal.SIGCONT)
-        while len(self._workers) < self._size:
-            signs = worker.Signs()
-            arguments = (*self._arguments, signs, self._dice.random())
-            process = _processes.Process(target=worker.main, args=arguments)
-            process.start()
-            self._workers[process] = signs
+        while len(self._not_spared()) < self._size:
+            self._start(self.tripwire)
+        if self._spares_one and self._spared not in self._workers:
+            self._spared = self._start(self._never_armed)
+
+    def process_ids(self):
+        """Under the names by which their memory is reported."""
+        ids = {"serve": [self._callbacks.pid]}
+        if self._spared:
+            ids["the spared worker"] = [self._spared.pid]
+        at_work = filter(self._is_at_work, self._not_spared())
+        return ids | {"the largest other worker": [one.pid for one in at_work]}
 
     def strike(self, number):
         """Signals one worker that is awake. Returns whether there was one."""
-        awake = [one for one in self._workers if one.is_alive() and not _is_stopped(one.pid)]
+        awake = [one for one in self._not_spared() if one.is_alive() and not _is_stopped(one.pid)]
         if awake:
             os.kill(self._dice.choice(awake).pid, number)
         return bool(awake)
@@ -89,6 +98,17 @@ class Fleet:
             for one, signs in self._workers.items()
             for job in signs.not_done_since(moment)
         ]
+
+    def _start(self, tripwire):
+        signs = worker.Signs()
+        arguments = (*self._arguments, tripwire, self._sabotages, signs, self._dice.random())
+        process = _processes.Process(target=worker.main, args=arguments)
+        process.start()
+        self._workers[process] = signs
+        return process
+
+    def _not_spared(self):
+        return [one for one in self._workers if one is not self._spared]
 
     def _is_at_work(self, one):
         return one.is_alive() and not _is_stopped(one.pid) and self._workers[one].has_any()

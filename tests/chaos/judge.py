@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from storage.reads import history
 
+from . import timed_judge
 from .doomed import GARBLED_NUMBER, phone_of
 from .doubts import Doubts
-from .relay import message_in
-from .traffic import RELAY, Message, message_for
+from .records import RELAY, Message, stored
+from .traffic import message_for
 
 # The workers are stopped in the middle of their tries, so one may be `sending`.
 _UNSENT = ("failed", "ambiguous", "queued", "sending")
@@ -22,25 +23,23 @@ class Verdict(NamedTuple):
     violations: dict[str, list[str]]  # Under each heading, a line for each case.
 
 
-def judge(site, relay, asked, doomed, calls_struck):
-    """What is `asked` must arrive once. What is `doomed` cannot, and the record must show it.
+def judge(site, relay, traffic, timed, calls_struck):
+    """What is asked must arrive once. What is doomed cannot, and the record must show it.
 
     `calls_struck` is the most calls of one queue that kills and freezes can have interrupted.
     """
+    asked, doomed = set(traffic.asked), traffic.doomed
     held = defaultdict(list)  # The provider's id for each copy.
-    for post in site.slack.posts:
-        held[Message(post.token, post.channel, post.text)].append(post.ts)
-    for text in site.twilio.messages:
-        held[Message("twilio", text.to, text.body)].append(text.sid)
-    for mail in relay.mails:
-        held[message_in(mail)].append(mail.queue_id)
+    digests = []
+    for message, id in stored(site.slack.posts, site.twilio.messages, relay.mails):
+        for carried in message.carried():
+            held[carried].append(id)
+        if message.is_a_digest():
+            digests.append((message, id))
     copies = Counter({message: len(ids) for message, ids in held.items()})
 
     entries = list(history.every_entry(history.Filter()))
-    recorded = {
-        message_for(delivery.channel, delivery.tenant, notice.name, request.key): delivery
-        for delivery, notice, request in entries
-    }
+    recorded = _deliveries_by_message(entries)
     status = defaultdict(str, {message: one.status for message, one in recorded.items()})
     texts = {message for message in asked if message.account == "twilio"}
     mails = {message for message in asked if message.account == RELAY}
@@ -51,6 +50,12 @@ def judge(site, relay, asked, doomed, calls_struck):
     after_the_dot = [mail_of[one] for one in doubts.after_the_dot]
     just_before_the_dot = [mail_of[one] for one in doubts.just_before_the_dot]
 
+    called_off = {
+        message
+        for message, reason in timed.may_be_cancelled.items()
+        if status[message] == "cancelled" and recorded[message].reason == reason
+    }
+
     def is_misrecorded(message):
         if status[message] in ("delivered", "sent"):
             return recorded[message].reference not in held.get(message, ())
@@ -60,7 +65,7 @@ def judge(site, relay, asked, doomed, calls_struck):
         "posted twice": [message for message in posts if copies[message] > 1],
         "texted twice": [text for text in texts if copies[text] > 1] + _repeated_in_doubt(site),
         "mailed twice": [mail for mail in mails if copies[mail] > 1],
-        "lost": [message for message in asked - in_doubt if not copies[message]],
+        "lost": [message for message in asked - in_doubt - called_off if not copies[message]],
         "sent but never asked for": copies.keys() - asked,
         "left ambiguous (Slack)": [one for one in posts if status[one] == "ambiguous"],
         "mails doubted without cause": [mail_of[one] for one in doubts.groundless],
@@ -68,16 +73,29 @@ def judge(site, relay, asked, doomed, calls_struck):
         "left sending": [message for message in asked if status[message] == "sending"],
         "records that the provider contradicts": filter(is_misrecorded, asked),
         "always failing, but not shown so": [one for one in doomed if status[one] not in _UNSENT],
+        **timed_judge.digest_cases(timed, digests, copies, in_doubt, asked, entries),
+        **timed_judge.called_off_cases(timed, recorded, copies),
+        "inbox items missing, repeated or withdrawn": timed_judge.wrong_inbox_items(
+            timed, traffic.for_inboxes
+        ),
     }
     violations = {
         heading: [_story(message, recorded.get(message)) for message in sorted(messages)]
         for heading, messages in cases.items()
     }
-    violations["notices whose status disagrees"] = _wrong_notices(entries)
+    violations["notices whose status disagrees"] = _wrong_notices(entries, timed.withdrawn)
+    violations["batches whose counts disagree"] = timed_judge.miscounted_batches(timed, entries)
     figures = {
         "Slack posts asked for": len(posts),
         "texts asked for": len(texts),
         "mails asked for": len(mails),
+        "inbox items asked for": len(traffic.for_inboxes),
+        "digests that arrived": len(digests),
+        "messages that they carried": sum(len(digest.carried()) for digest, _ in digests),
+        "fallbacks that went": len(timed.fallbacks & held.keys()),
+        "fallbacks stopped by a reading": len(timed.fallbacks & called_off),
+        "batches": len(timed.batches),
+        "messages stopped by a batch's withdrawal": len(called_off - timed.fallbacks),
         **{
             f"always failing, left {state}": sum(status[one] == state for one in doomed)
             for state in _UNSENT
@@ -91,6 +109,17 @@ def judge(site, relay, asked, doomed, calls_struck):
         "mails ambiguous, struck just before the dot": len(just_before_the_dot),
     }
     return Verdict(figures, violations)
+
+
+def _deliveries_by_message(entries):
+    """For one that was digested, it is the digest's delivery."""
+    carriers = {one.notice_id: one for one, _, request in entries if not request.key}
+    recorded = {}
+    for delivery, notice, request in entries:
+        if text := request.batch or request.key:
+            message = message_for(delivery.channel, delivery.tenant, notice.name, text)
+            recorded[message] = carriers.get(delivery.digest, delivery)
+    return recorded
 
 
 def _repeated_in_doubt(site):
@@ -113,14 +142,17 @@ def _events(site, condition, value):
     return site.sql(f"SELECT count(*) FROM events WHERE {condition}", value)[0][0]
 
 
-def _wrong_notices(entries):
+def _wrong_notices(entries, withdrawn):
     deliveries = defaultdict(list)
     for delivery, notice, _ in entries:
         deliveries[notice].append(delivery)
     return [
         f"{notice.id} is {notice.status}, with {', '.join(one.status for one in its)}"
         for notice, its in deliveries.items()
-        if notice.status != _status_that_follows(its)
+        if notice.status
+        != (
+            "withdrawn" if (notice.tenant, notice.batch) in withdrawn else _status_that_follows(its)
+        )
     ]
 
 

@@ -1,20 +1,24 @@
-"""Watches each tenant's healthy traffic on each channel, for a stall that the end would hide."""
+"""Watches each tenant's traffic, by channel and priority, for a stall that the end would hide."""
 
 import time
-from collections import defaultdict
+from collections import OrderedDict, defaultdict
 from contextlib import contextmanager
 
 from storage.engine import database
 
-from .relay import message_in
-from .traffic import Message, message_for
+from .records import stored
+from .traffic import message_for
 
 _CHECK_SECONDS = 0.25
 _IN_DOUBT = """
-    SELECT deliveries.channel, deliveries.tenant, notices.name, requests.key FROM deliveries
-    JOIN notices ON notices.id = deliveries.notice_id
+    WITH doubted AS (
+        SELECT * FROM deliveries WHERE status = 'ambiguous' AND channel IN ('text', 'email'))
+    SELECT one.channel, one.tenant, notices.name, COALESCE(requests.batch, requests.key) FROM (
+        SELECT channel, tenant, notice_id FROM doubted UNION ALL
+        SELECT channel, tenant, notice_id FROM deliveries
+        WHERE digest IN (SELECT notice_id FROM doubted)) AS one
+    JOIN notices ON notices.id = one.notice_id
     JOIN requests ON requests.id = notices.request_id
-    WHERE deliveries.status = 'ambiguous' AND deliveries.channel IN ('text', 'email')
 """
 
 
@@ -27,7 +31,7 @@ class Progress:
         self.stalled_flows = set()
         self._site, self._relay = site, relay
         self._traffic, self._stall_seconds = traffic, stall_seconds
-        self._waiting = defaultdict(dict)  # For each flow, when each message was accepted.
+        self._waiting = defaultdict(OrderedDict)  # For each flow, when each message was accepted.
         self._moved_at = defaultdict(float)
         self._arrived = set()
         self._posts_seen = self._texts_seen = self._mails_seen = 0
@@ -59,6 +63,9 @@ class Progress:
             if self._wait_of(flow, now) > self._stall_seconds:
                 self._judge(flow, now)
 
+    def waiting(self):
+        return sum(map(len, self._waiting.values()))
+
     def _new_arrivals(self):
         posts = self._site.slack.posts[self._posts_seen :]
         texts = self._site.twilio.messages[self._texts_seen :]
@@ -66,9 +73,7 @@ class Progress:
         self._posts_seen += len(posts)
         self._texts_seen += len(texts)
         self._mails_seen += len(mails)
-        yield from (Message(post.token, post.channel, post.text) for post in posts)
-        yield from (Message("twilio", text.to, text.body) for text in texts)
-        yield from map(message_in, mails)
+        return [one for message, _ in stored(posts, texts, mails) for one in message.carried()]
 
     def _note_arrival(self, message, now):
         self._arrived.add(message)
@@ -85,12 +90,12 @@ class Progress:
 
     def _judge(self, flow, now):
         # A text or a mail in doubt is never sent again, so it is no longer due.
-        for channel, tenant, name, text in database.rows(_IN_DOUBT):
-            self._waiting[channel, tenant].pop(message_for(channel, tenant, name, text), None)
+        for row in database.rows(_IN_DOUBT):
+            self._waiting[flow].pop(message_for(*row), None)
         if self._wait_of(flow, now) > self._stall_seconds:
-            (channel, tenant), waiting = flow, self._waiting[flow]
+            (channel, tenant, priority), waiting = flow, self._waiting[flow]
             self.stalled_flows.add(flow)
             self.stalls.append(
                 f"nothing of {tenant}'s arrived on {channel} for {self._stall_seconds} s, "
-                f"with {len(waiting)} due, such as {next(iter(waiting)).text}"
+                f"with {len(waiting)} {priority} ones due, such as {next(iter(waiting)).text}"
             )

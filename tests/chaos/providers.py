@@ -24,10 +24,10 @@ OTHER_CALLS = {
 
 
 class Providers:
-    def __init__(self, site, dice):
+    def __init__(self, site, dice, density):
         self.injected = Counter(dict.fromkeys([*SENDS, *OTHER_CALLS], 0))
         self.next_post_meets = None  # A fault. None again once a post has met it.
-        self._dice = dice
+        self._dice, self._share = dice, SHARE * density
         self._stand_ins = (site.slack, site.twilio)
         site.slack.page_size = 50
         site.twilio.retry_delay = 1
@@ -50,7 +50,7 @@ class Providers:
         if self.next_post_meets and call.method == SlackStandIn.send_method:
             fault, self.next_post_meets = self.next_post_meets, None
             return fault
-        if self._dice.random() >= SHARE:
+        if self._dice.random() >= self._share:
             return None
         is_send = call.method in (stand_in.send_method for stand_in in self._stand_ins)
         faults = SENDS if is_send else OTHER_CALLS

@@ -1,13 +1,10 @@
 """A stand-in relay that mishandles a share of its mail, at every stage of the conversation."""
 
 from collections import Counter
-from email.parser import BytesHeaderParser
 from itertools import cycle
 
 from handbell.standins import SmtpStandIn, Stage
 from handbell.standins.faults import Drip, Drop, Hang, Say
-
-from .traffic import RELAY, Message
 
 _NONSENSE = "<html>Bad gateway</html>"
 _BEFORE_THE_DOT = {
@@ -39,13 +36,13 @@ _STAGES = {
 class FaultyRelay(SmtpStandIn):
     """Each stage takes its faults in turn, so that even a short run meets most of them."""
 
-    def __init__(self, dice):
+    def __init__(self, dice, density):
         super().__init__()
         self.latency = 0.02
         self.injected = Counter(
             {f"{where}: {what}": 0 for where, _, faults in _STAGES.values() for what in faults}
         )
-        self._chance = dice
+        self._chance, self._density = dice, density
         self._turns = {stage: cycle(faults) for stage, (_, _, faults) in _STAGES.items()}
         self._is_healed = False
 
@@ -54,13 +51,8 @@ class FaultyRelay(SmtpStandIn):
 
     def fault_at(self, stage, recipient):
         where, share, faults = _STAGES[stage]
-        if self._is_healed or self._chance.random() >= share:
+        if self._is_healed or self._chance.random() >= share * self._density:
             return None
         what = next(self._turns[stage])
         self.injected[f"{where}: {what}"] += 1
         return faults[what]
-
-
-def message_in(mail):
-    """By its words, since a repeat would bear a new Message-ID."""
-    return Message(RELAY, mail.recipient, BytesHeaderParser().parsebytes(mail.head)["Subject"])

@@ -1,23 +1,27 @@
 """One run on one back end: traffic and faults, a calm in which to recover, and the verdict."""
 
+import gc
 import time
 from collections import Counter
 from contextlib import ExitStack, contextmanager
 from random import Random
 from urllib.parse import urlsplit
 
+from storage import batches
 from storage.engine import database
 
 from ..support.relay import Relay
 from ..support.servers import start_postgres, start_rabbitmq
 from ..support.site import Site
-from . import doomed, faults
+from . import doomed, faults, timed_sabotage
 from .clocks import Clocks
 from .fleet import Fleet
 from .judge import judge
+from .memory import Memory
 from .progress import Progress
 from .providers import Providers
 from .relay import FaultyRelay
+from .timed import Timed
 from .traffic import Traffic
 
 # The defaults in miniature, so that a crash is put right in seconds.
@@ -34,12 +38,15 @@ LAST_FEW = 50
 DATABASE_DEADLINES = "connect_timeout=1"
 BROKER_DEADLINES = "stack_timeout=1.5&heartbeat=1"
 RESUME_SECONDS = 45
+REPORT_SECONDS = 60
 _UNFINISHED = f"""
-    SELECT count(*) FROM deliveries JOIN notices ON notices.id = notice_id
-    WHERE deliveries.status IN ('queued', 'sending', 'sent', 'ambiguous')
-    AND NOT (deliveries.status = 'ambiguous' AND channel IN ('text', 'email'))
-    AND NOT (deliveries.status = 'sent' AND channel = 'email')
-    AND substr(name, 1, {len(doomed.PREFIX)}) <> '{doomed.PREFIX}'
+    SELECT count(*) FROM (
+        SELECT notice_id FROM deliveries WHERE status IN ('queued', 'sending') UNION ALL
+        SELECT notice_id FROM deliveries WHERE status = 'ambiguous' AND channel IN ('hq', 'slack')
+        UNION ALL SELECT notice_id FROM deliveries WHERE status = 'sent' AND channel = 'text'
+    ) AS open
+    WHERE (SELECT substr(name, 1, {len(doomed.PREFIX)}) FROM notices WHERE id = notice_id)
+          <> '{doomed.PREFIX}'
 """
 
 
@@ -53,9 +60,14 @@ class Run:
     def __init__(self, options, back_end, is_paced, folder):
         self.options, self.back_end, self.is_paced = options, back_end, is_paced
         self.dice = self._dice("timing")
-        kinds = faults.kinds_on(back_end, options.leave_out, has_mail=options.mails > 0)
-        self.schedule = faults.schedule(kinds, options.faults, self._dice("faults"))
+        kinds = faults.kinds_on(back_end, options.leave_out, options.mails > 0, options.timed > 0)
+        self.schedule = faults.schedule(
+            kinds, options.faults, self._dice("faults"), options.slow_density
+        )
         self.injected = Counter({kind.name: 0 for kind in kinds})
+        self.seconds_taken = Counter()  # By the faults of each kind, and by the other parts.
+        self.memory = Memory()
+        self._is_stormy = True
         self.strikes = 0  # Kills and freezes of workers.
         self.mailed_without_a_broker = 0
         self._folder = folder
@@ -69,14 +81,14 @@ class Run:
             with self.fleet:
                 try:
                     self._storm()
-                    self._calm()
+                    with self._timing("the calm"):
+                        self._calm()
                 except WaitedInVain as wait:
                     vain_waits.append(str(wait))
             self.relay.hang_up()  # Where it has stalled, it now reads what had been written.
             calls_struck = self.strikes * self.options.concurrency
-            verdict = judge(
-                site, self.relay, set(self.traffic.asked), self.traffic.doomed, calls_struck
-            )
+            with self._timing("the judge"):
+                verdict = judge(site, self.relay, self.traffic, self.timed, calls_struck)
         verdict.figures["mails sent while the broker was away"] = self.mailed_without_a_broker
         verdict.figures["longest wait of a flow, in seconds"] = round(self.progress.longest_wait)
         verdict.figures["slowest resumption, in seconds"] = round(self._slowest_resumption)
@@ -85,6 +97,9 @@ class Run:
                 "stalls of healthy traffic": self.progress.stalls,
                 "workers that did not resume": self._not_resumed,
                 "processes that ended unasked": [f"exit status {n}" for n in self.fleet.crashes],
+                "processes whose memory grows": [
+                    name for name, its in self.memory.courses().items() if its.verdict == "grows"
+                ],
                 "waits in vain": vain_waits,
             }
         )
@@ -114,10 +129,15 @@ class Run:
                 raise WaitedInVain(f"waited {PATIENCE_SECONDS} s in vain for {what}")
             if feeding and time.monotonic() > fed_at + 0.25 and self.traffic.is_all_accepted():
                 self.traffic.trickle()
+                if self.options.timed:
+                    self.timed.trickle()
                 fed_at = time.monotonic()
             self.fleet.tend()
             self.clocks.tend()
             self.progress.tend()
+            self.timed.tend()
+            if self._is_stormy:  # A process at rest would look flat whatever it does at work.
+                self.memory.tend(self.fleet.process_ids)
             time.sleep(0.01)
 
     def idle(self, seconds, feeding=False):
@@ -125,6 +145,7 @@ class Run:
         self.wait(lambda: time.monotonic() > until, "time to pass", feeding)
 
     def _set_up(self, stack):
+        timed_sabotage.apply(self.options.sabotage)
         urls = ()
         if self.back_end == "servers":
             self.database = stack.enter_context(start_postgres())
@@ -138,7 +159,9 @@ class Run:
             http={"public_url": site.http_url},
             channels={"hq": pace if self.is_paced else {}},
         )
-        self.relay = stack.enter_context(FaultyRelay(self._dice("relay")))
+        self.relay = stack.enter_context(
+            FaultyRelay(self._dice("relay"), self.options.provider_density)
+        )
         has_doomed, has_mail = "doomed" not in self.options.leave_out, self.options.mails > 0
         if has_mail:
             table = {**self.relay.table(), "call_timeout_seconds": self.call_timeout}
@@ -146,17 +169,17 @@ class Run:
         self.traffic = stack.enter_context(
             Traffic(site, self._dice("traffic"), has_doomed, has_mail)
         )
+        self.timed = stack.enter_context(Timed(self.traffic, self._dice("timed")))
         self.progress = Progress(site, self.relay, self.traffic, self.options.stall_seconds)
         self.clocks = Clocks(site)
-        self.providers = Providers(site, self._dice("providers"))
+        self.providers = Providers(site, self._dice("providers"), self.options.provider_density)
         doomed.brief_the_stand_ins(site)
         self.fleet = Fleet(
             site,
             site.environment | (self._put_relays_between(stack, *urls) if urls else {}),
             self.clocks.host_offset,
-            self.options.workers,
+            self.options,
             FREEZE_SECONDS,
-            self.options.sabotage,
             self._dice("workers"),
         )
         return site
@@ -175,18 +198,36 @@ class Run:
 
     def _storm(self):
         """Each fault meets its own share of the traffic."""
-        deliveries, mails = self.options.deliveries, self.options.mails
+        began = reported_at = time.monotonic()
         for number, fault in enumerate(self.schedule, start=1):
-            self.wait(self.traffic.is_all_accepted, "intake")
-            share = number / (len(self.schedule) + 1)
-            self.traffic.raise_to(share * deliveries, share * mails)
-            fault.inject(self)
+            with self._timing("intake"):
+                self.wait(self.traffic.is_all_accepted, "intake")
+            self._raise_traffic_to(number / (len(self.schedule) + 1))
+            with self._timing(fault.name):
+                fault.inject(self)
             self.injected[fault.name] += 1
-            self.idle(self.dice.uniform(0, 0.3))
-        self.traffic.raise_to(deliveries, mails)
-        self.wait(self.traffic.is_all_accepted, "intake")
+            with self._timing("pauses"):
+                self.idle(self.dice.uniform(0, self.options.pause))
+            # The records only grow. To search them all for garbage would halt the stand-ins.
+            gc.collect()
+            gc.freeze()
+            if time.monotonic() > reported_at + REPORT_SECONDS:
+                reported_at = time.monotonic()
+                print(
+                    f"  {reported_at - began:.0f} s: {number:,} faults, "
+                    f"{len(self.traffic.asked):,} messages asked for, "
+                    f"{self.progress.waiting():,} not arrived, {len(self.progress.stalls)} stalls",
+                    flush=True,
+                )
+        self._raise_traffic_to(1)
+        self.wait(lambda: self.traffic.is_all_accepted() and self.timed.is_done(), "intake")
+
+    def _raise_traffic_to(self, share):
+        self.traffic.raise_to(share * self.options.deliveries, share * self.options.mails)
+        self.timed.raise_to(share * self.options.timed)
 
     def _calm(self):
+        self._is_stormy = False
         self.wait(self.clocks.are_right, "the clocks to be put right")
         self._drain()
         # What a frozen worker does on waking must be in the record too.
@@ -218,8 +259,16 @@ class Run:
         return not has_stalled()
 
     def _unfinished(self):
-        self.idle(0.1)
-        return database.rows(_UNFINISHED)[0][0]
+        self.idle(
+            max(0.1, len(self.traffic.asked) / 200_000)
+        )  # The count costs more in a long run.
+        return database.rows(_UNFINISHED)[0][0] + len(batches.being_withdrawn())
+
+    @contextmanager
+    def _timing(self, part):
+        began = time.monotonic()
+        yield
+        self.seconds_taken[part] += time.monotonic() - began
 
     def _dice(self, purpose):
         return Random(f"{self.options.seed} {self.back_end} {purpose}")

@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from . import timed_sabotage
 from .faults import kinds_on
+from .memory import Sample, course_of
 
-QUIET = ("--faults", 0, "--leave-out", "doomed")
+QUIET = ("--faults", 0, "--timed", 0, "--leave-out", "doomed")
 
 
 def chaos(folder, *options):
@@ -29,11 +31,14 @@ def chaos(folder, *options):
 @pytest.mark.parametrize("back_end", ["servers", "embedded"])
 def test_one_fault_of_each_kind_repeats_loses_and_stalls_nothing(tmp_path, back_end):
     kinds = kinds_on(back_end)
-    options = ("--back-end", back_end, "--deliveries", 400, "--mails", 200)
+    options = ("--back-end", back_end, "--deliveries", 400, "--mails", 200, "--timed", 300)
     status, output, counts = chaos(tmp_path, *options, "--faults", len(kinds))
     assert status == 0, output
     assert all(counts[kind.name] == 1 for kind in kinds), output
     assert counts["settled by a look-up"], output
+    assert counts["digests that arrived"], output
+    assert counts["fallbacks stopped by a reading"], output
+    assert counts["messages stopped by a batch's withdrawal"], output
     assert counts["always failing, left failed"], output
     assert counts["mails ambiguous, struck just before the dot"], output
     assert back_end == "embedded" or counts["mails sent while the broker was away"], output
@@ -59,3 +64,33 @@ def test_the_harness_reports_a_channel_that_stalls_while_others_move(tmp_path):
     status, output, counts = chaos(tmp_path, *options, "--mails", 0, "--sabotage", "texts")
     assert (status, counts["stalls of healthy traffic"] > 0) == (1, True), output
     assert "arrived on text" in output
+
+
+def test_the_harness_reports_each_broken_promise_of_digests_fallbacks_and_batches(tmp_path):
+    options = ("--back-end", "embedded", "--deliveries", 1, "--mails", 1, *QUIET, "--timed", 300)
+    status, output, counts = chaos(tmp_path, *options, "--sabotage", *timed_sabotage.NAMES)
+    assert status == 1, output
+    for heading in (
+        "comments not carried exactly once",
+        "digests that merge windows",
+        "digests that the database contradicts",
+        "fallbacks claimed or sent after reading",
+        "claimed or sent after a batch's withdrawal",
+        "reached twice in a batch",
+        "batches whose counts disagree",
+        "inbox items missing, repeated or withdrawn",
+    ):
+        assert counts[heading], f"{heading}\n{output}"
+
+
+@pytest.mark.parametrize(
+    ("seconds", "sample_at", "verdict"),
+    [
+        (1200, lambda at: Sample(at, 1, 60 + min(at, 200) / 5), "flat"),
+        (1200, lambda at: Sample(at, 1, 100 + at / 100), "grows"),
+        (1200, lambda at: Sample(at, at // 600, 100), "not judged"),
+        (60, lambda at: Sample(at, 1, 100), "not judged"),
+    ],
+)
+def test_memory_is_flat_only_if_one_long_life_shows_it(seconds, sample_at, verdict):
+    assert course_of(list(map(sample_at, range(seconds)))).verdict.startswith(verdict)

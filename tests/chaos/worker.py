@@ -24,10 +24,11 @@ from notices.errors import Unavailable
 from notices.outcome import Absent, Kind, Outcome
 from notices.routing import Route
 from notices.status import Status
+from reconcile.digests import Closer
 from storage.engine.watchdog import Watchdog
 from storage.reads import history
 
-from . import clocks
+from . import clocks, timed_sabotage
 
 STAGES = ("dispatch", "gate", "claim", "send", "settle")
 BOUNDARIES = (
@@ -36,8 +37,9 @@ BOUNDARIES = (
     "after a look-up",
 )
 MAIL_BOUNDARIES = ("before a mail's body", "after a mail's body", "before the dot", "after the dot")
-_ALL_BOUNDARIES = BOUNDARIES + MAIL_BOUNDARIES
-SABOTAGES = ("lookup", "claim", "texts", "deadline", "dot")
+WINDOW_BOUNDARIES = ("as a window closes", "with a digest half stored", "after a window's close")
+_ALL_BOUNDARIES = BOUNDARIES + MAIL_BOUNDARIES + WINDOW_BOUNDARIES
+SABOTAGES = ("lookup", "claim", "texts", "deadline", "dot", *timed_sabotage.NAMES)
 JOBS = (
     "send",
     "dispatch mail",
@@ -118,20 +120,22 @@ def serve(environment, log, clock_offset):
     cli.app(["serve"])
 
 
-def main(environment, log, clock_offset, tripwire, sabotage, signs, seed):
+def main(environment, log, clock_offset, tripwire, sabotages, signs, seed):
     _move_in(log, clock_offset)
     logs.configure(environment)
-    if sabotage == "lookup":
+    if "lookup" in sabotages:
         SlackAdapter.look_up = _always_absent
-    if sabotage == "claim":
+    if "claim" in sabotages:
         claim.screen = _no_conditions
         history.peek = _before_any_claim(history.peek)
-    if sabotage == "deadline":
+    if "deadline" in sabotages:
         Watchdog.watch = lambda watchdog, connection: None
-    if sabotage == "dot":
+    if "dot" in sabotages:
         SmtpAdapter.send = _mistaking_the_dot(SmtpAdapter.send)
     SlackAdapter.look_up = tripwire.around(SlackAdapter.look_up, after="after a look-up")
+    timed_sabotage.apply(sabotages)
     _wire_mail(tripwire)
+    _wire_windows(tripwire)
 
     try:
         with running(open_service(environment), serves_metrics=False) as pipeline:
@@ -139,9 +143,9 @@ def main(environment, log, clock_offset, tripwire, sabotage, signs, seed):
                 actor = getattr(pipeline, stage)
                 actor.fn = tripwire.around(actor.fn, f"before {stage}", f"after {stage}")
             publish = tripwire.around(pipeline.broker.enqueue, after="after publishing")
-            if sabotage == "texts":
+            if "texts" in sabotages:
                 publish = _losing_texts(publish)
-            share = 1 if sabotage == "claim" else REPEATED_SHARE
+            share = 1 if "claim" in sabotages else REPEATED_SHARE
             pipeline.broker.enqueue = _repeating(publish, share, random.Random(seed))
             signs.attach_to(pipeline)
             multiprocessing.parent_process().join()
@@ -167,6 +171,12 @@ def _wire_mail(tripwire):
         return (write_the_dot if data == b".\r\n" else write)(link, data, *rest)
 
     TimedSocket.write = wired
+
+
+def _wire_windows(tripwire):
+    Closer._settle = tripwire.around(Closer._settle, before="as a window closes")
+    Closer._add_digest = tripwire.around(Closer._add_digest, after="with a digest half stored")
+    Closer._close = tripwire.around(Closer._close, after="after a window's close")
 
 
 def _mistaking_the_dot(send):
