@@ -40,9 +40,10 @@ class Lifecycle(dramatiq.Middleware):
         self.pipeline = Pipeline(service, make_broker(service))
         self.pipeline.broker.add_middleware(self)
         dead_letters, stopping = service.dead_letters(), self.pipeline.stopping
-        sweep = Sweep(service.settings.delivery, service.installed, dead_letters, stopping)
+        settings = service.settings
+        sweep = Sweep(settings.delivery, service.installed, dead_letters, settings.types, stopping)
         self._heartbeat = Heartbeat(self.pipeline.progress, has_siblings)
-        closer = Closer(service.settings, service.installed)
+        closer = Closer(settings, service.installed)
         self._loops = Loops(self.pipeline, sweep, closer, self._heartbeat)
         self._metrics = MetricsServer(service, self._heartbeat.stalled) if serves_metrics else None
 

@@ -181,6 +181,10 @@ def shifted(delivery: Delivery, seconds: float) -> Delivery:
         return delivery._replace(
             attempt=attempt._replace(lease_until=attempt.lease_until + seconds)
         )
+    has_begun = delivery.due_at <= delivery.updated_at + delivery.terms.unless_read_seconds
+    if delivery.ticket and delivery.waits_for == READING and has_begun:
+        due_at = delivery.due_at + seconds
+        return delivery._replace(ticket=new_id("tkt"), due_at=due_at, first_due_at=due_at)
     if delivery.ticket and delivery.due_at > delivery.first_due_at:
         return delivery._replace(ticket=new_id("tkt"), due_at=delivery.due_at + seconds)
     return delivery

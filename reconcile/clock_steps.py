@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from notices.delivery import Delivery
 from reconcile.duty import Sweep
-from storage import last_times
+from storage import digest_windows, last_times
 from storage.change import Change
 from storage.queue import connections, overdue, work
 
@@ -17,6 +17,9 @@ def run(sweep: Sweep, now: float) -> int:
     work.restart_rests_from_the_future()
     last_times.bring_back_from_the_future()
     connections.bring_back_from_the_future()
+    digest_windows.bring_back_from_the_future(
+        [name for name, one in sweep.types.items() if one.digest and one.digest.window_seconds]
+    )
     return sweep.repair(overdue.waiting_since_the_future, _bring_back)
 
 

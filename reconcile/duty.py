@@ -2,13 +2,14 @@
 
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from threading import Event
 
 from channels.adapter import TIMEOUTS_PER_ERRAND
 from channels.installed import InstalledChannels
 from notices.delivery import Delivery
+from notices.notice_type import NoticeType
 from notices.settings import DeliverySettings
 from storage.alone import together_or_alone
 from storage.change import Change, changing_deliveries
@@ -29,6 +30,7 @@ class Sweep:
     settings: DeliverySettings
     installed: InstalledChannels
     dead_letters: DeadLetterBox
+    types: Mapping[str, NoticeType]
     stopping: Event = field(default_factory=Event)
 
     @property

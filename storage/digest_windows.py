@@ -159,6 +159,22 @@ def look_again_at(moment: float, key: str) -> None:
         database.execute((sql, [moment, key, moment]))
 
 
+def bring_back_from_the_future(types: Sequence[str]) -> None:
+    """Items that joined before the clock was put back join now, unless a `send_at` set the time."""
+    sql = """
+        UPDATE digest_items
+        SET joins_at = epoch_now(), closes_at = epoch_now() + closes_at - joins_at, look_at = 0
+        WHERE delivery_id = ANY(ARRAY(
+            SELECT delivery_id FROM digest_items AS item WHERE joins_at > (SELECT epoch_now())
+            AND joins_at <= (
+                SELECT created_at FROM requests WHERE id = item.request_id AND type = ANY(?))
+            FOR UPDATE SKIP LOCKED))
+    """
+    if types:
+        with database.transaction():
+            database.execute((sql, [types]))
+
+
 def looking_afresh(delivery_ids: Collection[str]) -> Statement:
     """For those whose close was put off by quiet hours that have changed since."""
     sql = "UPDATE digest_items SET look_at = closes_at WHERE delivery_id = ANY(?)"

@@ -16,11 +16,12 @@ def test_the_demo_tells_its_story_and_leaves_the_users_installation_alone(embedd
         "queued → cancelled",
         "email    queued → sending → sent → delivered",
         "failed (5.1.1)",
+        "The relay has one mail: 3 new comments",
         "The mailbox does not exist",
         "The recipient has no e-mail address",
         "text     queued → sending → sent → delivered",
         "ambiguous (lease_expired) → delivered",
-        "4 Slack posts, 2 mails and 1 text, with 0 repeated",
+        "4 Slack posts, 3 mails and 1 text, with 0 repeated",
     ):
         assert line in story
     assert not embedded.slack.calls

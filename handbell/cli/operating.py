@@ -97,7 +97,9 @@ def reconcile(as_json: Json = False) -> None:
 
     service = start()
     service.require_secrets()
-    once = Sweep(service.settings.delivery, service.installed, service.dead_letters())
+    once = Sweep(
+        service.settings.delivery, service.installed, service.dead_letters(), service.settings.types
+    )
     lookups.bring_forward(once)
     done = sweep.run_once(once)
     done["digests"] = Closer(service.settings, service.installed).close_due(once.time_allowed())

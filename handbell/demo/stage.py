@@ -70,7 +70,7 @@ channels = ["email"]
 body = "{{{{ text }}}}"
 
 [types.comment.digest]
-window_seconds = 1
+window_seconds = 1.5
 title = "{{{{ count }}}} new comments"
 body = "{{% for item in items %}}{{{{ item.text }}}} {{% endfor %}}"
 

@@ -70,8 +70,7 @@ def _bounce(stage: Stage) -> None:
 def _digest(stage: Stage) -> None:
     """Three comments come close together. Their reader gets one mail that has them all."""
     to = [{"person": "u18", "email": "reader@example.com"}]
-    # They come due together, so that they share a window however slow the machine is.
-    request = {"tenant": "acme", "type": "comment", "to": to, "send_at": timestamp(time.time())}
+    request = {"tenant": "acme", "type": "comment", "to": to}
     comments = ("Looks good.", "One typo.", "Fixed.")
     before = len(stage.relay.mails)
     ids = [

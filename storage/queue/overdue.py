@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from notices.channel import QUEUE_OF, owner_of
-from notices.delivery import DIGEST
+from notices.delivery import DIGEST, READING
 from notices.flow import Connection, KeyRange
 from notices.status import OPEN
 from notices.terms import Priority
@@ -39,9 +39,10 @@ def past_expiry(now: float) -> Batches:
 
 def waiting_since_the_future() -> Batches:
     """Open deliveries with a wait that was timed before the clock was put back."""
-    return _find("""
+    return _find(f"""
         status IN ('queued', 'sending', 'ambiguous') AND updated_at > (SELECT epoch_now())
-        AND (status = 'sending' OR revisit_at IS NOT NULL OR due_at > first_due_at)
+        AND (status = 'sending' OR revisit_at IS NOT NULL OR due_at > first_due_at
+             OR waits_for = '{READING}')
     """)
 
 

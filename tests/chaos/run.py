@@ -87,6 +87,8 @@ class Run:
                     vain_waits.append(str(wait))
             self.relay.hang_up()  # Where it has stalled, it now reads what had been written.
             calls_struck = self.strikes * self.options.concurrency
+            # What came in while the clock was ahead shows in an inbox only from that time on.
+            self.clocks.database.step(faults.LONGEST_STEP_SECONDS)
             with self._timing("the judge"):
                 verdict = judge(site, self.relay, self.traffic, self.timed, calls_struck)
         verdict.figures["mails sent while the broker was away"] = self.mailed_without_a_broker

@@ -134,7 +134,8 @@ class Site:
 
     def sweep(self):
         settings, installed = self.service.settings.delivery, self.service.installed
-        return sweep.run_once(Sweep(settings, installed, self.service.dead_letters()))
+        types = self.service.settings.types
+        return sweep.run_once(Sweep(settings, installed, self.service.dead_letters(), types))
 
     def close_windows(self):
         """As a worker does each second. Returns how many closed."""
