@@ -79,7 +79,7 @@ def run_on(back_end, options):
     print_table("Mail relay faults", run.relay.injected)
     print_table("Traffic", figures)
     print_table(
-        "Seconds taken", {f"by {n}": round(s) for n, s in run.seconds_taken.most_common(12)}
+        "Seconds taken", {f"by {n}": round(s) for n, s in run.seconds_taken.most_common(20)}
     )
     print("\n  Memory: the median of each quarter of the run")
     for name, course in run.memory.courses().items():
@@ -102,6 +102,7 @@ def run_on(back_end, options):
 
 def main():
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the servers are stopped.
+    sys.setswitchinterval(0.001)  # Or intake would hold up the stand-ins and the servers' relays.
     options = parse_options()
     totals = [run_on(one, options) for one in BACK_ENDS if options.back_end in (one, "both")]
     deliveries, faults, provider_faults, broken = map(sum, zip(*totals, strict=True))
