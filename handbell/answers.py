@@ -6,15 +6,15 @@ them, docstrings included. At run time they are plain dicts, and nothing validat
 
 from typing import Annotated, Literal, NotRequired
 
-from pydantic import Field, WithJsonSchema
+from pydantic import Field
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic cannot read typing's.
 
 from notices.channel import Channel
 from notices.routing import Verdict
 from notices.status import NoticeStatus, Status
 from notices.terms import Priority
-
-Timestamp = Annotated[str, WithJsonSchema({"type": "string", "format": "date-time"})]
+from notices.times import Timestamp
+from reconcile.event_json import FeedEventJson
 
 
 class Person(TypedDict):
@@ -221,6 +221,17 @@ class StoredPerson(TypedDict):
     muted: Annotated[
         dict[str, list[Channel]], Field(description="By category, or under `*` for every category.")
     ]
+
+
+class Events(TypedDict):
+    items: list[FeedEventJson]
+    next_cursor: Annotated[str, Field(description="Keep it, and give it as `after` next time.")]
+    has_more: Annotated[bool, Field(description="False if this page reaches the present.")]
+
+
+class Used(TypedDict):
+    messages: Annotated[int, Field(description="Those that the provider took.")]
+    segments: NotRequired[Annotated[int, Field(description="Of texts.")]]
 
 
 class Connected(TypedDict):

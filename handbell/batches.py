@@ -4,8 +4,8 @@ import time
 from contextlib import suppress
 
 from handbell import answers
-from handbell.views import timestamp
 from notices.errors import NotFound, Unavailable
+from notices.times import timestamp
 from storage import batch_counts, batches
 
 _SECONDS_OF_CANCELLING = 0.3

@@ -6,9 +6,10 @@ from actors.service import Service
 from channels.adapter import Adapter, Finding
 from channels.config import Settings
 from handbell import config_advice
-from handbell.views import Json, timestamp
+from handbell.views import Json
 from notices.channel import TRAITS
 from notices.errors import HandbellError, Unavailable
+from notices.times import timestamp
 from storage import hook_confirmations, last_times, links, restores, workers
 from storage.engine import database, schema
 from storage.queue import connections, daily_segments, exhausted, pauses

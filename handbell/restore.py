@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from handbell.views import timestamp
 from notices import lifecycle
 from notices.delivery import DIGEST, RESTORED
 from notices.errors import Conflict
 from notices.status import OPEN, Status
+from notices.times import timestamp
 from storage import restores
 from storage.change import changing_deliveries
+from storage.feed import upkeep
 from storage.queue import overdue
 
 _END_OF_TIME = 1e18
@@ -22,6 +23,8 @@ def give_up(lost_at: float, operator: str, preview: bool) -> Iterator[list[str]]
             "so the loss came later; check the time and its offset"
         )
     is_noticed = restores.noticed_at() is not None
+    if not is_noticed and not preview:
+        upkeep.begin_era()
     for ids in overdue.every_open_since(lost_at):
         if is_noticed:  # What came in since then is this database's own.
             ids = sorted(restores.kept_back_among(ids))

@@ -4,9 +4,8 @@ Only a person's own record holds a phone number.
 """
 
 import json
-from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Any, overload
+from typing import Any
 
 from handbell import answers
 from notices.channel import Channel
@@ -14,22 +13,11 @@ from notices.delivery import Delivery, Event
 from notices.people import Person
 from notices.request import Recipient
 from notices.status import NoticeStatus
+from notices.times import timestamp
 from storage.reads.history import Entry
 from storage.records import NoticeRecord, RequestRecord, StoredRequest
 
 Json = dict[str, Any]
-
-
-@overload
-def timestamp(moment: float) -> str: ...
-@overload
-def timestamp(moment: None) -> None: ...
-@lru_cache(maxsize=64)
-def timestamp(moment: float | None) -> str | None:
-    if moment is None:
-        return None
-    text = datetime.fromtimestamp(moment, UTC).isoformat(timespec="microseconds")
-    return text.removesuffix("+00:00") + "Z"
 
 
 def request_view(stored: StoredRequest) -> answers.Result:

@@ -33,5 +33,9 @@ class NotFound(Refusal):
     pass
 
 
+class Gone(Refusal):
+    pass
+
+
 class Forbidden(Refusal):
     pass

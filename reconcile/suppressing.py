@@ -7,12 +7,14 @@ from channels.catalog import DECLARATIONS
 from channels.hook import COMPLAINT
 from notices import lifecycle
 from notices.delivery import Delivery
+from notices.happening import ADDRESS_SUPPRESSED, Happening
 from notices.late_word import RETRY_NOT_NEEDED
 from notices.outcome import Kind, Outcome, Report
 from notices.status import Status
 from notices.suppression import REFUSAL_SECONDS, Cause, Suppression
 from storage import keywords, suppressions
 from storage.change import Change
+from storage.feed import arrivals
 from storage.reads import history
 
 _NOT_SENT = (Kind.RETRY, Kind.REFUSED, Kind.BLOCKED, Kind.UNSTARTED)
@@ -22,6 +24,7 @@ class Grounds(NamedTuple):
     digest: str
     suppression: Suppression
     tried_at: float  # No later than the attempt began.
+    happening: Happening
 
 
 def in_outcome(
@@ -47,10 +50,11 @@ def store(found: Iterable[Grounds]) -> None:
     """In the change that records the word, once its connections are locked."""
     in_order = sorted(found, key=lambda one: one.digest)
     suppressions.lock(one.digest for one in in_order)
-    for digest, suppression, tried_at in in_order:
+    for digest, suppression, tried_at, happening in in_order:
         is_refusal = suppression.cause is Cause.REFUSAL
-        if not (is_refusal and keywords.has_started_since(digest, tried_at)):
-            suppressions.add(digest, suppression)
+        is_overtaken = is_refusal and keywords.has_started_since(digest, tried_at)
+        if not is_overtaken and suppressions.add(digest, suppression):
+            arrivals.add([happening])
 
 
 def _grounds(
@@ -75,7 +79,8 @@ def _grounds(
         code=code,
         delivery_id=delivery.id,
     )
-    return Grounds(suppressions.digest_of(delivery.address), suppression, tried_at)
+    happening = change.happening_of(delivery)._replace(type=ADDRESS_SUPPRESSED, reason=cause.value)
+    return Grounds(suppressions.digest_of(delivery.address), suppression, tried_at, happening)
 
 
 def _still_has_its_address(delivery: Delivery) -> bool:

@@ -7,6 +7,7 @@ from reconcile import (
     dead_letters,
     erasures,
     expiry,
+    feed,
     holds,
     leases,
     lookups,
@@ -32,6 +33,7 @@ DUTIES = {
     "lookups": lookups.run,
     "receipts": receipts.run,
     "erasures": erasures.run,
+    "feed": feed.run,
     "retention": retention.run,
     "dead_letters": dead_letters.run,
 }

@@ -2,7 +2,7 @@
 
 A change locks notices first, in id order, and a notice's lock guards all its deliveries. On
 leaving, it writes the deliveries with all that follows from them: events, work rows, lanes, the
-notices' statuses and the counters. That takes the same few statements for one delivery or many.
+notices' statuses, the feed and the counts. That takes the same few statements for one or many.
 """
 
 from collections import defaultdict
@@ -10,8 +10,9 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 
-from notices import lifecycle
+from notices import happening, lifecycle
 from notices.delivery import READ, Delivery, Event
+from notices.happening import NOTICE_READ, TOLD_STATUSES, Happening
 from notices.status import (
     CALLED_OFF,
     CLOSED,
@@ -22,12 +23,13 @@ from notices.status import (
     Status,
     notice_status,
 )
-from storage import claims, events, words
+from storage import claims, events, usage, words
 from storage.batch_counts import BatchTally
 from storage.counters import Tally
 from storage.engine import database
 from storage.engine.sql import OverRows, batches, inserting
 from storage.engine.statement import Prepared, Statement
+from storage.feed import arrivals
 from storage.models import Deliveries, Notices
 from storage.queue import work
 from storage.records import (
@@ -71,6 +73,7 @@ class Change:
         self._notices_read: dict[str, NoticeState] = {}
         self._read: dict[str, Delivery] = {}
         self._events: defaultdict[str, list[Event]] = defaultdict(list)
+        self._happenings: list[Happening] = []
         self._leaving: set[str] = set()
 
     def lock(self, ids: list[str], notices: str = "?", first: Sequence[Statement] = ()) -> None:
@@ -116,6 +119,10 @@ class Change:
     def notice_of(self, delivery: Delivery) -> NoticeState:
         return self.notices[delivery.notice_id]
 
+    def happening_of(self, delivery: Delivery) -> Happening:
+        notice = self.notice_of(delivery)
+        return happening.of_delivery(delivery, notice.request_id, notice.recipient, self.now)
+
     def among(self, ids: Collection[str], status: Status) -> list[Delivery]:
         """Those that, now that they are locked, have this status."""
         found = (self.deliveries.get(id) for id in dict.fromkeys(ids))
@@ -143,6 +150,8 @@ class Change:
         was = self.deliveries.get(delivery.id)
         if was and was.status is not delivery.status:
             assert delivery.status in MOVES.get(was.status, ()), (was, delivery)
+        if delivery.status in TOLD_STATUSES and (was is None or was.status is not delivery.status):
+            self._happenings.append(self.happening_of(delivery))
         self.tally.add_move(was.status if was else None, delivery, self.now)
         self.deliveries[delivery.id] = delivery
         self._events[delivery.id].append(event)
@@ -174,6 +183,17 @@ class Change:
         """Cancels their fallbacks that have yet to be claimed."""
         unread = {id for id in notice_ids if not self.notices[id].is_read}
         database.execute((_MARK_READ, [self.now, list(unread)]))
+        for id in sorted(unread):
+            notice = self.notices[id]
+            read = Happening(
+                type=NOTICE_READ,
+                at=self.now,
+                tenant=notice.tenant,
+                person=notice.recipient.name,
+                request_id=notice.request_id,
+                notice_id=id,
+            )
+            self._happenings.append(read)
         for delivery in self.among(self.deliveries, Status.QUEUED):
             if delivery.terms.unless_read_seconds and delivery.notice_id in unread:
                 self.save(lifecycle.moved(delivery, Status.CANCELLED, READ))
@@ -206,7 +226,9 @@ class Change:
             *work.voiding(voided, self.now),
             *work.queueing(queued, self.now),
             *_UPDATE_NOTICES(notice_updates),
+            *arrivals.adding(self._happenings),
             *self._batch_tally().statements(),
+            *usage.counting(changed, self.now),
             *self.tally.statements(),
         ]
         if wiping := self._requests_to_wipe(changed):

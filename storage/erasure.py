@@ -16,6 +16,7 @@ from notices.status import Status
 from storage import claims, digest_windows, last_times, people, request_keys, words
 from storage.change import Change
 from storage.engine import database
+from storage.feed import upkeep
 from storage.queue import connections, destinations, work
 
 ERASED = "erased"
@@ -56,6 +57,7 @@ def erase_person(tenant: str, id: str) -> Holdings:
     claims.wait_for_those_under_way()
     if had_record:  # A request that came in meanwhile has copied addresses from it.
         notices += sum(map(erase_notices, _notices_of(tenant, id)))
+    upkeep.blank_person(tenant, id)
     return Holdings(had_record, notices)
 
 

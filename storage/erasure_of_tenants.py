@@ -8,6 +8,7 @@ from notices.channel import TRAITS, connection_name
 from notices.ids import first_id_at
 from storage import claims, erasure, keyed_hashes, last_times, people
 from storage.engine import database
+from storage.feed import upkeep
 from storage.queue import pauses
 
 _REQUESTS_A_LOOK = 2000
@@ -99,6 +100,8 @@ def take_a_step(tenant: str) -> bool:
         return False
     if _erase_requests(tenant, marker[0][0]) or _erase_stragglers(tenant) or _erase_people(tenant):
         return True
+    if _blank_events(tenant):
+        return True
     _finish(tenant)
     return False
 
@@ -132,6 +135,16 @@ def _erase_people(tenant: str) -> bool:
     if found := database.rows(f"SELECT id {_PEOPLE} LIMIT {_ROWS_A_BATCH}", *_key_range(tenant)):
         erasure.erase_records(tenant, [id for (id,) in found])
     return bool(found)
+
+
+def _blank_events(tenant: str) -> bool:
+    marker = database.rows("SELECT after_event FROM tenant_erasures WHERE tenant = ?", tenant)
+    last = upkeep.blank_some_of_tenant(tenant, marker[0][0]) if marker else None
+    if last:
+        with database.transaction():
+            sql = "UPDATE tenant_erasures SET after_event = ? WHERE tenant = ?"
+            database.execute((sql, [last, tenant]))
+    return bool(last)
 
 
 def _finish(tenant: str) -> None:

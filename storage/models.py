@@ -1,6 +1,7 @@
 """The tables as Peewee sees them. Indexes, checks and triggers are in the migrations."""
 
 from peewee import (
+    BigIntegerField,
     BlobField,
     BooleanField,
     CompositeKey,
@@ -52,6 +53,7 @@ class Notices(Table):
     read_at = DoubleField(null=True)
     closed_at = DoubleField(null=True)  # When it was withdrawn or superseded.
     withdrawn_at = DoubleField(null=True)  # Set also if it had been superseded before.
+    archived_at = DoubleField(null=True)
     batch = TextField(null=True)
 
 
@@ -306,6 +308,9 @@ class ApiKeys(Table):
     tenant = TextField(null=True)  # None for an operator.
     created_at = DoubleField()
     revoked_at = DoubleField(null=True)
+    label = TextField(null=True)
+    scopes = TextField(null=True)  # With spaces between. None: all that its role allows.
+    used_at = DoubleField(null=True)
 
 
 class Sessions(Table):
@@ -360,7 +365,57 @@ class TenantErasures(Table):
 
     tenant = TextField(primary_key=True)
     since = DoubleField()
-    after_request = TextField()  # How far it has come.
+    after_request = TextField()  # How far it has come,
+    after_event = BigIntegerField()  # and then how far in the feed.
+
+
+class _Happening(Model):
+    """`notices.happening.Happening` explains the columns."""
+
+    type = TextField()
+    at = DoubleField()
+    tenant = TextField(null=True)
+    person = TextField(null=True)
+    request_id = TextField(null=True)
+    notice_id = TextField(null=True)
+    delivery_id = TextField(null=True)
+    channel = TextField(null=True)
+    reason = TextField(null=True)
+    details = TextField(null=True)
+    key = TextField(null=True)
+
+
+class FeedArrivals(Table, _Happening):
+    number = BigIntegerField(primary_key=True)
+
+
+class Feed(Table, _Happening):
+    position = BigIntegerField(primary_key=True)
+
+
+class FeedHead(Table):
+    id = IntegerField(primary_key=True)
+    era = TextField()  # A restore begins a new one, in which positions may mean other events.
+    position = BigIntegerField()  # The last that was given.
+
+
+class FeedDeletions(Table):
+    """The last event of each tenant that was deleted. The empty name stands for no tenant."""
+
+    tenant = TextField(primary_key=True)
+    position = BigIntegerField()
+
+
+class Usage(Table):
+    month = TextField()  # Such as 2027-01, in UTC.
+    tenant = TextField()
+    channel = TextField()
+    shard = IntegerField()
+    messages = BigIntegerField()
+    segments = BigIntegerField()
+
+    class Meta:
+        primary_key = CompositeKey("month", "tenant", "channel", "shard")
 
 
 class Counters(Table):

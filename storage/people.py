@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from notices import lifecycle
+from notices import happening, lifecycle
 from notices.channel import Channel
 from notices.delivery import DIGEST, QUIET_HOURS
 from notices.people import Mute, MutedBy, Person, PersonKey
@@ -17,6 +17,7 @@ from storage.change import changing_deliveries
 from storage.engine import database
 from storage.engine.sql import batches, inserting
 from storage.engine.statement import Prepared
+from storage.feed import arrivals
 
 _PEOPLE_LOCK = 4
 _READ = Prepared(f"SELECT tenant, {', '.join(Person._fields)} FROM people WHERE key = ANY(?)")
@@ -65,6 +66,13 @@ def editing(tenant: str, ids: Collection[str]) -> Iterator[Editing]:
         changed = [one for id, one in edited.people.items() if one != were.get(id)]
         if changed:
             database.execute(*_STORE([_row_of(tenant, one) for one in changed]))
+        arrivals.add(
+            [
+                happening.of_preferences(tenant, one.id, preferences, now)
+                for one in changed
+                if (preferences := _changed_preferences(were.get(one.id) or Person(one.id), one))
+            ]
+        )
     claims.wait_for_those_under_way()
     _decide_afresh(tenant, [one.id for one in changed if _night(one) != _night(were.get(one.id))])
 
@@ -73,6 +81,11 @@ def lock(tenant: str) -> float:
     """One transaction at a time writes a tenant's people. Returns the time."""
     alone = database.exclusive(_PEOPLE_LOCK, [zlib.crc32(tenant.encode()) >> 1])
     return float(database.execute(*alone, ("SELECT epoch_now()", ())).fetchall()[0][0])
+
+
+def _changed_preferences(was: Person, person: Person) -> list[str]:
+    fields = ("muted", "quiet_hours")
+    return [field for field in fields if getattr(was, field) != getattr(person, field)]
 
 
 def _night(person: Person | None) -> tuple[object, object]:

@@ -17,6 +17,7 @@ from pathlib import Path
 
 from storage.engine import database
 from storage.engine.statement import Prepared
+from storage.feed import upkeep
 
 log = logging.getLogger(__name__)
 
@@ -158,6 +159,7 @@ def _write_count(count: int, durably: bool = False) -> None:
 
 def _keep_back() -> None:
     database.execute((_KEEP_BACK, ()))
+    upkeep.begin_era()
     log.error(
         "the database was restored from a backup; what it holds as open is kept back "
         "until you run `handbell restored`"

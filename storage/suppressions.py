@@ -61,9 +61,12 @@ def lock(wanted: Iterable[str]) -> None:
         database.execute(*locks)
 
 
-def add(digest: str, suppression: Suppression) -> None:
-    """In a transaction. Before acknowledging it, wait for the claims that are under way."""
-    database.execute(*_ADD([(digest, *suppression[: len(_STORED)])]))
+def add(digest: str, suppression: Suppression) -> bool:
+    """In a transaction. Before acknowledging it, wait for the claims that are under way.
+
+    Returns whether it is new, or now lasts longer.
+    """
+    return bool(database.execute(*_ADD([(digest, *suppression[: len(_STORED)])])).rowcount)
 
 
 def lift(digest: str, cause: Cause, tenant: str = "", category: str = "") -> bool:

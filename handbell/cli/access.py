@@ -44,7 +44,7 @@ def create_key(
 @key.command("list")
 def list_keys(as_json: Json = False) -> None:
     """List keys by their ids."""
-    from handbell.views import timestamp
+    from notices.times import timestamp
     from storage import keys
 
     start()

@@ -80,7 +80,7 @@ def lift(
 
 
 def _view(one: Suppression) -> dict[str, Any]:
-    from handbell.views import timestamp
+    from notices.times import timestamp
 
     return {
         "cause": one.cause.value,

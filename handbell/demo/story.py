@@ -11,8 +11,9 @@ import typer
 from handbell.cli.output import coloured
 from handbell.demo.stage import Stage, wait_until
 from handbell.standins import faults
-from handbell.views import Json, timestamp
+from handbell.views import Json
 from notices.errors import HandbellError
+from notices.times import timestamp
 
 
 def tell(stage: Stage) -> None:

@@ -13,6 +13,7 @@ from handbell.http import (
     connections,
     deliveries,
     erasure,
+    events,
     hooks,
     inbox,
     people,
@@ -43,7 +44,16 @@ def create_app(service: Service) -> FastAPI:
     app.add_middleware(PaceStrangers, turns=app.state.strangers_turns)
     app.state.service = service
     problems.answer_errors(app)
-    for module in (requests, deliveries, inbox, people, erasure, connections, unsubscribing):
+    for module in (
+        requests,
+        deliveries,
+        inbox,
+        people,
+        erasure,
+        events,
+        connections,
+        unsubscribing,
+    ):
         app.include_router(module.routes)
     app.include_router(batches.routes)
     app.include_router(hooks.routes(service))

@@ -35,6 +35,7 @@ _MEANINGS = {
     404: "There is no such thing, or it is another tenant's.",
     408: "The headers and the body did not arrive within 30 seconds.",
     409: "What is stored or configured rules it out.",
+    410: "Events after the cursor were deleted, or the database was restored since.",
     413: "The body is over 1 MiB, or a callback's form is over 32 KiB or 100 fields.",
     414: "The address has over 1,000 parameters.",
     422: "The input is at fault. Nothing was stored.",

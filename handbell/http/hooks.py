@@ -36,7 +36,7 @@ def routes(service: Service) -> APIRouter:
             if isinstance(hook, SignedHook):
                 endpoint = _signed(hook, secret, service)
             elif isinstance(hook, IncomingHook):
-                endpoint = _incoming(hook, secret, service)
+                endpoint = _incoming(hook, secret, service, channel)
             else:
                 endpoint = _behind_password(hook, secret, service, channel)
             router.add_api_route(hook.path, endpoint, methods=["POST"], **describe_hook(hook))
@@ -56,10 +56,12 @@ def _signed(hook: SignedHook, secret: str | None, service: Service) -> _Endpoint
     return endpoint
 
 
-def _incoming(hook: IncomingHook, secret: str | None, service: Service) -> _Endpoint:
+def _incoming(
+    hook: IncomingHook, secret: str | None, service: Service, channel: Channel
+) -> _Endpoint:
     def take(fields: dict[str, str]) -> None:
         if keyword := hook.read(fields):
-            opt_outs.take(keyword)
+            opt_outs.take(keyword, channel)
 
     async def endpoint(request: Request) -> Response:
         await to_thread.run_sync(take, await _signed_fields(request, hook, secret, service))

@@ -8,8 +8,8 @@ from fastapi.responses import JSONResponse
 from handbell import answers
 from handbell.http.document import errors
 from handbell.http.inputs import Caller, Limit, Tenant, found
-from handbell.views import timestamp
 from notices.status import NoticeStatus
+from notices.times import timestamp
 from notices.validation import Name
 from storage import inbox
 

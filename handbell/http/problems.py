@@ -10,14 +10,14 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from notices.errors import Conflict, Forbidden, NotFound, Refusal, TooLarge, Unavailable
+from notices.errors import Conflict, Forbidden, Gone, NotFound, Refusal, TooLarge, Unavailable
 from notices.validation import field_path
 
 log = logging.getLogger(__name__)
 
 MEDIA_TYPE = "application/problem+json"
 
-STATUS_OF = {Forbidden: 403, NotFound: 404, Conflict: 409, TooLarge: 413}
+STATUS_OF = {Forbidden: 403, NotFound: 404, Conflict: 409, Gone: 410, TooLarge: 413}
 _CAUSES = {
     "extra_forbidden": "is not a parameter of this route",
     "string_too_short": "must not be empty",

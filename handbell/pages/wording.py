@@ -3,8 +3,8 @@
 import re
 from datetime import UTC, datetime
 
-from handbell.views import timestamp
 from notices.late_word import contradiction, first_reason
+from notices.times import timestamp
 
 # What the page after an action says. Its address carries only the key.
 DONE = {

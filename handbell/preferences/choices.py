@@ -3,18 +3,21 @@
 They turn mail off by unsubscribing their address, and any other channel by a mute on their record.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from actors.service import Service
 from handbell.preferences.menu import MAIL, Menu
 from notices.channel import Channel
+from notices.happening import of_preferences
 from notices.people import EVERY_CATEGORY, Mute, MutedBy, Mutes, Person, completed
 from notices.request import Recipient
 from notices.routing import Route
 from notices.suppression import Cause, Suppression
 from notices.terms import Terms
 from storage import people, suppressions
+from storage.feed import arrivals
 
 
 class Owner(NamedTuple):
@@ -78,16 +81,13 @@ def standing_of(service: Service, owner: Owner, menu: Menu) -> Standing:
 
 def unsubscribe(owner: Owner, category: str) -> bool:
     """Returns whether that is news. From then on, no such mail is claimed."""
-    with people.editing(owner.tenant, []) as edited:
-        were = suppressions.by_digest([owner.digest]).get(owner.digest, ())
-        _unsubscribe(owner, category, edited.now)
-    same = (Cause.UNSUBSCRIBE, owner.tenant, category)
-    return all((one.cause, one.tenant, one.category) != same for one in were)
+    with _editing(owner) as edited:
+        return _unsubscribe(owner, category, edited.now)
 
 
 def undo_unsubscribe(owner: Owner, category: str) -> None:
     """Leaves any mute or complaint as it is."""
-    with people.editing(owner.tenant, []):
+    with _editing(owner):
         suppressions.lift(owner.digest, Cause.UNSUBSCRIBE, owner.tenant, category)
 
 
@@ -96,7 +96,7 @@ def change(owner: Owner, menu: Menu, wanted: Mapping[Choice, bool]) -> None:
     offered = {Choice(entry.category, one) for entry in menu.optional for one in entry.channels}
     on = [choice for choice, is_on in wanted.items() if is_on and choice in offered]
     off = [choice for choice, is_on in wanted.items() if not is_on and choice in offered]
-    with people.editing(owner.tenant, [owner.person]) as edited:
+    with _editing(owner) as edited:
         _resubscribe(owner, menu, [one.category for one in on if one.channel is MAIL], edited.now)
         person = edited.people.get(owner.person, Person(owner.person))
         muted = _without(person.muted, menu, on)
@@ -107,6 +107,17 @@ def change(owner: Owner, menu: Menu, wanted: Mapping[Choice, bool]) -> None:
                 muted.setdefault(category, {}).setdefault(channel, Mute(MutedBy.PERSON, edited.now))
         if muted != person.muted:
             edited.people[owner.person] = person._replace(muted=muted)
+
+
+@contextmanager
+def _editing(owner: Owner) -> Iterator[people.Editing]:
+    """Unsubscribes are kept by address, so the feed is told of them here."""
+    with people.editing(owner.tenant, [owner.person]) as edited:
+        before = suppressions.by_digest([owner.digest])
+        yield edited
+        if suppressions.by_digest([owner.digest]) != before:
+            changed = ["unsubscribed"]
+            arrivals.add([of_preferences(owner.tenant, owner.person, changed, edited.now)])
 
 
 def _without(were: Mutes, menu: Menu, on: Collection[Choice]) -> dict[str, dict[Channel, Mute]]:
@@ -131,5 +142,6 @@ def _resubscribe(owner: Owner, menu: Menu, categories: Collection[str], now: flo
         suppressions.lift(owner.digest, Cause.UNSUBSCRIBE, owner.tenant, category)
 
 
-def _unsubscribe(owner: Owner, category: str, now: float) -> None:
-    suppressions.add(owner.digest, Suppression(Cause.UNSUBSCRIBE, now, owner.tenant, category))
+def _unsubscribe(owner: Owner, category: str, now: float) -> bool:
+    unsubscribe = Suppression(Cause.UNSUBSCRIBE, now, owner.tenant, category)
+    return suppressions.add(owner.digest, unsubscribe)

@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 # Keeps a statement under SQLite's limit of 32,766 parameters.
 _ROWS_PER_BATCH = 1000
-_TYPES = {"DOUBLE": "float8", "INT": "int", "TEXT": "text", "BOOL": "boolean"}
+_TYPES = {"DOUBLE": "float8", "INT": "int", "BIGINT": "bigint", "TEXT": "text", "BOOL": "boolean"}
 _as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 

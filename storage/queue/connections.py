@@ -5,10 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from notices import happening
 from notices.flow import Connection
 from storage.engine import database
 from storage.engine.sql import inserting
 from storage.engine.statement import Prepared
+from storage.feed import arrivals
 from storage.models import Connections
 from storage.queue import destinations
 
@@ -51,6 +53,8 @@ def changing(names: Collection[str]) -> Iterator[dict[str, Connection]]:
         if changed:
             stored = [(*connection[:-1], json.dumps(connection.starts)) for connection in changed]
             database.execute(*_STORE(stored))
+        turned = [one for one in changed if one.held != were[one.name].held]
+        arrivals.add([happening.of_connection(one, now) for one in turned])
         if any(_lets_more_through(were[connection.name], connection) for connection in changed):
             database.wake_dispatchers()
 

@@ -4,7 +4,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
 
-from handbell.views import timestamp
+from notices.times import timestamp
 
 from .support import problem
 

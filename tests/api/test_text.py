@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from channels.text.phones import number_to_text
 from handbell.standins import faults
-from handbell.views import timestamp
 from notices.channel import Channel
 from notices.errors import SetupError
 from notices.request import Recipient
+from notices.times import timestamp
 from storage.queue import connections
 
 from ..support.clock import skip_to_revisits

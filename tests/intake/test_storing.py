@@ -9,9 +9,9 @@ import pytest
 
 from handbell import intake
 from handbell.standins import faults
-from handbell.views import timestamp
 from notices.errors import Conflict, Refusal
 from notices.request import parse_request
+from notices.times import timestamp
 
 from ..support.clock import expire
 from ..support.site import request

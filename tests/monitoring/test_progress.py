@@ -9,7 +9,7 @@ import pytest
 from actors.runtime.heartbeat import Heartbeat
 from actors.runtime.progress import Progress
 from channels.untrusted_adapter import UntrustedAdapter
-from handbell.views import timestamp
+from notices.times import timestamp
 from storage import last_times, workers
 
 from ..pipeline.support import numbered, two_workers

@@ -5,9 +5,9 @@ import time
 
 from handbell import actions
 from handbell.standins import faults
-from handbell.views import timestamp
 from notices.channel import Channel
 from notices.ids import first_id_at
+from notices.times import timestamp
 
 from ..support.waiting import wait_until
 from .visitor import PERSON, ambiguous, exhausted

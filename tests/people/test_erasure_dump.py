@@ -11,9 +11,9 @@ import pytest
 
 from handbell.standins import SmtpStandIn
 from handbell.standins.faults import Hang, RawAnswer, Refuse
-from handbell.views import timestamp
 from notices.people import Person
 from notices.suppression import Cause, Suppression
+from notices.times import timestamp
 from storage import people, suppressions
 from storage.engine import database
 

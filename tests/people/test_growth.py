@@ -4,6 +4,7 @@ import pytest
 
 from channels.hook import Keyword
 from handbell import erasure
+from notices.channel import Channel
 from reconcile import opt_outs
 from storage import erasure_of_tenants, last_times
 from storage.engine import database
@@ -30,13 +31,13 @@ def test_nothing_reads_the_history_of_others(store):
     store.configure(types={"code": {"channels": ["text"], "body": "{{ text }}", "sensitive": True}})
     store.queue_many(map(str, range(OTHERS)), type="sms", to=[{"person": "bob", "phone": PHONE}])
     store.queue(type="code", to=[{"person": "ana", "phone": PHONE}], key="k")
-    opt_outs.take(Keyword(PHONE, True, "SM0"))
+    opt_outs.take(Keyword(PHONE, True, "SM0"), Channel.TEXT)
     with database.transaction():
         database.execute(*(last_times.setting(f"keyword:{n}:stop:SM") for n in range(OTHERS)))
 
     read = {
         "quiet hours": rows_read_by(lambda: store_person(timezone="UTC", quiet_hours=NIGHT)),
-        "a STOP": rows_read_by(lambda: opt_outs.take(Keyword(PHONE, True, "SM1"))),
+        "a STOP": rows_read_by(lambda: opt_outs.take(Keyword(PHONE, True, "SM1"), Channel.TEXT)),
         "holdings": rows_read_by(lambda: holdings_of("default", "ana")),
         "an erasure": rows_read_by(lambda: erase_person("default", "ana")),
     }

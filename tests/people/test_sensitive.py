@@ -10,11 +10,11 @@ import pytest
 from handbell import actions, intake, restore
 from handbell.standins import SmtpStandIn
 from handbell.standins.faults import Drop, Hang, RateLimit, Refuse
-from handbell.views import timestamp
 from notices import lifecycle
 from notices.errors import Conflict, SetupError
 from notices.request import Request
 from notices.status import Status
+from notices.times import timestamp
 from storage.change import changing_deliveries
 from storage.engine import database
 from storage.erasure import erase_person

@@ -7,7 +7,7 @@ import pytest
 from actors.fairness import Fairness
 from handbell import actions
 from handbell.standins import faults
-from handbell.views import timestamp
+from notices.times import timestamp
 from storage.queue import connections
 from storage.queue.backlog import open_backlog
 

@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import pairwise
 
 from handbell import actions
-from handbell.views import timestamp
+from notices.times import timestamp
 
 from ..support.waiting import wait_until
 from .support import connect, numbered, posts, two_workers

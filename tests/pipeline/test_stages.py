@@ -12,7 +12,7 @@ from actors.pipeline import Pipeline
 from actors.runtime.local_broker import LocalBroker
 from handbell import actions
 from handbell.standins import faults
-from handbell.views import timestamp
+from notices.times import timestamp
 from storage.engine import listener
 from storage.reads import history
 

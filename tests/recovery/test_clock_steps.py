@@ -5,8 +5,8 @@ import time
 import pytest
 
 from handbell.standins import faults
-from handbell.views import timestamp
 from notices.outcome import Kind
+from notices.times import timestamp
 from storage import steady_clock
 from storage.queue import connections
 

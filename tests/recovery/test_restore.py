@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from handbell.views import timestamp
+from notices.times import timestamp
 from storage import restores
 from storage.engine import database
 

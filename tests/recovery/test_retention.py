@@ -4,8 +4,8 @@ import time
 from contextlib import contextmanager
 
 from handbell import actions
-from handbell.views import timestamp
 from notices.outcome import Kind
+from notices.times import timestamp
 from storage import counters, last_times, retention
 from storage.change import changing_deliveries
 from storage.engine import database

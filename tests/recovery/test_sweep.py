@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from handbell import actions
 from handbell.standins import faults
-from handbell.views import timestamp
+from notices.times import timestamp
 from storage import counters, last_times
 from storage.engine import database
 

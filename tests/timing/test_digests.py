@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from handbell import actions, intake
 from handbell.standins import SmtpStandIn
-from handbell.views import timestamp
 from notices import documents
 from notices.channel import Channel
 from notices.errors import Refusal, SetupError
 from notices.request import parse_request
+from notices.times import timestamp
 from notices.window import Window
 from storage import digest_windows
 from storage.reads import history

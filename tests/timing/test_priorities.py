@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from handbell import actions
 from handbell.standins import faults
-from handbell.views import timestamp
 from notices.shares import Shares
 from notices.terms import Priority
+from notices.times import timestamp
 
 from ..pipeline.support import connect
 from ..support.waiting import wait_until

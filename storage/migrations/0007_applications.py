@@ -1,0 +1,86 @@
+"""The event feed, usage, what keys are for, and what people have archived."""
+
+import secrets
+from typing import Any
+
+from peewee import PostgresqlDatabase
+
+HAPPENING = """
+    type NAME NOT NULL,
+    at TIME NOT NULL,
+    tenant NAME,
+    person NAME,
+    request_id NAME,
+    notice_id NAME,
+    delivery_id NAME,
+    channel NAME,
+    reason NAME,
+    details TEXT,
+    key NAME
+"""
+
+# NAME is text that sorts bytewise. TIME is seconds since the epoch.
+STATEMENTS = f"""
+CREATE TABLE feed_arrivals (number SERIAL_KEY, {HAPPENING});
+
+CREATE TABLE feed (position BIG_KEY, {HAPPENING});
+CREATE INDEX feed_tenant ON feed (tenant, position);
+CREATE INDEX feed_person ON feed (person, tenant) WHERE person IS NOT NULL;
+
+CREATE TABLE feed_head (
+    id INTEGER NOT NULL PRIMARY KEY CHECK (id = 1),
+    era NAME NOT NULL,
+    position BIGINT NOT NULL
+);
+
+CREATE TABLE feed_deletions (
+    tenant NAME NOT NULL PRIMARY KEY,
+    position BIGINT NOT NULL
+);
+
+ALTER TABLE tenant_erasures ADD COLUMN after_event BIGINT NOT NULL DEFAULT 0;
+
+CREATE TABLE usage (
+    month NAME NOT NULL,
+    tenant NAME NOT NULL,
+    channel NAME NOT NULL,
+    shard INTEGER NOT NULL,
+    messages BIGINT NOT NULL,
+    segments BIGINT NOT NULL,
+    PRIMARY KEY (month, tenant, channel, shard)
+);
+INSERT INTO usage
+    SELECT MONTH_TRIED, tenant, channel, 0, count(*),
+           sum(CASE WHEN channel = 'text' THEN COALESCE(segments, 1) ELSE 0 END)
+    FROM deliveries WHERE tried_at IS NOT NULL AND COALESCE(reason, '') <> 'retry_not_needed'
+        AND (status IN ('sent', 'delivered') OR reference IS NOT NULL)
+    GROUP BY 1, 2, 3;
+
+ALTER TABLE api_keys ADD COLUMN label TEXT;
+ALTER TABLE api_keys ADD COLUMN scopes TEXT;
+ALTER TABLE api_keys ADD COLUMN used_at TIME;
+
+ALTER TABLE notices ADD COLUMN archived_at TIME
+"""
+
+SQLITE = {
+    " NAME": " TEXT",
+    "SERIAL_KEY": "INTEGER NOT NULL PRIMARY KEY",
+    "BIG_KEY": "INTEGER NOT NULL PRIMARY KEY",
+    "MONTH_TRIED": "strftime('%Y-%m', tried_at, 'unixepoch')",
+}
+POSTGRES = {
+    " NAME": ' TEXT COLLATE "C"',
+    "SERIAL_KEY": "BIGSERIAL PRIMARY KEY",
+    "BIG_KEY": "BIGINT NOT NULL PRIMARY KEY",
+    "MONTH_TRIED": "to_char(timezone('UTC', to_timestamp(tried_at)), 'YYYY-MM')",
+}
+
+
+def up(migrator: Any, db: Any) -> None:
+    statements = STATEMENTS.replace(" TIME", " DOUBLE PRECISION")
+    for word, meaning in (POSTGRES if isinstance(db, PostgresqlDatabase) else SQLITE).items():
+        statements = statements.replace(word, meaning)
+    for statement in statements.split(";"):
+        db.execute_sql(statement)
+    db.execute_sql(f"INSERT INTO feed_head VALUES (1, {db.param}, 0)", [secrets.token_hex(4)])

@@ -1,0 +1,70 @@
+"""What providers have taken for each tenant, counted as they take it, and kept for ever."""
+
+import random
+import time
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from notices import late_word
+from notices.delivery import Delivery
+from notices.status import SUCCEEDED
+from storage import models
+from storage.engine import database
+from storage.engine.sql import inserting
+from storage.engine.statement import Statement
+
+# Each total is spread over several rows, so that transactions seldom queue for one.
+_SHARDS = 8
+_ADD = inserting(
+    models.Usage,
+    ("month", "tenant", "channel", "shard", "messages", "segments"),
+    """ON CONFLICT (month, tenant, channel, shard) DO UPDATE
+       SET messages = usage.messages + excluded.messages,
+           segments = usage.segments + excluded.segments""",
+)
+_READ = """
+    SELECT tenant, channel, sum(messages), sum(segments) FROM usage WHERE month = ? {}
+    GROUP BY tenant, channel ORDER BY tenant, channel
+"""
+
+
+class Used(NamedTuple):
+    tenant: str
+    channel: str
+    messages: int
+    segments: int
+
+
+def month_of(moment: float) -> str:
+    return time.strftime("%Y-%m", time.gmtime(moment))
+
+
+def counting(changed: Sequence[tuple[Delivery, Delivery]], now: float) -> list[Statement]:
+    """For each delivery as it was and is. A month's figures never change once it is over."""
+    taken = [new for was, new in changed if _is_taken(new) and not _is_taken(was)]
+    if not taken:
+        return []
+    messages: Counter[tuple[str, str]] = Counter()
+    segments: Counter[tuple[str, str]] = Counter()
+    for delivery in taken:
+        messages[delivery.tenant, delivery.channel] += 1
+        segments[delivery.tenant, delivery.channel] += delivery.segments or 0
+    month, shard = month_of(now), random.randrange(_SHARDS)
+    return _ADD([(month, *key, shard, messages[key], segments[key]) for key in sorted(messages)])
+
+
+def _is_taken(delivery: Delivery) -> bool:
+    """Even if it failed afterwards. A retry that follows an earlier message is not another."""
+    if not delivery.attempt or delivery.reason == late_word.RETRY_NOT_NEEDED:
+        return False
+    if delivery.status in SUCCEEDED or delivery.reference:
+        return True
+    return bool(delivery.reason) and late_word.went_out(delivery)
+
+
+def read(month: str, tenant: str | None) -> list[Used]:
+    """For None, every tenant's."""
+    sql, values = (_READ.format("AND tenant = ?"), [tenant]) if tenant else (_READ.format(""), [])
+    found = database.rows(sql, month, *values)
+    return [Used(whose, channel, int(n), int(segments)) for whose, channel, n, segments in found]
