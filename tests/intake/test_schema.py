@@ -18,6 +18,7 @@ from .support import ANN, deliveries, stored
 COLUMN_TYPES = {
     "TEXT": "text",
     "INT": "integer",
+    "BIGINT": "integer",  # As SQLite must spell a key.
     "DOUBLE": "double precision",
     "BOOL": "boolean",
     "BLOB": "bytea",
@@ -93,7 +94,7 @@ def test_the_migrations_produce_the_models_schema(store):
             table: {
                 (
                     column.name,
-                    column.data_type.lower().replace("blob", "bytea"),
+                    column.data_type.lower().replace("blob", "bytea").replace("bigint", "integer"),
                     column.null,
                     column.primary_key,
                 )
