@@ -1,6 +1,6 @@
 """A wait that began while the database's clock was fast does not grow by the step."""
 
-from handbell.views import timestamp
+from notices.times import timestamp
 
 from .support import delivery_ids
 from .test_digests import EVENING, comment, with_digest
