@@ -34,7 +34,8 @@ def parse_settings(raw: bytes, source: str = "handbell.toml") -> Settings:
     try:
         settings = Settings.model_validate(tables)
     except ValidationError as error:
-        raise SetupError(f"{source}: {first_problem(error)}") from None
+        problem = first_problem(error).replace("must be an object", "must be a table")
+        raise SetupError(f"{source}: {problem}") from None
     types = {}
     for name, notice_type in settings.types.items():
         try:

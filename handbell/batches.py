@@ -6,6 +6,7 @@ from contextlib import suppress
 from handbell import answers
 from notices.errors import NotFound, Unavailable
 from notices.times import timestamp
+from notices.validation import quoted
 from storage import batch_counts, batches
 
 _SECONDS_OF_CANCELLING = 0.3
@@ -50,4 +51,4 @@ def withdraw(tenant: str, name: str, operator: str | None) -> answers.Batch:
 def _found(tenant: str, name: str) -> batches.Batch:
     if batch := batches.get(tenant, name):
         return batch
-    raise NotFound("the tenant has no batch of that name")
+    raise NotFound(f"the tenant {quoted(tenant)} has no batch named {quoted(name)}")

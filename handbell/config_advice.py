@@ -12,6 +12,7 @@ from notices.validation import field_path
 from notices.wording import Translated
 
 _SEEN_BY_DIGESTS = {"count", "items", "recipient"}
+_DAY_SECONDS = 86400
 
 
 def warnings(settings: Settings) -> Iterator[str]:
@@ -63,6 +64,13 @@ def _of_digest(notice_type: NoticeType, digest: Digest, path: list[str]) -> Iter
                 f"type's language; add [{field_path([*path, 'locales', locale])}]"
             )
     yield from _of_translations(digest, path)
+    fallback = max(notice_type.unless_read_within_seconds.values(), default=0)
+    longest_wait = fallback + (digest.window_seconds or _DAY_SECONDS)
+    if notice_type.expires_after_seconds and notice_type.expires_after_seconds <= longest_wait:
+        yield (
+            f"{field_path(path)} can hold a notice until it has expired, and it is then never "
+            f"sent; raise expires_after_seconds above {longest_wait:.10g}, or remove it"
+        )
 
 
 def _of_unsubscribing(settings: Settings) -> Iterator[str]:

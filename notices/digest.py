@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, Self
 
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
 from notices.errors import Refusal
 from notices.quiet_hours import TimeOfDay
@@ -35,9 +35,18 @@ class Digest(Translated):
             value = value[field]
         return value
 
+    @field_validator("by")
+    @classmethod
+    def _is_no_template(cls, by: str | None) -> str | None:
+        if by and ("{{" in by or "{%" in by):
+            raise ValueError('must name a field of the data, without braces, such as "post.id"')
+        return by
+
     @model_validator(mode="after")
     def _closes_one_way(self) -> Self:
-        if (self.window_seconds is None) == (self.at is None):
+        if self.window_seconds and self.at:
+            raise ValueError("takes either window_seconds or at, but not both; remove one")
+        if not self.window_seconds and not self.at:
             raise ValueError('needs either window_seconds, or a time of day such as at = "08:00"')
         for where, wording in self.wordings().items():
             if wording.label:

@@ -1,6 +1,6 @@
 """A `[types.NAME]` table: a kind of notification, with its channels and its words."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -43,6 +43,13 @@ class NoticeType(Translated):
     @classmethod
     def _each_once(cls, channels: list[Channel]) -> list[Channel]:
         return list(dict.fromkeys(channels))
+
+    @field_validator("unless_read_within_seconds", mode="before")
+    @classmethod
+    def _is_by_channel(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            raise ValueError("must give the seconds for each channel, such as { email = 600 }")
+        return given
 
     @model_validator(mode="after")
     def _offers_each_body(self) -> Self:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from notices.errors import Refusal
+from notices.mistakes import variables_from_outside
 from notices.notice_type import NoticeType
 from notices.people_file import COLUMNS, PERSON, PeopleFile, Row, plain_name
 from notices.request import To
@@ -40,6 +41,8 @@ class Columns:
         if type.digest:  # Its templates reach the data through `items`, so any of it may be used.
             self._column_of = {name: name for name in file.other_columns} | self._column_of
         self.unused = [name for name in file.other_columns if name not in self._column_of.values()]
+        read = {name for one in type.templates().values() for name in variables_from_outside(one)}
+        self.absent = sorted(read - _BUILT_IN - {*shared, *self._column_of})
 
     def entry(self, row: Row) -> Entry:
         if row.problem:

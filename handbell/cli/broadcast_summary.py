@@ -14,7 +14,9 @@ from notices.request import DEFAULT_TENANT, Request
 from notices.validation import quoted
 
 
-def as_json(request: Request, tally: Tally, is_preview: bool) -> dict[str, Any]:
+def as_json(
+    request: Request, tally: Tally, cautions: list[str], is_preview: bool
+) -> dict[str, Any]:
     view: dict[str, Any] = {
         "batch": request.batch,
         "tenant": request.tenant,
@@ -32,13 +34,14 @@ def as_json(request: Request, tally: Tally, is_preview: bool) -> dict[str, Any]:
         },
         "segments": sum(one.segments for one in tally.channels.values()),
         "empty_cells": tally.blanks,
+        "cautions": cautions,
     }
     if is_preview:
         view["first"] = preview.view(tally.first)["notices"][0] if tally.first else None
     return view
 
 
-def print_summary(request: Request, tally: Tally, is_preview: bool) -> None:
+def print_summary(request: Request, tally: Tally, cautions: list[str], is_preview: bool) -> None:
     if is_preview and tally.first:
         typer.echo("The first message:")
         previewing.print_notice(tally.first, tally.first.notices[0])
@@ -59,8 +62,12 @@ def print_summary(request: Request, tally: Tally, is_preview: bool) -> None:
     for column, count in tally.blanks.items():
         first = f"first on line {tally.first_blanks[column]}"
         typer.echo(inert(f"Empty cells under {quoted(column)}: {count:,}, {first}"))
+    for caution in cautions:
+        typer.echo(caution)
     if is_preview:
-        typer.echo("\nA preview: nothing was stored. To send it, add --yes.")
+        can_send = tally.people > tally.unreachable
+        next_step = "To send it, add --yes." if can_send else "As it is, it would send nothing."
+        typer.echo(f"\nA preview: nothing was stored. {next_step}")
     elif tally.people or tally.already_in_batch:
         tenant = ["--tenant", request.tenant] if request.tenant != DEFAULT_TENANT else []
         command = shlex.join(["handbell", "batch", "show", request.batch or "", *tenant])

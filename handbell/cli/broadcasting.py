@@ -41,6 +41,7 @@ def broadcast(
     The columns are person, and any of name, email, phone, slack_user, locale and timezone. Other
     columns are that person's data. Bad rows are reported, and the good ones are kept.
     """
+    from handbell.broadcast import outlook
     from handbell.broadcast.run import Broadcast
     from handbell.cli import broadcast_summary
     from notices.people_file import PeopleFile
@@ -48,14 +49,19 @@ def broadcast(
     request = _request({"type": type, "batch": batch, "tenant": tenant, "send_at": send_at}, data)
     with open_csv(file, encoding) as stream:
         rows = PeopleFile(stream)
-        run = Broadcast(start(warn_of_wrong_folder=False), request, rows, stores=yes)
+        service = start(warn_of_wrong_folder=False)
+        run = Broadcast(service, request, rows, stores=yes)
         _warn_of_unused(run.columns.unused, rows.columns)
         _go_through(run, stream, stores=yes)
     tally = run.tally
+    if tally.refused and not tally.people + tally.already_in_batch:
+        for name in run.columns.absent:
+            complain(f"no column holds {name!r}; add one, or give everyone --data {name}=VALUE")
+    cautions = list(outlook.cautions(request, tally, service.installed))
     if as_json:
-        print_json([broadcast_summary.as_json(request, tally, is_preview=not yes)])
+        print_json([broadcast_summary.as_json(request, tally, cautions, is_preview=not yes)])
     else:
-        broadcast_summary.print_summary(request, tally, is_preview=not yes)
+        broadcast_summary.print_summary(request, tally, cautions, is_preview=not yes)
     if yes and tally.people > tally.unreachable:
         mention_if_no_worker()
     if tally.refused:

@@ -118,7 +118,9 @@ def test_send_and_submit_tell_who_was_left_out_and_a_batch_is_shown_and_withdraw
     [stopped] = embedded.json("batch", "withdraw", "b")
     assert (stopped["withdrawn"], stopped["notices"]) == (True, 4)
     assert stopped["deliveries"] == {"text": {"cancelled": 3, "skipped": 1}}
-    assert "no batch" in embedded.cli("batch", "withdraw", "b", "--tenant", "x", exit=1).stderr
+    assert "The recipient has no address" in shown
+    missing = embedded.cli("batch", "withdraw", "b", "--tenant", "x", exit=1)
+    assert "the tenant 'x' has no batch named 'b'" in missing.stderr
 
 
 def test_a_tenant_shows_and_withdraws_only_its_own_batch_over_http(store):

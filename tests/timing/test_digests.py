@@ -229,7 +229,10 @@ def test_data_without_the_field_that_windows_go_by_is_refused(embedded):
 @pytest.mark.parametrize(
     ("digest", "settings", "cause"),
     [
-        ({"at": "08:00"}, {}, "either window_seconds"),
+        ({"at": "08:00"}, {}, "but not both"),
+        ({"by": "{{ post }}"}, {}, "without braces"),
+        ({"locales": "fr"}, {}, "locales: must be a table"),
+        ({}, {"unless_read_within_seconds": 600}, "seconds for each channel"),
         ({"window_seconds": None}, {}, "either window_seconds"),
         ({}, {"sensitive": True, "channels": ["text"]}, "remove digest"),
         ({}, {"channels": ["console"]}, "digest is never used"),

@@ -110,6 +110,10 @@ def test_the_backlog_is_told_by_priority_and_as_a_whole(store):
     ("digest", "settings", "warned"),
     [
         ({}, {}, None),
+        ({}, {"expires_after_seconds": 601}, None),
+        ({}, {"expires_after_seconds": 600}, "raise expires_after_seconds above 600,"),
+        ({}, {"expires_after_seconds": 650, "unless_read_within_seconds": {"text": 90}}, "690,"),
+        ({"window_seconds": None, "at": "08:00"}, {"expires_after_seconds": 3600}, "86400,"),
         ({"title": "{% set n = count %}{{ n }} {{ recipient.name }} {{ range(2) }}"}, {}, None),
         ({"title": "On {{ post }}"}, {}, "types.comment.digest.title uses post"),
         ({"locales": {"fr": {"body": "{{ text }}"}}}, {}, "digest.locales.fr.body uses text"),
