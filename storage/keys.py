@@ -2,53 +2,82 @@
 
 import hashlib
 import secrets
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from notices.ids import new_id
+from notices.scope import Scope
 from storage.engine import database
-from storage.models import ApiKeys
+from storage.engine.statement import Prepared
+
+# In the order of `Key`.
+COLUMNS = "id, tenant, created_at, revoked_at, label, scopes, used_at"
+
+_INSERT = """
+    INSERT INTO api_keys (id, digest, tenant, created_at, label, scopes) VALUES (?, ?, ?, ?, ?, ?)
+"""
+_LIVE = Prepared(f"SELECT {COLUMNS} FROM api_keys WHERE digest = ? AND revoked_at IS NULL")
+_NAMED = "(id = ? OR digest = ?)"
+_REVOKE = f"UPDATE api_keys SET revoked_at = epoch_now() WHERE {_NAMED} AND revoked_at IS NULL"
+_NOT_WRITTEN_LATELY = "(used_at IS NULL OR used_at <= epoch_now() - 60)"
+_TO_MARK = f"SELECT id FROM api_keys WHERE id = ANY(?) AND {_NOT_WRITTEN_LATELY}"
+_MARK = f"UPDATE api_keys SET used_at = epoch_now() WHERE id = ? AND {_NOT_WRITTEN_LATELY}"
 
 
 class Key(NamedTuple):
     id: str
     tenant: str | None  # None for an operator.
     created_at: float
-    revoked_at: float | None = None
+    revoked_at: float | None
+    label: str | None
+    scopes: tuple[str, ...]  # With none, it may do all that its role allows.
+    used_at: float | None
+
+    def may(self, scope: str) -> bool:
+        return not self.scopes or scope in self.scopes
 
 
-def create(tenant: str | None) -> tuple[Key, str]:
+def create(
+    tenant: str | None, label: str | None = None, scopes: Collection[str] = ()
+) -> tuple[Key, str]:
     secret = f"hb_{secrets.token_urlsafe(32)}"
+    ordered = tuple(sorted({Scope(one) for one in scopes}, key=list(Scope).index))
     with database.transaction():
-        key = Key(new_id("key"), tenant, database.now())
-        ApiKeys.insert(digest=digest(secret), **key._asdict()).execute()
+        key = Key(new_id("key"), tenant, database.now(), None, label, ordered, None)
+        values = key.id, digest(secret), tenant, key.created_at, label, " ".join(ordered) or None
+        database.execute((_INSERT, values))
     return key, secret
 
 
 def authenticate(secret: str) -> Key | None:
-    found = _select(ApiKeys.digest == digest(secret), ApiKeys.revoked_at.is_null())
-    return found[0] if found else None
+    found = database.rows(_LIVE, digest(secret))
+    return from_row(found[0]) if found else None
 
 
 def every() -> list[Key]:
-    return _select(ApiKeys.id.is_null(False))
+    return list(map(from_row, database.rows(f"SELECT {COLUMNS} FROM api_keys ORDER BY id")))
 
 
 def revoke(id_or_secret: str) -> Key | None:
-    named = (ApiKeys.id == id_or_secret) | (ApiKeys.digest == digest(id_or_secret))
+    named = id_or_secret, digest(id_or_secret)
     with database.transaction():
-        revoking = ApiKeys.update(revoked_at=database.now())
-        revoking.where(named, ApiKeys.revoked_at.is_null()).execute()
-        found = _select(named)
-    return found[0] if found else None
+        database.execute((_REVOKE, named))
+        found = database.rows(f"SELECT {COLUMNS} FROM api_keys WHERE {_NAMED}", *named)
+    return from_row(found[0]) if found else None
+
+
+def mark_used(ids: Collection[str]) -> None:
+    """Writes a key's time at most once a minute, however many processes ask."""
+    for (id,) in database.rows(_TO_MARK, list(ids)):
+        # One row at a time, so that it cannot deadlock with the revoking of a tenant's keys.
+        with database.transaction():
+            database.execute((_MARK, [id]))
+
+
+def from_row(row: Sequence[Any]) -> Key:
+    id, tenant, created_at, revoked_at, label, scopes, used_at = row
+    return Key(id, tenant, created_at, revoked_at, label, tuple((scopes or "").split()), used_at)
 
 
 def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
-
-
-def _select(*conditions: Any) -> list[Key]:
-    query: Any = ApiKeys.select(*(getattr(ApiKeys, name) for name in Key._fields)).where(
-        *conditions
-    )
-    with database.connected():
-        return list(map(Key._make, query.order_by(ApiKeys.id).tuples()))

@@ -3,7 +3,7 @@
 import secrets
 
 from storage.engine import database
-from storage.keys import Key, digest
+from storage.keys import COLUMNS, Key, digest, from_row
 
 LIFETIME_SECONDS = 12 * 3600
 
@@ -21,12 +21,12 @@ def begin(key: Key) -> str:
 
 
 def key_of(secret: str) -> Key | None:
-    sql = """
-        SELECT id, tenant, created_at FROM sessions JOIN api_keys ON api_keys.id = key_id
+    sql = f"""
+        SELECT {COLUMNS} FROM sessions JOIN api_keys ON api_keys.id = key_id
         WHERE sessions.digest = ? AND expires_at > epoch_now() AND revoked_at IS NULL
     """
     found = database.rows(sql, digest(secret))
-    return Key(*found[0]) if found else None
+    return from_row(found[0]) if found else None
 
 
 def end(secret: str) -> None:

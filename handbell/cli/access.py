@@ -10,6 +10,7 @@ from handbell.cli.common import Id, Json, Many, pairs, start, text_option
 from handbell.cli.output import print_json, print_one, print_table
 from handbell.cli.repeats import Commands
 from notices.errors import NotFound
+from notices.scope import Scope
 
 commands = Commands()
 key = Commands(help="Manage API keys.", no_args_is_help=True)
@@ -19,13 +20,19 @@ commands.add_typer(key, name="key")
 commands.add_typer(connect, name="connect")
 commands.add_typer(disconnect, name="disconnect")
 
+_LONGEST_LABEL = 200
+
 Tenant = Annotated[str, text_option(help="Whose workspace it is.")]
 
 
 @key.command("create")
 def create_key(
     tenant: Annotated[str | None, text_option(help="A key for this tenant alone.")] = None,
-    operator: Annotated[bool, typer.Option("--operator", help="A key for everything.")] = False,
+    operator: Annotated[bool, typer.Option("--operator", help="A key for every tenant.")] = False,
+    label: Annotated[str | None, text_option(help="What it is for, shown by `key list`.")] = None,
+    scope: Annotated[
+        list[Scope] | None, typer.Option(help="Allow only this. Repeats. Without it, everything.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Make a key and print it, this once."""
@@ -34,11 +41,14 @@ def create_key(
 
     if bool(tenant) == operator:
         raise typer.BadParameter("give either --tenant or --operator")
+    if label is not None and not (0 < len(label) <= _LONGEST_LABEL and label.isprintable()):
+        raise typer.BadParameter(f"--label takes one line of 1 to {_LONGEST_LABEL} characters")
     start()
     if tenant:
         tenant_names.require_storable(tenant)
-    made, secret = keys.create(tenant)
-    print_one(as_json, {"id": made.id, "key": secret, "tenant": tenant}, secret)
+    made, secret = keys.create(tenant, label, scope or ())
+    shown = {"id": made.id, "key": secret, "tenant": tenant, "label": label, "scopes": made.scopes}
+    print_one(as_json, shown, secret)
 
 
 @key.command("list")
@@ -48,10 +58,19 @@ def list_keys(as_json: Json = False) -> None:
     from storage import keys
 
     start()
-    fields = ("id", "role", "tenant", "created_at", "revoked_at")
+    fields = ("id", "role", "tenant", "created_at", "revoked_at", "label", "scopes", "last_used_at")
     rows = [
-        (id, "tenant" if tenant else "operator", tenant, timestamp(created), timestamp(revoked))
-        for id, tenant, created, revoked in keys.every()
+        (
+            one.id,
+            "tenant" if one.tenant else "operator",
+            one.tenant,
+            timestamp(one.created_at),
+            timestamp(one.revoked_at),
+            one.label,
+            one.scopes if as_json else ",".join(one.scopes) or "all",
+            timestamp(one.used_at),
+        )
+        for one in keys.every()
     ]
     if as_json:
         print_json(dict(zip(fields, row, strict=True)) for row in rows)

@@ -25,6 +25,7 @@ from handbell.http import (
 from handbell.http.bodies import LargeUploads
 from handbell.http.document import DocumentedApp
 from handbell.http.key_checks import KeyChecks
+from handbell.http.key_uses import KeyUses
 from handbell.http.pacing import PaceStrangers, Turns
 from handbell.http.refused_callbacks import RefusedCallbacks
 from handbell.http.unread import refuse_unread_input
@@ -67,8 +68,10 @@ async def _shared_by_calls(app: FastAPI) -> AsyncIterator[dict[str, Any]]:
     """Each call finds these in `request.state`, on the pages too."""
     to_thread.current_default_thread_limiter().total_tokens = _THREADS
     refused_callbacks = RefusedCallbacks()
-    with refused_callbacks.writing():
+    key_uses = KeyUses()
+    with refused_callbacks.writing(), key_uses.writing():
         yield {
+            "key_uses": key_uses,
             "key_checks": KeyChecks(),
             "large_uploads": LargeUploads(),
             "refused_callbacks": refused_callbacks,

@@ -6,7 +6,9 @@ from fastapi.responses import JSONResponse
 from handbell import answers, tenants
 from handbell.http.document import errors, takes
 from handbell.http.inputs import Body, Tenant, TheService
+from handbell.http.scopes import needs
 from notices.documents import load_json
+from notices.scope import Scope
 
 routes = APIRouter(
     prefix="/v1/connections", tags=["connections"], responses=errors(401, 403, 409, 422, 503)
@@ -19,6 +21,7 @@ routes = APIRouter(
     response_model=answers.Connected,
     responses=errors(413),
 )
+@needs(Scope.OPERATE)
 def connect_slack(tenant: Tenant, body: Body, service: TheService) -> JSONResponse:
     """Replaces the token and all the rooms. The token is stored encrypted, and never shown."""
     connection = tenants.connect_slack(service, tenant, load_json(body))
@@ -26,6 +29,7 @@ def connect_slack(tenant: Tenant, body: Body, service: TheService) -> JSONRespon
 
 
 @routes.delete("/slack", status_code=204, responses=errors(404))
+@needs(Scope.OPERATE)
 def disconnect_slack(tenant: Tenant, service: TheService) -> None:
     """What is queued for the connection is skipped."""
     tenants.disconnect_slack(service, tenant)

@@ -11,9 +11,11 @@ from handbell.explain import delivery_in_full
 from handbell.http import shapes
 from handbell.http.document import errors, takes
 from handbell.http.inputs import Body, Caller, Limit, TheService, found, parsed, tenant_for
+from handbell.http.scopes import needs
 from notices.channel import Channel
 from notices.errors import Forbidden
 from notices.outcome import Report
+from notices.scope import Scope
 from notices.status import Status
 from notices.validation import Name
 from reconcile import reports
@@ -50,6 +52,7 @@ Operator = Annotated[str, Depends(_operator)]
 
 
 @routes.get("", response_model=answers.Deliveries, responses=errors(403))
+@needs(Scope.READ)
 def list_deliveries(caller: Caller, listing: Annotated[_Listing, Query()]) -> JSONResponse:
     """Newest first. A repeated filter means any of its values.
 
@@ -66,6 +69,7 @@ def list_deliveries(caller: Caller, listing: Annotated[_Listing, Query()]) -> JS
 
 
 @routes.get("/{id}", response_model=answers.DeliveryInFull, responses=errors(404))
+@needs(Scope.READ)
 def show_delivery(caller: Caller, id: Name) -> JSONResponse:
     return JSONResponse(_in_full(id, caller.tenant))
 
@@ -80,6 +84,7 @@ def show_delivery(caller: Caller, id: Name) -> JSONResponse:
         **errors(403, 404, 409),
     },
 )
+@needs(Scope.OPERATE)
 def retry_delivery(operator: Operator, id: Name, service: TheService) -> JSONResponse:
     """For operators. Sends a failed or skipped delivery again, as a new one."""
     delivery, is_new = actions.retry(service, id, operator)
@@ -92,6 +97,7 @@ def retry_delivery(operator: Operator, id: Name, service: TheService) -> JSONRes
     response_model=answers.DeliveryInFull,
     responses=errors(403, 404, 409, 413),
 )
+@needs(Scope.OPERATE)
 def resolve_delivery(operator: Operator, id: Name, body: Body) -> JSONResponse:
     """For operators. Says what became of an ambiguous delivery."""
     actions.resolve(id, Status(parsed(shapes.Resolve, body).status), operator)
@@ -105,6 +111,7 @@ def resolve_delivery(operator: Operator, id: Name, body: Body) -> JSONResponse:
     response_model=answers.DeliveryInFull,
     responses=errors(403, 404, 413),
 )
+@needs(Scope.OPERATE)
 def report_on_delivery(id: Name, body: Body, service: TheService) -> JSONResponse:
     """For operators. Records a provider's report; reports may repeat and come in any order."""
     given = parsed(shapes.ProviderReport, body)

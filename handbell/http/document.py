@@ -10,14 +10,17 @@ from importlib.metadata import version
 from typing import Any
 
 from fastapi import FastAPI, Response
+from fastapi.routing import APIRoute
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from channels.hook import Hook, IncomingHook, SignedHook, SignedRoute
 from handbell.http import problems, shapes
+from handbell.http.scopes import scope_of
 from handbell.people import PersonFields
 from handbell.tenants import SlackConnection
 from notices.request import Request
+from notices.scope import Scope
 
 _REF = "#/components/schemas/{model}"
 _MODELS = (
@@ -31,7 +34,7 @@ _MODELS = (
 _MEANINGS = {
     400: "The call is not valid HTTP, or its body was cut short.",
     401: "The key is missing, unknown or revoked.",
-    403: "The caller may not do this.",
+    403: "The key's role, tenant or scopes do not allow this.",
     404: "There is no such thing, or it is another tenant's.",
     408: "The headers and the body did not arrive within 30 seconds.",
     409: "What is stored or configured rules it out.",
@@ -58,6 +61,7 @@ _PERSON_OR_ROOM = [
 
 class DocumentedApp(FastAPI):
     def __init__(self, lifespan: Callable[[FastAPI], Any], dependencies: list[Any]) -> None:
+        self._scopes: dict[str, Scope | None] = {}
         super().__init__(
             title="Handbell",
             summary="Delivers notifications, and can say what became of each.",
@@ -66,7 +70,7 @@ class DocumentedApp(FastAPI):
             lifespan=lifespan,
             dependencies=dependencies,
             responses=errors(400, 408, 414, 431),
-            generate_unique_id_function=lambda route: route.name,
+            generate_unique_id_function=self._operation_id,
             redirect_slashes=False,
             # Both of these pages load their scripts from another host.
             docs_url=None,
@@ -75,10 +79,24 @@ class DocumentedApp(FastAPI):
 
     def openapi(self) -> dict[str, Any]:
         if self.openapi_schema is None:
-            components = super().openapi()["components"]
+            document = super().openapi()
+            for methods in document["paths"].values():
+                for operation in methods.values():
+                    self._name_scope(operation)
+            components = document["components"]
             components["schemas"].update(_schemas())
             components["securitySchemes"]["hook_password"] = _HOOK_PASSWORD
         return super().openapi()
+
+    def _operation_id(self, route: APIRoute) -> str:
+        self._scopes[route.name] = scope_of(route.endpoint)
+        return route.name
+
+    def _name_scope(self, operation: dict[str, Any]) -> None:
+        if scope := self._scopes[operation["operationId"]]:
+            ways = operation.get("security", [])
+            operation["security"] = [{"key": [scope]} if "key" in one else one for one in ways]
+            operation["responses"].setdefault("403", errors(403)[403])
 
     @cached_property
     def operations(self) -> dict[str, dict[str, Any]]:

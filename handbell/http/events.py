@@ -8,6 +8,8 @@ from fastapi.responses import JSONResponse
 from handbell import answers
 from handbell.http.document import errors
 from handbell.http.inputs import Caller, Limit, tenant_for
+from handbell.http.scopes import needs
+from notices.scope import Scope
 from notices.validation import Name
 from reconcile.event_json import as_json
 from storage.feed import reading
@@ -25,6 +27,7 @@ After = Annotated[
 
 
 @routes.get("/events", response_model=answers.Events)
+@needs(Scope.READ)
 def list_events(
     caller: Caller,
     after: After = None,

@@ -8,6 +8,8 @@ from fastapi.responses import JSONResponse
 from handbell import answers
 from handbell.http.document import errors
 from handbell.http.inputs import Caller, Limit, Tenant, found
+from handbell.http.scopes import needs
+from notices.scope import Scope
 from notices.status import NoticeStatus
 from notices.times import timestamp
 from notices.validation import Name
@@ -19,6 +21,7 @@ Cursor = Annotated[str | None, Query(pattern=r"^[0-9]{1,12}\.[0-9]{1,17}-ntc_[0-
 
 
 @routes.get("/people/{person:any_text}/inbox", response_model=answers.Inbox, responses=errors(403))
+@needs(Scope.PEOPLE)
 def read_inbox(
     tenant: Tenant,
     person: Name,
@@ -39,6 +42,7 @@ def read_inbox(
 
 
 @routes.post("/notices/{id}/read", response_model=answers.InboxItem)
+@needs(Scope.PEOPLE)
 def mark_as_read(caller: Caller, id: Name) -> JSONResponse:
     """Doing it again keeps the first time."""
     return JSONResponse(_item_view(found(inbox.mark_read(id, caller.tenant), "notice in an inbox")))

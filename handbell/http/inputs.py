@@ -10,6 +10,7 @@ from starlette.convertors import PathConvertor, register_url_convertor
 from actors.service import Service
 from handbell.http.bodies import read_body
 from handbell.http.key_checks import check_key
+from handbell.http.scopes import admit
 from notices.documents import load_json
 from notices.errors import Forbidden, NotFound, Refusal
 from notices.validation import Name, first_problem
@@ -37,7 +38,7 @@ async def _caller(
     request: Request, given: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
 ) -> Key:
     if given and (key := await check_key(request, keys.authenticate, given.credentials)):
-        return key
+        return admit(request, key)
     cause = "the key is unknown or revoked" if given else "send a key: Authorization: Bearer KEY"
     raise HTTPException(401, cause, {"WWW-Authenticate": "Bearer"})
 

@@ -8,9 +8,11 @@ from fastapi.responses import JSONResponse
 from handbell import answers, people, views
 from handbell.http.document import errors, takes
 from handbell.http.inputs import Body, Caller, Tenant, TheService
+from handbell.http.scopes import needs
 from notices.documents import load_json
 from notices.errors import Refusal
 from notices.people import MutedBy
+from notices.scope import Scope
 from notices.validation import Name
 
 routes = APIRouter(prefix="/v1", tags=["people"], responses=errors(401, 403, 422, 503))
@@ -27,11 +29,13 @@ _WRITES: dict[str, Any] = {
 
 
 @routes.get(_PATH, response_model=answers.StoredPerson, responses=errors(404))
+@needs(Scope.PEOPLE)
 def show_person(tenant: Tenant, person: Name) -> JSONResponse:
     return JSONResponse(views.person_view(people.get(tenant, person)))
 
 
 @routes.put(_PATH, **_WRITES)
+@needs(Scope.PEOPLE)
 def replace_person(
     caller: Caller, tenant: Tenant, person: Name, body: Body, service: TheService
 ) -> JSONResponse:
@@ -40,6 +44,7 @@ def replace_person(
 
 
 @routes.patch(_PATH, **_WRITES)
+@needs(Scope.PEOPLE)
 def change_person(
     caller: Caller, tenant: Tenant, person: Name, body: Body, service: TheService
 ) -> JSONResponse:

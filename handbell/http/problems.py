@@ -10,7 +10,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from notices.errors import Conflict, Forbidden, Gone, NotFound, Refusal, TooLarge, Unavailable
+from notices.errors import Code, Conflict, Forbidden, Gone, NotFound, Refusal, TooLarge, Unavailable
 from notices.validation import field_path
 
 log = logging.getLogger(__name__)
@@ -18,6 +18,20 @@ log = logging.getLogger(__name__)
 MEDIA_TYPE = "application/problem+json"
 
 STATUS_OF = {Forbidden: 403, NotFound: 404, Conflict: 409, Gone: 410, TooLarge: 413}
+# For the errors that have only a status.
+_CODE_OF = {
+    400: Code.MALFORMED,
+    401: Code.UNAUTHENTICATED,
+    403: Code.FORBIDDEN,
+    404: Code.NO_SUCH_ROUTE,
+    405: Code.NO_SUCH_ROUTE,
+    408: Code.TIMEOUT,
+    413: Code.TOO_LARGE,
+    414: Code.TOO_LARGE,
+    429: Code.TOO_MANY,
+    431: Code.TOO_LARGE,
+    503: Code.UNAVAILABLE,
+}
 _CAUSES = {
     "extra_forbidden": "is not a parameter of this route",
     "string_too_short": "must not be empty",
@@ -29,21 +43,34 @@ _UNROUTED = {
 }
 
 
-def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
-    content = {"title": HTTPStatus(status).phrase, "status": status, "detail": detail}
+def problem(
+    status: int,
+    detail: str,
+    headers: Mapping[str, str] | None = None,
+    code: Code | None = None,
+    field: str | None = None,
+) -> JSONResponse:
+    content = {
+        "title": HTTPStatus(status).phrase,
+        "status": status,
+        "detail": detail,
+        "code": code or _CODE_OF.get(status, Code.INTERNAL),
+    }
+    if field:
+        content["field"] = field
     return JSONResponse(content, status, headers, MEDIA_TYPE)
 
 
 def answer_errors(app: FastAPI) -> None:
     @app.exception_handler(Refusal)
     async def refused(request: Request, error: Refusal) -> JSONResponse:
-        return problem(STATUS_OF.get(type(error), 422), str(error))
+        return problem(STATUS_OF.get(type(error), 422), str(error), None, error.code, error.field)
 
     @app.exception_handler(RequestValidationError)
     async def bad_parameter(request: Request, error: RequestValidationError) -> JSONResponse:
         first = error.errors()[0]
         cause = _CAUSES.get(first["type"]) or first["msg"].replace("Input should", "must", 1)
-        return problem(422, f"{field_path(first['loc'][1:])}: {cause}")
+        return await refused(request, Refusal.at(field_path(first["loc"][1:]), cause))
 
     @app.exception_handler(HTTPException)
     async def turned_away(request: Request, error: HTTPException) -> JSONResponse:

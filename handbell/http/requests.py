@@ -10,7 +10,9 @@ from handbell import actions, answers, intake, preview, views
 from handbell.http import idempotency
 from handbell.http.document import errors, takes
 from handbell.http.inputs import Body, Caller, TheService, found, tenant_for
+from handbell.http.scopes import needs
 from notices.request import Request, parse_request
+from notices.scope import Scope
 from notices.validation import Name
 from storage.reads import history
 
@@ -30,6 +32,7 @@ NamedTenant = Annotated[Name | None, Query(description="As `tenant` in the body.
         **errors(403, 409, 413),
     },
 )
+@needs(Scope.SEND)
 def submit_request(
     call: Call,
     caller: Caller,
@@ -50,6 +53,7 @@ def submit_request(
     response_description="The routing and the words. Nothing was stored.",
     responses=errors(403, 413),
 )
+@needs(Scope.SEND)
 def preview_request(
     caller: Caller, body: Body, service: TheService, tenant: NamedTenant = None
 ) -> JSONResponse:
@@ -59,12 +63,14 @@ def preview_request(
 
 
 @routes.get("/requests/{id}", response_model=answers.Result, responses=errors(404))
+@needs(Scope.READ)
 def show_request(caller: Caller, id: Name) -> JSONResponse:
     stored = found(history.request_by_id(id, caller.tenant), "request")
     return JSONResponse(views.request_view(stored))
 
 
 @routes.post("/requests/{id}/withdraw", response_model=answers.Withdrawal, responses=errors(404))
+@needs(Scope.SEND)
 def withdraw_request(caller: Caller, id: Name) -> JSONResponse:
     """Cancels what is still queued."""
     operator = None if caller.tenant else caller.id
@@ -75,6 +81,7 @@ def withdraw_request(caller: Caller, id: Name) -> JSONResponse:
 
 
 @routes.get("/notices/{id}", response_model=answers.Notice, responses=errors(404))
+@needs(Scope.READ)
 def show_notice(caller: Caller, id: Name) -> JSONResponse:
     stored = found(history.request_with_notice(id, caller.tenant), "notice")
     return JSONResponse(views.notice_view(stored.request, *stored.notices[0]))

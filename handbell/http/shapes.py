@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from notices.errors import Code
 from notices.validation import Name, Strict
 
 
@@ -20,3 +21,5 @@ class Problem(BaseModel):
     title: str
     status: int
     detail: str = Field(description="The cause, after the field at fault if there is one.")
+    code: Code = Field(description="A stable word. More may be added.")
+    field: str | None = Field(None, description="Left out unless one is at fault.")

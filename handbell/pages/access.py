@@ -9,9 +9,11 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from handbell.http.inputs import TheService
 from handbell.http.key_checks import check_key
+from handbell.http.scopes import admit, needs
 from handbell.pages.inputs import Form
 from handbell.pages.responses import page, redirect
 from notices.errors import Forbidden
+from notices.scope import Scope
 from storage import keys, sessions
 from storage.keys import Key
 
@@ -30,10 +32,15 @@ class Viewer(NamedTuple):
     key_id: str
     tenant: str | None
     form_token: str
+    scopes: frozenset[Scope]
 
     @property
     def is_operator(self) -> bool:
         return self.tenant is None
+
+    @property
+    def can_operate(self) -> bool:
+        return self.is_operator and Scope.OPERATE in self.scopes
 
 
 async def refuse_other_sites(request: Request, service: TheService) -> None:
@@ -57,7 +64,9 @@ async def _viewer(request: Request) -> Viewer:
     if not secret or not (key := await check_key(request, sessions.key_of, secret)):
         raise SignedOut
     token = hmac.new(secret.encode(), b"form", "sha256").hexdigest()
-    viewer = request.state.viewer = Viewer(key.id, key.tenant, token)
+    scopes = frozenset(filter(key.may, Scope))
+    viewer = request.state.viewer = Viewer(key.id, key.tenant, token, scopes)
+    admit(request, key)
     return viewer
 
 
@@ -91,6 +100,7 @@ async def _typed_key(request: Request, form: Form) -> Key | None:
 
 
 @routes.post("/sign-in")
+@needs(Scope.READ)
 def sign_in(
     request: Request,
     form: Form,
@@ -100,6 +110,7 @@ def sign_in(
     next = form.get("next", "/")
     if key is None:
         return page(request, "sign_in", 401, next=next, refused=True)
+    admit(request, key)  # Every page shows history, so only a key that may read gets a session.
     if earlier := request.cookies.get(COOKIE):
         sessions.end(earlier)
     public_url = service.settings.http.public_url or ""
@@ -116,6 +127,7 @@ def sign_in(
 
 
 @routes.post("/sign-out", dependencies=OWN_FORM)
+@needs(Scope.READ)
 def sign_out(request: Request) -> Response:
     sessions.end(request.cookies[COOKIE])
     response = redirect("/")

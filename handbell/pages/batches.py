@@ -6,10 +6,12 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from handbell import tenant_names
 from handbell.http.inputs import found
+from handbell.http.scopes import needs
 from handbell.pages import inputs, progress
 from handbell.pages.access import Anyone
 from handbell.pages.responses import page
 from notices.request import DEFAULT_TENANT
+from notices.scope import Scope
 from storage import batches
 
 routes = APIRouter()
@@ -28,6 +30,7 @@ NamedBatch = Annotated[batches.Batch, Depends(_named)]
 
 
 @routes.get("/batches")
+@needs(Scope.READ)
 def list_of_batches(request: Request, viewer: Anyone, before: str = "") -> Response:
     latest = batches.latest(viewer.tenant, _PAGE + 1, inputs.name("page", before))
     shown = latest[:_PAGE]
@@ -36,5 +39,6 @@ def list_of_batches(request: Request, viewer: Anyone, before: str = "") -> Respo
 
 
 @routes.get("/batch")
+@needs(Scope.READ)
 def batch_page(request: Request, batch: NamedBatch) -> Response:
     return page(request, "batch", batch=batch, progress=progress.of(batch))

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from handbell import actions, batches, tenant_names
 from handbell.http.inputs import TheService
+from handbell.http.scopes import needs
 from handbell.pages import inputs, messages, progress
 from handbell.pages.access import OWN_FORM, Anyone, Operator
 from handbell.pages.batches import NamedBatch
@@ -16,6 +17,7 @@ from handbell.pages.responses import link, page, redirect
 from notices.channel import Channel
 from notices.delivery import Delivery
 from notices.errors import Conflict, Refusal
+from notices.scope import Scope
 from notices.status import Status
 from storage.queue import pauses
 from storage.reads import summary
@@ -23,29 +25,30 @@ from storage.reads import summary
 routes = APIRouter()
 
 
-class Scope(NamedTuple):
+class Reach(NamedTuple):
     """None stands for all."""
 
     tenant: str | None
     channel: Channel | None
 
 
-def _to_pause(tenant: str = "", channel: str = "") -> Scope:
+def _to_pause(tenant: str = "", channel: str = "") -> Reach:
     typed = inputs.name("tenant", tenant)
-    return Scope(typed and tenant_names.meant(typed), inputs.choice("channel", channel, Channel))
+    return Reach(typed and tenant_names.meant(typed), inputs.choice("channel", channel, Channel))
 
 
-def _to_resume(tenant: str = "", channel: str = "") -> Scope:
+def _to_resume(tenant: str = "", channel: str = "") -> Reach:
     typed = inputs.name("tenant", tenant)
     meant = typed and tenant_names.meant_to_resume(typed)
-    return Scope(meant, inputs.choice("channel", channel, Channel))
+    return Reach(meant, inputs.choice("channel", channel, Channel))
 
 
-ToPause = Annotated[Scope, Depends(_to_pause)]
-ToResume = Annotated[Scope, Depends(_to_resume)]
+ToPause = Annotated[Reach, Depends(_to_pause)]
+ToResume = Annotated[Reach, Depends(_to_resume)]
 
 
 @routes.get("/deliveries/{id}/retry")
+@needs(Scope.OPERATE)
 def confirm_retry(request: Request, id: str, viewer: Operator, service: TheService) -> Response:
     entry = find_delivery(id, viewer)
     [answer] = actions.retry_many(service, [id], viewer.key_id, preview=True)
@@ -59,11 +62,13 @@ def confirm_retry(request: Request, id: str, viewer: Operator, service: TheServi
 
 
 @routes.post("/deliveries/{id}/retry", dependencies=OWN_FORM)
+@needs(Scope.OPERATE)
 def retry(id: str, viewer: Operator, service: TheService) -> Response:
     return _back_to(actions.retry(service, id, viewer.key_id).delivery, "retried")
 
 
 @routes.get("/deliveries/{id}/resolve")
+@needs(Scope.OPERATE)
 def confirm_resolve(request: Request, id: str, viewer: Operator) -> Response:
     entry = find_delivery(id, viewer)
     if entry.delivery.status is not Status.AMBIGUOUS:
@@ -72,6 +77,7 @@ def confirm_resolve(request: Request, id: str, viewer: Operator) -> Response:
 
 
 @routes.post("/deliveries/{id}/resolve", dependencies=OWN_FORM)
+@needs(Scope.OPERATE)
 def resolve(id: str, viewer: Operator, form: Form) -> Response:
     if form.get("status") not in (Status.DELIVERED, Status.FAILED):
         raise Refusal("the status must be delivered or failed")
@@ -79,6 +85,7 @@ def resolve(id: str, viewer: Operator, form: Form) -> Response:
 
 
 @routes.get("/requests/{id}/withdraw")
+@needs(Scope.SEND)
 def confirm_withdraw(request: Request, id: str, viewer: Anyone) -> Response:
     stored = find_request(id, viewer)
     counts = Counter(delivery.status for _, deliveries in stored.notices for delivery in deliveries)
@@ -86,12 +93,14 @@ def confirm_withdraw(request: Request, id: str, viewer: Anyone) -> Response:
 
 
 @routes.post("/requests/{id}/withdraw", dependencies=OWN_FORM)
+@needs(Scope.SEND)
 def withdraw(id: str, viewer: Anyone) -> Response:
     actions.withdraw(id, viewer.tenant, viewer.key_id if viewer.is_operator else None)
     return redirect(f"/requests/{id}?done=withdrawn")
 
 
 @routes.get("/batch/withdraw")
+@needs(Scope.SEND)
 def confirm_withdraw_batch(request: Request, batch: NamedBatch) -> Response:
     if batch.withdrawn_at:
         raise Conflict("the batch is withdrawn already")
@@ -99,24 +108,28 @@ def confirm_withdraw_batch(request: Request, batch: NamedBatch) -> Response:
 
 
 @routes.post("/batch/withdraw", dependencies=OWN_FORM)
+@needs(Scope.SEND)
 def withdraw_batch(viewer: Anyone, batch: NamedBatch) -> Response:
     batches.withdraw(batch.tenant, batch.name, viewer.key_id if viewer.is_operator else None)
     return redirect(link("/batch", name=batch.name, tenant=batch.tenant, done="batch_withdrawn"))
 
 
 @routes.get("/pause")
+@needs(Scope.OPERATE)
 def confirm_pause(request: Request, viewer: Operator, scope: ToPause) -> Response:
     warning = scope.tenant and tenant_names.warning_if_unknown(scope.tenant)
     return page(request, "pause", scope=scope, queued=_queued(scope), warning=warning)
 
 
 @routes.post("/pause", dependencies=OWN_FORM)
+@needs(Scope.OPERATE)
 def pause(viewer: Operator, scope: ToPause) -> Response:
     actions.pause(*scope, viewer.key_id)
     return redirect("/?done=paused")
 
 
 @routes.get("/resume")
+@needs(Scope.OPERATE)
 def confirm_resume(request: Request, viewer: Operator, scope: ToResume) -> Response:
     within = [
         pause
@@ -129,12 +142,13 @@ def confirm_resume(request: Request, viewer: Operator, scope: ToResume) -> Respo
 
 
 @routes.post("/resume", dependencies=OWN_FORM)
+@needs(Scope.OPERATE)
 def resume(viewer: Operator, scope: ToResume) -> Response:
     actions.resume(*scope)
     return redirect("/?done=resumed")
 
 
-def _queued(scope: Scope) -> int:
+def _queued(scope: Reach) -> int:
     queues = summary.queues(scope.tenant)
     return sum(queue.queued for queue in queues if scope.channel in (None, queue.channel))
 

@@ -3,11 +3,13 @@
 from fastapi import APIRouter, Request, Response
 
 from handbell import tenant_names
+from handbell.http.scopes import needs
 from handbell.pages import inputs
 from handbell.pages.access import Anyone, Viewer
 from handbell.pages.responses import page, redirect
 from notices.channel import Channel
 from notices.errors import Refusal
+from notices.scope import Scope
 from notices.status import Status
 from storage.reads import history, owners, search
 from storage.reads.history import Filter
@@ -25,6 +27,7 @@ FILTERS = ("status", "channel", "tenant", "reason", "batch", "digest")  # Each m
 
 
 @routes.get("/deliveries")
+@needs(Scope.READ)
 def deliveries(request: Request, viewer: Anyone) -> Response:
     wanted = _filter(request, viewer)
     # What the form shows, and links pass on.

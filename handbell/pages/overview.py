@@ -2,11 +2,13 @@
 
 from fastapi import APIRouter, Request, Response
 
+from handbell.http.scopes import needs
 from handbell.pages import chart, progress
 from handbell.pages.access import Anyone
 from handbell.pages.responses import page
 from notices.channel import QUEUE_OF, TRAITS, connection_name
 from notices.flow import Connection, Pause
+from notices.scope import Scope
 from notices.terms import Priority
 from storage import batches, hook_confirmations, restores, workers
 from storage.engine import database
@@ -20,6 +22,7 @@ _RECENT_BATCHES = 5
 
 
 @routes.get("/")
+@needs(Scope.READ)
 def overview(request: Request, viewer: Anyone) -> Response:
     now, tenant = database.now(), viewer.tenant
     queues = summary.queues(tenant)

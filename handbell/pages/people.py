@@ -10,6 +10,7 @@ from actors.service import Service
 from channels.address_checks import CHANNEL_OF, AddressChecks, masked
 from handbell import tenant_names
 from handbell.http.inputs import TheService, found
+from handbell.http.scopes import needs
 from handbell.pages import inputs
 from handbell.pages.access import Anyone, Viewer
 from handbell.pages.responses import page
@@ -18,6 +19,7 @@ from notices.decision import skip_for
 from notices.people import EVERY_CATEGORY, Person, completed
 from notices.request import DEFAULT_TENANT, Recipient
 from notices.routing import Route, Skip
+from notices.scope import Scope
 from notices.suppression import Suppression
 from storage import people, suppressions
 from storage.reads import history, search
@@ -35,6 +37,7 @@ class Stop(NamedTuple):
 
 # The id is in the query, since a browser would rewrite a path that held one such as "..".
 @routes.get("/people")
+@needs(Scope.PEOPLE)
 def person_page(
     request: Request, viewer: Anyone, service: TheService, id: str = "", tenant: str = ""
 ) -> Response:

@@ -8,12 +8,14 @@ from actors.service import Service
 from handbell import actions
 from handbell.explain import explain
 from handbell.http.inputs import TheService, found
+from handbell.http.scopes import needs
 from handbell.pages import messages
 from handbell.pages.access import Anyone, Viewer
 from handbell.pages.responses import framed_mail, page, redirect
 from handbell.pages.wording import without_commands
 from handbell.views import channels_view
 from notices.delivery import Delivery, Event
+from notices.scope import Scope
 from notices.status import CLOSED
 from storage.engine import database
 from storage.reads import history
@@ -33,6 +35,7 @@ class Account(NamedTuple):
 
 
 @routes.get("/requests/{id}")
+@needs(Scope.READ)
 def request_page(request: Request, id: str, viewer: Anyone) -> Response:
     stored = find_request(id, viewer)
     is_open = any(notice.status not in CLOSED for notice, _ in stored.notices)
@@ -40,6 +43,7 @@ def request_page(request: Request, id: str, viewer: Anyone) -> Response:
 
 
 @routes.get("/notices/{id}")
+@needs(Scope.READ)
 def notice_page(request: Request, id: str, viewer: Anyone, service: TheService) -> Response:
     stored = found(history.request_with_notice(id, viewer.tenant), "notice")
     [(notice, deliveries)] = stored.notices
@@ -60,11 +64,13 @@ def notice_page(request: Request, id: str, viewer: Anyone, service: TheService) 
 
 
 @routes.get("/deliveries/{id}")
+@needs(Scope.READ)
 def delivery_page(id: str, viewer: Anyone) -> Response:
     return redirect(f"/notices/{find_delivery(id, viewer).notice.id}#{id}")
 
 
 @routes.get("/deliveries/{id}/html")
+@needs(Scope.READ)
 def mail_as_html(id: str, viewer: Anyone) -> Response:
     message = messages.of_entry(find_delivery(id, viewer))
     return framed_mail(found(message.mail if message else None, "mail").html)

@@ -49,7 +49,7 @@ def calls_on_acmes_data(api):
                     "/hooks/email",
                 )
                 continue
-            assert operation["security"] == [{"key": []}]
+            assert "key" in operation["security"][0]
             name = operation["operationId"]
             calls[name] = {
                 "method": method,
