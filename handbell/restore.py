@@ -7,7 +7,7 @@ from notices.delivery import DIGEST, RESTORED
 from notices.errors import Conflict
 from notices.status import OPEN, Status
 from notices.times import timestamp
-from storage import restores
+from storage import digest_windows, restores
 from storage.change import changing_deliveries
 from storage.feed import upkeep
 from storage.queue import overdue
@@ -25,6 +25,8 @@ def give_up(lost_at: float, operator: str, preview: bool) -> Iterator[list[str]]
     is_noticed = restores.noticed_at() is not None
     if not is_noticed and not preview:
         upkeep.begin_era()
+    if not is_noticed:
+        digest_windows.correct_due_times()
     for ids in overdue.every_open_since(lost_at):
         if is_noticed:  # What came in since then is this database's own.
             ids = sorted(restores.kept_back_among(ids))

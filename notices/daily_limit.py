@@ -15,6 +15,8 @@ class Spent(NamedTuple):
 
     def as_of(self, now: float) -> Self:
         """A clock that is put back does not bring a new day."""
+        if self.day > day_of(now) + 1:  # It was days fast, and this day must not last that long.
+            return self._replace(day=day_of(now))
         if day_of(now) <= self.day:
             return self
         return self._replace(day=day_of(now), segments=0, has_met_limit=False)

@@ -26,14 +26,15 @@ class Shares:
         self._lower = waiting[1:]
         # One that could not take its turns does not take them all at once when it can.
         self._most = 2 * _CALLS_PER_SHARE + room
-        self._passed_by = {c: n for c, n in self._passed_by.items() if c.priority in self._lower}
+        # A score outlasts a round in which nothing is ahead of it: a pace may allow no call then.
+        self._passed_by = {c: n for c, n in self._passed_by.items() if n and c.priority in waiting}
         return sorted(filter(self.owed, self._passed_by), key=self.owed, reverse=True)
 
     def owed(self, claimant: Claimant) -> int:
         return self._passed_by.get(claimant, 0) // _CALLS_PER_SHARE
 
     def count(self, priority: Priority, connection: str, calls: int) -> None:
-        for lower in self._lower:
+        for lower in {*self._lower, priority}:
             earned = calls - calls * _CALLS_PER_SHARE if lower is priority else calls
             for claimant in (Claimant(lower, connection), Claimant(lower, None)):
                 passed_by = self._passed_by.get(claimant, 0) + earned

@@ -72,32 +72,39 @@ class Closer:
             return False
 
     def _close(self, key: str) -> bool:
-        opener = digest_windows.first_item(key)
-        whom = opener and self._addressed(opener)
-        if not opener or not whom:
+        if not (found := self._opener(key)):
             return False
+        opener, whom = found
         is_restored = restores.noticed_at() is not None
         with database.transaction():
             if not digest_windows.try_to_lock(key) or digest_windows.first_item(key) != opener:
                 return False
             now = database.now()
             closes_at = _close_of(opener, whom, now)
-            items = digest_windows.items_before(key, closes_at)
-            ids = [item.delivery_id for item in items]
-            if is_restored and restores.kept_back_among(ids):
+            if is_restored and restores.kept_back_among(_ids_before(key, closes_at)):
                 self._put_off_for_a_sweep(key)
                 return False
+            if closes_at > now:
+                _keep_open(key, closes_at)
+                return False
+            items = digest_windows.items_before(key, closes_at)
+            ids = [item.delivery_id for item in items]
             with changing_deliveries(ids) as change:
-                waiting = [d for d in change.among(ids, Status.QUEUED) if d.waits_for == DIGEST]
-                if closes_at > now:
-                    digest_windows.look_again_at(closes_at, key)
-                    for delivery in waiting:
-                        change.save(lifecycle.until_window_closes(delivery, closes_at))
-                    return False
-                self._settle(change, waiting, whom)
+                self._settle(change, _waiting(change, ids), whom)
                 requests = {item.request_id for item in items}
                 database.execute(*words.locking(requests), *digest_windows.deleting(items))
         return True
+
+    def _opener(self, key: str) -> tuple[Item, _Addressed] | None:
+        """Drops those ahead of it that ended before they came due, and so never joined."""
+        while (item := digest_windows.first_item(key)) and (whom := self._addressed(item)):
+            if whom.first.status is Status.QUEUED or whom.first.updated_at >= item.joins_at:
+                return item, whom
+            with database.transaction():
+                database.execute(
+                    *words.locking([item.request_id]), *digest_windows.deleting([item])
+                )
+        return None
 
     def _addressed(self, opener: Item) -> _Addressed | None:
         """This runs the adapters' code, which must not happen under a lock."""
@@ -151,6 +158,22 @@ class Closer:
 
     def _put_off_for_a_sweep(self, key: str) -> None:
         digest_windows.look_again_at(database.now() + self.settings.delivery.sweep_seconds, key)
+
+
+def _ids_before(key: str, moment: float) -> list[str]:
+    return [item.delivery_id for item in digest_windows.items_before(key, moment)]
+
+
+def _waiting(change: Change, ids: list[str]) -> list[Delivery]:
+    return [one for one in change.among(ids, Status.QUEUED) if one.waits_for == DIGEST]
+
+
+def _keep_open(key: str, closes_at: float) -> None:
+    ids = digest_windows.expecting_another_close(key, closes_at)
+    with changing_deliveries(ids) as change:
+        digest_windows.look_again_at(closes_at, key)
+        for delivery in _waiting(change, ids):
+            change.save(lifecycle.until_window_closes(delivery, closes_at))
 
 
 def _close_of(opener: Item, whom: _Addressed, now: float) -> float:

@@ -12,7 +12,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from notices import documents
-from notices.delivery import Delivery
+from notices.delivery import DIGEST, Delivery
 from notices.routing import Resolution
 from storage import keyed_hashes
 from storage.engine import database
@@ -78,7 +78,6 @@ class NewItems:
     def __init__(self) -> None:
         self._new: list[_NewItem] = []
         self._data: dict[str, Mapping[str, Any]] = {}
-        self._due_at: dict[str, float] = {}
 
     def add(
         self,
@@ -96,7 +95,6 @@ class NewItems:
         item = Item(delivery.id, notice.request_id, joins_at, closes_at, look_at=closes_at)
         self._new.append(_NewItem(item, delivery.tenant, names, documents.as_stored(own_data)))
         self._data[notice.request_id] = data
-        self._due_at[delivery.id] = delivery.due_at
 
     def closes_of_their_windows(self) -> dict[str, float]:
         """For those that join a window that another has opened, so that they can say when."""
@@ -141,6 +139,44 @@ def try_to_lock(key: str) -> bool:
 def items_before(key: str, moment: float) -> list[Item]:
     """In the order that they joined."""
     return list(map(Item._make, database.rows(_JOINED_BY, key, moment)))
+
+
+def expecting_another_close(key: str, closes_at: float) -> list[str]:
+    """The window's deliveries that are queued and due at any other time."""
+    due_at = "SELECT due_at FROM deliveries WHERE id = delivery_id AND status || '' = 'queued'"
+    others = _IN_WINDOW.format("?", f"AND joins_at < ? AND ({due_at}) <> ?", MAX_ITEMS)
+    return [
+        id for (id,) in database.rows(f"SELECT delivery_id {others}", key, closes_at, closes_at)
+    ]
+
+
+def correct_due_times() -> None:
+    """For a restored copy, where these times say what may have gone since.
+
+    A delivery that was stored before its window's opener is due later than the window closes.
+    """
+    items = """
+        SELECT window_key, joins_at, delivery_id,
+               (SELECT first_due_at FROM deliveries WHERE id = delivery_id)
+        FROM digest_items ORDER BY window_key, joins_at, delivery_id
+    """
+    correct = "UPDATE deliveries SET due_at = ?, first_due_at = ? WHERE id = ? AND waits_for = ?"
+    open_key, closes_at = None, 0.0
+    for key, joins_at, id, due_at in database.rows(items):
+        if key != open_key or joins_at >= closes_at:
+            open_key, closes_at = key, due_at
+        elif due_at > closes_at:
+            with database.transaction():
+                database.execute((correct, [closes_at, closes_at, id, DIGEST]))
+
+
+def setting_aside_those_kept_back() -> Statement:
+    """In windows of their own, so that new notices do not wait behind them."""
+    sql = """
+        UPDATE digest_items SET window_key = 'kept back ' || window_key
+        WHERE (SELECT 1 FROM kept_back WHERE delivery_id = digest_items.delivery_id) IS NOT NULL
+    """
+    return sql, ()
 
 
 def data_of(delivery_ids: Sequence[str]) -> list[dict[str, Any]]:

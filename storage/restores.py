@@ -15,6 +15,7 @@ import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from storage import digest_windows
 from storage.engine import database
 from storage.engine.statement import Prepared
 from storage.feed import upkeep
@@ -158,7 +159,8 @@ def _write_count(count: int, durably: bool = False) -> None:
 
 
 def _keep_back() -> None:
-    database.execute((_KEEP_BACK, ()))
+    digest_windows.correct_due_times()
+    database.execute((_KEEP_BACK, ()), digest_windows.setting_aside_those_kept_back())
     upkeep.begin_era()
     log.error(
         "the database was restored from a backup; what it holds as open is kept back "

@@ -77,3 +77,17 @@ def test_the_count_is_exact_across_processes(servers):
         servers.submit(tenant, type="sms", tenant=tenant, to=people(150))
     servers.wait_until_settled()
     assert Counter(bodies(servers)) == {"a": 101, "b": 101}
+
+
+def test_a_clock_that_was_weeks_fast_does_not_make_one_day_last_for_weeks(embedded):
+    limited(embedded, 1)
+    embedded.clock.set_fast_by(30 * 86400)
+    with embedded.worker():
+        embedded.wait_for(embedded.queue(type="sms", to=[person()]), "sent")
+    embedded.clock.set_fast_by(0)
+    with embedded.worker():
+        embedded.wait_for(embedded.queue(type="sms", to=[person()]), "skipped")
+        embedded.clock.set(MIDNIGHT)
+        embedded.queue("next day", type="sms", to=[person()])
+        embedded.wait_until_settled()
+    assert bodies(embedded) == ["hello", "next day"]

@@ -244,3 +244,29 @@ def test_data_without_the_field_that_windows_go_by_is_refused(embedded):
 def test_a_digest_that_cannot_work_stops_start_up(embedded, digest, settings, cause):
     with pytest.raises(SetupError, match=f"types.comment.*{cause}"):
         with_digest(embedded, digest, **settings)
+
+
+def test_one_that_joins_in_quiet_hours_leaves_the_rest_of_its_window_untouched(embedded):
+    with_digest(embedded)
+    embedded.clock.set(EVENING)
+    store_person(quiet_hours=["21:00", "08:00"], timezone="UTC")
+    versions = []
+    first = delivery_ids(comment(embedded, "evening", to=ANA))[0]
+    for _ in range(3):
+        comment(embedded, "night", to=ANA)
+        embedded.clock.advance(3600)
+        assert embedded.close_windows() == 0
+        versions.append(embedded.delivery(first))
+    assert len(set(versions)) == 1
+
+
+def test_one_that_is_called_off_before_it_comes_due_opens_no_window(store):
+    with_digest(store)
+    actions.withdraw(comment(store, "never", send_at=timestamp(store.clock.now() + 100))["id"])
+    store.clock.advance(650)
+    comment(store, "a")
+    store.clock.advance(100)
+    store.close_windows()
+    comment(store, "b")
+    store.clock.advance(500)
+    assert texted(store) == ["2: a b"]

@@ -6,11 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from actors.fairness import Fairness
 from handbell import actions
 from handbell.standins import faults
 from notices.shares import Shares
 from notices.terms import Priority
 from notices.times import timestamp
+from storage.queue.backlog import open_backlog
 
 from ..pipeline.support import connect
 from ..support.waiting import wait_until
@@ -135,3 +137,24 @@ def test_a_batch_is_bulk_unless_its_type_says_otherwise(embedded, settings, prio
     embedded.configure(types={"news": text_type(**settings)})
     id = embedded.queue(type="news", to=[person()], batch="b")
     assert embedded.delivery(id).terms.priority == priority
+
+
+def test_bulk_keeps_its_tenth_when_each_call_of_a_pace_finds_one_new_urgent_text(embedded):
+    with_priorities(embedded)
+    embedded.configure(channels={"text": {"per_minute": 1}})
+    embedded.submit(type="bulk", to=people(5))
+    fairness, order = Fairness(embedded.service.installed), []
+
+    def dispatch():
+        with open_backlog("text") as backlog:
+            chosen = fairness.choose(backlog, 4, 4)
+            backlog.handed_out([(choice.row, choice.gap) for choice in chosen])
+        order.extend(choice.priority for choice in chosen)
+
+    for _ in range(22):
+        embedded.submit(type="urgent", to=[person()])
+        embedded.clock.advance(61)
+        dispatch()
+        embedded.sql("UPDATE busy_lanes SET free_at = free_at + 30")
+        dispatch()  # Only bulk is waiting now, and the pace has no room for it.
+    assert Counter(order) == {"urgent": 20, "bulk": 2}
