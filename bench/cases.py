@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from functools import partial
 from typing import NamedTuple
 
-from bench import limits, measures, people, rivals
+from bench import limits, mail, measures, people, rivals, timing
 from bench.lab import Lab
 from bench.measures import Figures
 
@@ -38,6 +38,14 @@ CASES = (
     Case("people", "given", partial(people.texts, to_stored_people=False)),
     Case("people", "stored", partial(people.texts, to_stored_people=True), "given"),
     Case("idle", "idle", measures.idle),
+    Case("urgent", "urgent", timing.behind_a_backlog),
+    Case("mail", "broadcast", partial(mail.broadcast, full_size=mail.ROWS), "mail-celery"),
+    Case("mail", "broadcast-tenth", partial(mail.broadcast, full_size=mail.ROWS // 10), "broadcast"),
+    Case("mail", "mail-celery", partial(mail.by_peer, peer=mail.CELERY), is_peer=True),
+    Case("mail", "mail-loop", partial(mail.by_peer, peer=mail.LOOP), "mail-celery", is_peer=True),
+    Case("withdraw", "withdraw", timing.withdrawal),
+    Case("waiting", "none-waiting", partial(timing.beside_waiting_work, is_any_waiting=False)),
+    Case("waiting", "many-waiting", timing.beside_waiting_work, "none-waiting"),
 )
 
 NAMES = [
@@ -60,6 +68,14 @@ backlog     draining what was stored during a pause: backlog-10k and backlog-100
 history     as handbell, with a million finished deliveries stored
 people      10,000 texts: to numbers in the request (given), or to people among a million (stored)
 idle        processor time with nothing to do
+urgent      a text behind 100,000 of its tenant's, with a priority and with none
+mail        100,000 personal mails from a CSV file, from the command's start to the last accepted:
+  broadcast        handbell broadcast --yes; broadcast-tenth has a tenth of the rows
+  mail-celery      Celery with Apprise
+  mail-loop        smtplib in a loop in two processes, with no queue
+withdraw    withdrawing a batch of 100,000 texts that is being sent
+waiting     10,000 texts, alone (none-waiting), and after an idle spell beside 10,000 digest windows
+            and 100,000 deliveries that wait for quiet hours or a reading (many-waiting)
 limits      time and memory under heavy input, at full size and a tenth of it, under caps:
   template-loop, template-join    templates that multiply their data
   forms, header, uploads          calls with no key, beside keyed intake

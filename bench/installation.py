@@ -15,6 +15,7 @@ import psycopg2
 import tomli_w
 
 from bench.checkout import Checkout
+from bench.letter import SENDER
 from bench.provider import BrokenRound, Provider
 from tests.support.waiting import free_port, wait_until
 
@@ -127,6 +128,12 @@ class Installation:
             channels={"text": twilio},
             types={"sms": {"channels": ["text"], "body": "{{ text }}"}},
         )
+
+    def configure_mail(self, relay_port: int) -> None:
+        """With an unsubscribe link in each mail. Nothing follows it."""
+        relay = {"host": "127.0.0.1", "port": relay_port, "security": "none", "from": SENDER}
+        self.configure(http={"public_url": "https://notify.example.com"}, channels={"email": relay})
+        self._environment["BENCH_RELAY_PORT"] = str(relay_port)
 
     def start(self, *command: object) -> Process:
         stem = self.folder / f"process-{len(self._processes)}"

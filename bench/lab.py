@@ -78,6 +78,7 @@ class Round:
         self.site, self.slack = site, site.slack
         self.provider: Counting = site.slack  # The one whose messages are counted.
         self.workers: list[psutil.Process] = []
+        self.left_waiting = 0  # Deliveries that are meant to stay queued.
 
     def send_texts_to(self, twilio: TextProvider) -> None:
         """No callback is asked for, and no sweep comes to poll for receipts."""
@@ -91,6 +92,10 @@ class Round:
         parent = psutil.Process(worker.pid)
         self.workers += [parent, *parent.children(recursive=True)]
 
+    def stop_workers(self) -> None:
+        self.site.close()
+        self.workers.clear()
+
     def warm_up(self, publisher: Command, requests: Sequence[Json] | None = None) -> None:
         requests = requests or alerts(WARM_UP_MESSAGES, "warm-up")
         self.feed(publisher, requests)
@@ -99,12 +104,15 @@ class Round:
 
     def feed(self, publisher: Command, requests: Sequence[Json]) -> Fed:
         """Runs the publisher on a file of the requests, to its end."""
-        file = self.site.file_of(requests)
+        return self.run((*publisher, self.site.file_of(requests)))
+
+    def run(self, command: Command, meanwhile: Callable[[], object] = lambda: None) -> Fed:
         started_at, peak = time.time(), 0.0
-        process = self.site.start(*publisher, file)
+        process = self.site.start(*command)
         watched = psutil.Process(process.pid)
         while process.poll() is None:
             peak = max(peak, megabytes(watched))
+            meanwhile()
             time.sleep(0.05)
         process.require_success()
         return Fed(started_at, time.time() - started_at, peak, process.output)
@@ -112,13 +120,16 @@ class Round:
     def finish(
         self, requests: Sequence[Json], meanwhile: Callable[[], object] = lambda: None
     ) -> None:
-        """Waits for the last post, and checks that every message arrived once."""
+        self.expect([request["data"]["text"] for request in requests], meanwhile)
+
+    def expect(self, texts: Sequence[str], meanwhile: Callable[[], object] = lambda: None) -> None:
+        """Waits for the last message, and checks that every one arrived once."""
         try:
-            self.provider.wait_for(len(requests), meanwhile)
+            self.provider.wait_for(len(texts), meanwhile)
         except BrokenRound as broken:
             raise BrokenRound(f"{broken}. The log ends:\n{self.site.logs()[-3000:]}") from None
         wait_until(self._is_settled, 60, "every delivery to be settled")
-        self.provider.require_once_each([request["data"]["text"] for request in requests])
+        self.provider.require_once_each(texts)
 
     def rate_of(self, publisher: Command, requests: Sequence[Json]) -> float:
         """Posts a second, from the start of the publisher's process to the last post."""
@@ -126,9 +137,15 @@ class Round:
         self.finish(requests)
         return self.provider.rate(started_at)
 
+    def backends(self) -> list[psutil.Process]:
+        """PostgreSQL's processes that serve this installation. None if it is in a container."""
+        rows = self.site.sql("SELECT pid FROM pg_stat_activity WHERE datname = current_database()")
+        named = [one for one in psutil.process_iter(["name"]) if one.info["name"] == "postgres"]
+        return [one for one in named if (one.pid,) in rows]
+
     def _is_settled(self) -> bool:
         counts = self.site.counts()
-        return not any(counts.get(status) for status in _UNSETTLED)
+        return sum(counts.get(status, 0) for status in _UNSETTLED) == self.left_waiting
 
 
 def alerts(count: int, label: str = "Export") -> list[Json]:
@@ -139,4 +156,11 @@ def alerts(count: int, label: str = "Export") -> list[Json]:
 def megabytes(process: psutil.Process) -> float:
     with suppress(psutil.NoSuchProcess):
         return process.memory_info().rss / 1e6
+    return 0
+
+
+def cpu_seconds(process: psutil.Process) -> float:
+    with suppress(psutil.NoSuchProcess):
+        times = process.cpu_times()
+        return times.user + times.system
     return 0

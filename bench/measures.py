@@ -11,7 +11,7 @@ import psutil
 
 from bench import history
 from bench.installation import Installation, Json
-from bench.lab import WARM_UP_MESSAGES, Lab, Round, alerts, megabytes
+from bench.lab import WARM_UP_MESSAGES, Lab, Round, alerts, cpu_seconds, megabytes
 
 Figures = dict[str, float]
 
@@ -105,9 +105,9 @@ def idle(lab: Lab) -> Figures:
         round.site.configure(delivery={"sweep_seconds": 10})
         start_workers(round, None)
         round.warm_up(SUBMIT)
-        before = [_cpu_seconds(process) for process in round.workers]
+        before = [cpu_seconds(process) for process in round.workers]
         time.sleep(seconds)
-        used = [_cpu_seconds(one) - was for one, was in zip(round.workers, before, strict=True)]
+        used = [cpu_seconds(one) - was for one, was in zip(round.workers, before, strict=True)]
         round.slack.require_once_each([])
     return {"% of a core, busiest process": 100 * max(used) / seconds}
 
@@ -151,8 +151,3 @@ def _to_each_room(requests: list[Json], prefix: str) -> list[Json]:
         request | {"type": "chat", "tenant": f"{prefix}{tenant}", "to": [{"room": f"room{room}"}]}
         for request, (tenant, room) in zip(requests, places, strict=True)
     ]
-
-
-def _cpu_seconds(process: psutil.Process) -> float:
-    times = process.cpu_times()
-    return times.user + times.system

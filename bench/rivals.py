@@ -15,14 +15,14 @@ class Peer(NamedTuple):
     times: int = 1  # and how often, once it can work.
 
 
-def _celery(*options: str) -> Command:
+def celery(module: str, *options: str) -> Command:
     quiet = ("--without-gossip", "--without-mingle", "--without-heartbeat")
-    return ("celery", "-A", "bench.peers.celery_apprise", "worker", *quiet, *options)
+    return ("celery", "-A", f"bench.peers.{module}", "worker", *quiet, *options)
 
 
 # Two solo workers spend the least on a task: prefork adds a parent, and threads add nothing.
 CELERY = Peer(
-    "celery_apprise", [_celery("--pool=solo", "--prefetch-multiplier=64")] * 2, "[queues]"
+    "celery_apprise", [celery("celery_apprise", "--pool=solo", "--prefetch-multiplier=64")] * 2, "[queues]"
 )
 DRAMATIQ = Peer(
     "dramatiq_sdk",

@@ -9,6 +9,9 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
 
 SLACK_URL = os.environ["BENCH_SLACK_URL"]
 TOKEN = os.environ["BENCH_SLACK_TOKEN"]
@@ -23,8 +26,7 @@ def texts() -> list[str]:
     return [json.loads(line)["data"]["text"] for line in lines]
 
 
-def publish(send_each: Callable[[list[str]], None]) -> None:
+def publish(send_each: Callable[[list[T]], None], every: list[T]) -> None:
     """Neither library can wait for many confirms at once, so several threads share the file."""
-    every = texts()
     with ThreadPoolExecutor(_PUBLISHERS) as pool:
         list(pool.map(send_each, [every[first::_PUBLISHERS] for first in range(_PUBLISHERS)]))

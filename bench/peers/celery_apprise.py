@@ -5,7 +5,7 @@ from typing import Any
 
 from celery import Celery  # type: ignore[import-untyped]
 
-from bench.peers import BROKER_URL, ROOM, SLACK_URL, TOKEN, publish
+from bench.peers import BROKER_URL, ROOM, SLACK_URL, TOKEN, publish, texts
 
 app = Celery(broker=BROKER_URL)
 app.conf.update(
@@ -50,4 +50,4 @@ def send_each(texts: list[str]) -> None:
 
 if __name__ == "__main__":
     app.finalize()
-    publish(send_each)
+    publish(send_each, texts())

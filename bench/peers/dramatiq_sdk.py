@@ -6,7 +6,7 @@ from typing import Any
 import dramatiq
 from dramatiq.brokers.rabbitmq import RabbitmqBroker
 
-from bench.peers import BROKER_URL, ROOM, SLACK_URL, TOKEN, publish
+from bench.peers import BROKER_URL, ROOM, SLACK_URL, TOKEN, publish, texts
 
 dramatiq.set_broker(RabbitmqBroker(url=BROKER_URL, confirm_delivery=True))
 
@@ -29,4 +29,4 @@ def send_each(texts: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    publish(send_each)
+    publish(send_each, texts())
