@@ -12,6 +12,7 @@ from actors.contents import Linking
 from actors.dispatch import DispatchStage
 from actors.fairness import Fairness
 from actors.gate import GateStage
+from actors.go_ahead import GoAheads
 from actors.runtime import messages
 from actors.runtime.batcher import Batcher
 from actors.runtime.slots import Slots
@@ -24,6 +25,8 @@ from notices.channel import BROKER_QUEUES, QUEUES
 if TYPE_CHECKING:
     from actors.runtime.local_broker import LocalBroker
     from actors.runtime.rabbit_broker import RabbitBroker
+
+_SETTLE_LINGER_SECONDS = 0.03
 
 
 class Pipeline:
@@ -52,10 +55,12 @@ class Pipeline:
             settings=settings, broker=broker, progress=progress, wakers=wakers, stopping=stopping
         )
         self.settle = actor("settle", settle, messages.SETTLE_QUEUE)
-        self.acceptances = Batcher(self.settle)
+        self.acceptances = Batcher("settle", self.settle, _SETTLE_LINGER_SECONDS)
+        self.go_aheads = GoAheads()
         send = SendStage(
             linking=Linking(service.settings.http.public_url, service.settings.people.locale),
             progress=progress,
+            ask_go_ahead=self.go_aheads.ask,
             settle_now=self.settle,
             settle_soon=self.acceptances.add,
         )

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from actors.contents import Content, Linking
+from actors.go_ahead import if_still_claimed
 from actors.runtime.progress import Progress
 from channels import writes
 from channels.adapter import Adapter, Attempt
@@ -16,9 +17,8 @@ from notices.errors import Unavailable
 from notices.lease import Lease, lease_seconds
 from notices.outcome import Kind, Outcome, Result
 from notices.settings import DeliverySettings
-from notices.status import Status
-from storage import conversations, restores
-from storage.change import Change, changing_deliveries
+from storage import conversations
+from storage.change import changing_deliveries
 from storage.conversations import Opening
 
 log = logging.getLogger(__name__)
@@ -40,6 +40,7 @@ class Claim(NamedTuple):
 class SendStage:
     linking: Linking
     progress: Progress
+    ask_go_ahead: Callable[[Delivery], bool]
     settle_now: Callable[[list[Result]], None]
     settle_soon: Callable[[Result], None]
 
@@ -47,7 +48,10 @@ class SendStage:
         try:
             self.progress.report("send", 2 * claim.timing.call_timeout_seconds)
             opened = _open(claim)
-            outcome = opened if isinstance(opened, Outcome) else _send(opened, self.linking)
+            if isinstance(opened, Outcome):
+                outcome = opened
+            else:
+                outcome = _send(opened, self.linking, _GoAhead(opened.delivery, self.ask_go_ahead))
         finally:
             self.progress.rest()
 
@@ -61,30 +65,19 @@ class SendStage:
 
 @dataclass
 class _GoAhead:
-    """Under the lock that the sweep takes too, so only one of them has the attempt's last word."""
+    """Remembers why it said no."""
 
     claimed: Delivery
+    ask: Callable[[Delivery], bool]
     refusal: Outcome | None = None
 
     def __call__(self) -> bool:
-        if not self.claimed.latest_attempt.awaits_go_ahead:
-            return True
         try:
-            with changing_deliveries([self.claimed.id]) as change:
-                if delivery := _if_still_claimed(change, self.claimed):
-                    change.save(lifecycle.given_go_ahead(delivery))
-                else:
-                    self.refusal = _TOO_LATE
-                count = restores.count_claim()  # A backup from before now must be noticed.
-            restores.record_claim(count)
+            if self.claimed.latest_attempt.awaits_go_ahead and not self.ask(self.claimed):
+                self.refusal = _TOO_LATE
         except Unavailable:
             self.refusal = _NO_DATABASE
         return self.refusal is None
-
-
-def _if_still_claimed(change: Change, claimed: Delivery) -> Delivery | None:
-    sending = change.among([claimed.id], Status.SENDING)
-    return next((one for one in sending if one.attempt_id == claimed.attempt_id), None)
 
 
 def _open(claim: Claim) -> Claim | Outcome:
@@ -105,10 +98,9 @@ def _open(claim: Claim) -> Claim | Outcome:
         return Outcome(Kind.RETRY, "adapter_error")
 
 
-def _send(claim: Claim, linking: Linking) -> Outcome:
+def _send(claim: Claim, linking: Linking, go_ahead: _GoAhead) -> Outcome:
     if (deadline := _deadline(claim)) is None:
         return _TOO_LATE
-    go_ahead = _GoAhead(claim.delivery)
     with writes.watching(claim.clock_gap):
         try:
             try:
@@ -151,7 +143,7 @@ def _renew(claim: Claim, destination: str) -> Claim | Outcome:
     is_to_be_remembered = destination != record.destination and claim.adapter.opens_once(address)
     lease_ends, clock_gap = time.monotonic() + lease_seconds(claim.timing), writes.clock_gap()
     with changing_deliveries([claimed.id]) as change:
-        if not (delivery := _if_still_claimed(change, claimed)):
+        if not (delivery := if_still_claimed(change, claimed)):
             return _TOO_LATE
         lease = Lease.starting(change.now, change.steady_now, claim.timing)
         change.save(delivery := lifecycle.opened(delivery, destination, lease))

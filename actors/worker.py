@@ -56,6 +56,7 @@ class Lifecycle(dramatiq.Middleware):
         # A queue holds one message at a time, so with a thread each none can starve another.
         worker.worker_threads = len(messages.ALL_QUEUES)
         worker.worker_timeout = min(worker.worker_timeout, _STOP_CHECK_MS)
+        self.pipeline.go_aheads.start()
         self.pipeline.acceptances.start()
         queues = _queues_of(worker)
         setups = self.pipeline.installed.setups
@@ -76,6 +77,7 @@ class Lifecycle(dramatiq.Middleware):
     def after_worker_shutdown(self, broker: dramatiq.Broker, worker: dramatiq.Worker) -> None:
         for slots in self.pipeline.slots.values():
             slots.drain()
+        self.pipeline.go_aheads.drain()
         self.pipeline.acceptances.drain()
         with suppress(Unavailable):
             self._loops.finish()

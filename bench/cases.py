@@ -40,7 +40,9 @@ CASES = (
     Case("idle", "idle", measures.idle),
     Case("urgent", "urgent", timing.behind_a_backlog),
     Case("mail", "broadcast", partial(mail.broadcast, full_size=mail.ROWS), "mail-celery"),
-    Case("mail", "broadcast-tenth", partial(mail.broadcast, full_size=mail.ROWS // 10), "broadcast"),
+    Case(
+        "mail", "broadcast-tenth", partial(mail.broadcast, full_size=mail.ROWS // 10), "broadcast"
+    ),
     Case("mail", "mail-celery", partial(mail.by_peer, peer=mail.CELERY), is_peer=True),
     Case("mail", "mail-loop", partial(mail.by_peer, peer=mail.LOOP), "mail-celery", is_peer=True),
     Case("withdraw", "withdraw", timing.withdrawal),

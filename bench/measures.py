@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import httpx
-import psutil
 
 from bench import history
 from bench.installation import Installation, Json

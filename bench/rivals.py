@@ -22,7 +22,9 @@ def celery(module: str, *options: str) -> Command:
 
 # Two solo workers spend the least on a task: prefork adds a parent, and threads add nothing.
 CELERY = Peer(
-    "celery_apprise", [celery("celery_apprise", "--pool=solo", "--prefetch-multiplier=64")] * 2, "[queues]"
+    "celery_apprise",
+    [celery("celery_apprise", "--pool=solo", "--prefetch-multiplier=64")] * 2,
+    "[queues]",
 )
 DRAMATIQ = Peer(
     "dramatiq_sdk",

@@ -11,15 +11,14 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-_LINGER_SECONDS = 0.03
 _MOST = 500
 
 
 class Batcher(Generic[T]):
-    def __init__(self, write: Callable[[list[T]], None]) -> None:
-        self._write = write
+    def __init__(self, name: str, write: Callable[[list[T]], None], linger_seconds: float) -> None:
+        self._name, self._write, self._linger_seconds = name, write, linger_seconds
         self._waiting: SimpleQueue[T | None] = SimpleQueue()
-        self._thread = Thread(target=self._run, name="settle", daemon=True)
+        self._thread = Thread(target=self._run, name=name, daemon=True)
 
     def start(self) -> None:
         self._thread.start()
@@ -36,11 +35,11 @@ class Batcher(Generic[T]):
         batch: list[T | None] = []
         while None not in batch:
             batch = [self._waiting.get()]
-            time.sleep(_LINGER_SECONDS)
+            time.sleep(self._linger_seconds)
             while len(batch) < _MOST and not self._waiting.empty():
                 batch.append(self._waiting.get())
             try:
                 if items := [item for item in batch if item is not None]:
                     self._write(items)
             except Exception:
-                log.exception("outcomes were left to the sweep", extra={"stage": "settle"})
+                log.exception("a batch was left to the sweep", extra={"stage": self._name})

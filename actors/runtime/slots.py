@@ -10,6 +10,7 @@ log = logging.getLogger(__name__)
 
 # Calls that began together end together. Waiting this long for the rest saves a claim for each.
 _LINGER_SECONDS = 0.004
+_LINGER_SECONDS_A_CALL = 0.001  # Many take longer, since they share the processor.
 _SLOW_CALL_SECONDS = 0.05
 
 
@@ -37,7 +38,8 @@ class Slots:
         """How many are free, once one is. It takes none."""
         with self._taking, self._changed:
             self._wait_for(1, seconds)
-            self._wait_for(self._size, _LINGER_SECONDS)
+            busy = self._size - self._free
+            self._wait_for(self._size, max(_LINGER_SECONDS, busy * _LINGER_SECONDS_A_CALL))
             return 0 if self._closed else self._free
 
     def release(self, count: int) -> None:

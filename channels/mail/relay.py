@@ -4,6 +4,7 @@ import socket
 import ssl
 import threading
 import time
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -55,13 +56,17 @@ class Relay:
     def send(self, envelope: Envelope, content: bytes, attempt: Attempt, notify: str) -> Outcome:
         deadline = attempt.deadline
         dot_deadline = deadline - max(deadline - time.monotonic(), 0) * _SHARE_FOR_THE_ANSWER
-        session = self._begin_on_idle(envelope.sender, attempt.id, dot_deadline)
+
+        def begin(session: Session) -> None:
+            session.begin(envelope, len(content), attempt.id, notify)
+
+        session = self._begin_on_idle(begin, dot_deadline)
         is_reusable = False
         try:
             if session is None:
                 session = self.connect(dot_deadline)
-                session.begin(envelope.sender, attempt.id)
-            session.write_mail(envelope, content, notify)
+                begin(session)
+            session.write_mail(envelope, content)
             if not attempt.go_ahead():
                 return Outcome(Kind.RETRY, "no_go_ahead")
             outcome = session.finish(envelope, deadline)
@@ -111,7 +116,7 @@ class Relay:
             raise
         return session.link.socket
 
-    def _begin_on_idle(self, sender: str, attempt: str, deadline: float) -> Session | None:
+    def _begin_on_idle(self, begin: Callable[[Session], None], deadline: float) -> Session | None:
         now = time.monotonic()
         with self._lock:
             while self._idle and self._idle[0].since < now - _IDLE_SECONDS:
@@ -121,7 +126,7 @@ class Relay:
             session = self._idle.pop().session
         session.link.deadline = now + min((deadline - now) / 2, _WAKING_SECONDS)
         try:
-            session.begin(sender, attempt)
+            begin(session)
         except (CallFailed, OSError):
             # Relays end old sessions with all kinds of reply. A new one tells what is really so.
             session.close()

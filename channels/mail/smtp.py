@@ -8,6 +8,7 @@ import re
 import socket
 import ssl
 from base64 import b64encode
+from collections.abc import Iterator
 from contextlib import suppress
 
 from channels import writes
@@ -18,6 +19,7 @@ from channels.timed_socket import TimedSocket
 from notices.outcome import Kind, Outcome
 
 _MAX_REPLY_BYTES = 32 * 1024
+_NOT_XTEXT = re.compile(rb"[^!-~]|[+=]")
 _REPLY_LINE = re.compile(rb"([2-5][0-9][0-9])(?:([ -])(.*?))?\r?")
 
 
@@ -36,6 +38,7 @@ class Session:
         self.extensions: dict[str, list[str]] = {}
         self.has_written_the_dot = False
         self._unread = b""
+        self._replies: Iterator[Reply] = iter(())  # To the commands that begin a mail.
         self._may_speak = False  # The relay has answered, and waits for a command.
 
     def await_greeting(self) -> None:
@@ -71,22 +74,26 @@ class Session:
             raise CallFailed(Outcome(Kind.BLOCKED, "login_unavailable"))
         self._expect(Step.LOGIN, reply, 235)
 
-    def begin(self, sender: str, attempt: str) -> None:
+    def begin(self, envelope: Envelope, size: int, attempt: str, notify: str) -> None:
+        """Returns once the relay has taken the sender."""
         self.has_written_the_dot = False
-        # A notice then names the attempt, and quotes none of the mail's text.
-        options = f" RET=HDRS ENVID={xtext(attempt)}" if "DSN" in self.extensions else ""
-        self._expect(Step.SENDER, self._ask(f"MAIL FROM:<{sender}>{options}"), 250)
-
-    def write_mail(self, envelope: Envelope, content: bytes, notify: str) -> None:
-        """All but the closing dot. Until that, the relay keeps nothing."""
         limit = "".join(self.extensions.get("SIZE", []))
-        if re.fullmatch("[0-9]{1,18}", limit) and 0 < int(limit) < len(content):
+        if re.fullmatch("[0-9]{1,18}", limit) and 0 < int(limit) < size:
             raise CallFailed(Outcome(Kind.REFUSED, "too_large"))
-        options = f" NOTIFY={notify}" if "DSN" in self.extensions else ""
-        reply = self._ask(f"RCPT TO:<{envelope.recipient}>{options}")
+        mail, recipient = f"MAIL FROM:<{envelope.sender}>", f"RCPT TO:<{envelope.recipient}>"
+        if "DSN" in self.extensions:
+            # A notice then names the attempt, and quotes none of the mail's text.
+            mail += f" RET=HDRS ENVID={xtext(attempt)}"
+            recipient += f" NOTIFY={notify}"
+        self._replies = self._ask_each(mail, recipient, "DATA")
+        self._expect(Step.SENDER, next(self._replies), 250)
+
+    def write_mail(self, envelope: Envelope, content: bytes) -> None:
+        """All but the closing dot. Until that, the relay keeps nothing."""
+        reply = next(self._replies)
         if reply.number not in (250, 251, 252):
             raise CallFailed(replies.failure(Step.RECIPIENT, reply, envelope))
-        reply = self._ask("DATA")
+        reply = next(self._replies)
         if reply.number != 354:
             raise CallFailed(replies.failure(Step.DATA, reply, envelope))
         self._may_speak = False
@@ -113,12 +120,26 @@ class Session:
         writes.note_a_write()
 
     def _ask(self, command: str) -> Reply:
-        if not (command.isascii() and command.isprintable()):
+        self._write_commands(command)
+        return self._read_reply()
+
+    def _ask_each(self, *commands: str) -> Iterator[Reply]:
+        """In one round trip if the relay allows that (RFC 2920). Else each waits to be wanted."""
+        if "PIPELINING" not in self.extensions:
+            yield from map(self._ask, commands)
+            return
+        self._write_commands(*commands)
+        for _ in commands:
+            reply = self._read_reply()
+            self._may_speak = False  # The relay may have taken DATA, and would read QUIT as mail.
+            yield reply
+
+    def _write_commands(self, *commands: str) -> None:
+        if not all(command.isascii() and command.isprintable() for command in commands):
             raise CallFailed(Outcome(Kind.REFUSED, "bad_address"))
         self._require_silence()
         self._may_speak = False
-        self.link.write(command.encode() + b"\r\n")
-        return self._read_reply()
+        self.link.write("\r\n".join([*commands, ""]).encode())
 
     def _expect(self, step: Step, reply: Reply, number: int) -> Reply:
         if reply.number != number:
@@ -164,10 +185,7 @@ def dot_stuffed(content: bytes) -> bytes:
 
 def xtext(text: str) -> str:
     """As RFC 3461 writes a parameter's value."""
-    return "".join(
-        chr(byte) if 33 <= byte <= 126 and byte not in b"+=" else f"+{byte:02X}"
-        for byte in text.encode()
-    )
+    return _NOT_XTEXT.sub(lambda found: b"+%02X" % found[0][0], text.encode()).decode()
 
 
 def _base64(text: str) -> str:
