@@ -1,7 +1,7 @@
 """Tells each mail whether it may write its closing dot. Those that ask together share a commit."""
 
 from collections.abc import Sequence
-from concurrent.futures import Future
+from queue import SimpleQueue
 from typing import NamedTuple
 
 from actors.runtime.batcher import Batcher
@@ -13,22 +13,26 @@ from storage.alone import together_or_alone
 from storage.change import Change, changing_deliveries
 
 _LINGER_SECONDS = 0.002
+_MOST_LINGERS = 10
 
 
 class _Question(NamedTuple):
     claimed: Delivery
-    answer: Future[bool]
+    answer: SimpleQueue[bool | Exception]
 
 
 class GoAheads(Batcher[_Question]):
     def __init__(self) -> None:
-        super().__init__("go-ahead", _answer, _LINGER_SECONDS)
+        super().__init__("go-ahead", _answer, _LINGER_SECONDS, _MOST_LINGERS)
 
     def ask(self, claimed: Delivery) -> bool:
         """True once it is on record that this attempt may have left. Raises Unavailable."""
-        question = _Question(claimed, Future())
+        question = _Question(claimed, SimpleQueue())
         self.add(question)
-        return question.answer.result()
+        answer = question.answer.get()
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
 
 
 def if_still_claimed(change: Change, claimed: Delivery) -> Delivery | None:
@@ -42,10 +46,10 @@ def _answer(questions: list[_Question]) -> None:
         given = set(together_or_alone(asking, _give, lambda one: one.id, "send"))
     except Exception as error:
         for question in questions:
-            question.answer.set_exception(error)
+            question.answer.put(error)
     else:
         for question in questions:
-            question.answer.set_result(question.claimed.latest_attempt.id in given)
+            question.answer.put(question.claimed.latest_attempt.id in given)
 
 
 def _give(asking: Sequence[Delivery]) -> list[str]:

@@ -39,10 +39,8 @@ CASES = (
     Case("people", "stored", partial(people.texts, to_stored_people=True), "given"),
     Case("idle", "idle", measures.idle),
     Case("urgent", "urgent", timing.behind_a_backlog),
-    Case("mail", "broadcast", partial(mail.broadcast, full_size=mail.ROWS), "mail-celery"),
-    Case(
-        "mail", "broadcast-tenth", partial(mail.broadcast, full_size=mail.ROWS // 10), "broadcast"
-    ),
+    Case("mail", "broadcast", mail.broadcast, "mail-celery"),
+    Case("mail", "broadcast-tenth", partial(mail.broadcast, share=0.1), "broadcast"),
     Case("mail", "mail-celery", partial(mail.by_peer, peer=mail.CELERY), is_peer=True),
     Case("mail", "mail-loop", partial(mail.by_peer, peer=mail.LOOP), "mail-celery", is_peer=True),
     Case("withdraw", "withdraw", timing.withdrawal),

@@ -12,7 +12,7 @@ from bench.relay import Relay
 from bench.rivals import Peer, celery
 
 ROWS = 100_000
-CONCURRENCY = 64
+CONCURRENCY = 128
 CELERY = Peer(
     "celery_mail",
     [celery("celery_mail", "--pool=solo", "--prefetch-multiplier=64")] * 2,
@@ -29,11 +29,12 @@ _RENEWAL = {
 _BROADCAST = ("handbell", "broadcast", "--batch", "renewals", "--yes", "renewal")
 
 
-def broadcast(lab: Lab, full_size: int) -> Figures:
+def broadcast(lab: Lab, share: float = 1) -> Figures:
+    rows = lab.sized(int(ROWS * share))
     with _round(lab) as (round, relay):
         round.site.configure(types={"renewal": _RENEWAL})
         start_workers(round, CONCURRENCY)
-        return _warm_and_measure(round, relay, _BROADCAST, lab.sized(full_size))
+        return _warm_and_measure(round, relay, _BROADCAST, rows)
 
 
 def by_peer(lab: Lab, peer: Peer) -> Figures:

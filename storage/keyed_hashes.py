@@ -15,7 +15,15 @@ def key_for(purpose: str) -> bytes:
 
 
 def of(purpose: str, text: str) -> str:
-    return hmac.digest(key_for(purpose), text.encode(), "sha256")[:16].hex()
+    hashed = _keyed(key_for(purpose)).copy()
+    hashed.update(text.encode())
+    return hashed.digest()[:16].hex()
+
+
+@lru_cache(maxsize=16)
+def _keyed(key: bytes) -> hmac.HMAC:
+    """Copying this costs far less than starting afresh."""
+    return hmac.new(key, digestmod="sha256")
 
 
 @lru_cache(maxsize=16)

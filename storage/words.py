@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import astuple, fields
+from dataclasses import fields
 
 from notices.words import Attachment, Parts, Words
 from storage import models
@@ -50,7 +50,7 @@ class NewWords:
         for id, words in by_id.items():
             self._words.append((id, request_id, words.title, words.body, words.url, words.literal))
             if words.parts:
-                self._parts.append((id, *astuple(words.parts)))
+                self._parts.append((id, *vars(words.parts).values()))
 
     def attach(self, request_id: str, attachments: Sequence[Attachment]) -> None:
         for number, one in enumerate(attachments, start=1):

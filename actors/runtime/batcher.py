@@ -15,8 +15,13 @@ _MOST = 500
 
 
 class Batcher(Generic[T]):
-    def __init__(self, name: str, write: Callable[[list[T]], None], linger_seconds: float) -> None:
-        self._name, self._write, self._linger_seconds = name, write, linger_seconds
+    """It lingers for more after the first item, and up to `times` while more keep coming."""
+
+    def __init__(
+        self, name: str, write: Callable[[list[T]], None], linger_seconds: float, times: int = 1
+    ) -> None:
+        self._name, self._write = name, write
+        self._linger_seconds, self._times = linger_seconds, times
         self._waiting: SimpleQueue[T | None] = SimpleQueue()
         self._thread = Thread(target=self._run, name=name, daemon=True)
 
@@ -31,11 +36,18 @@ class Batcher(Generic[T]):
         self._waiting.put(None)
         self._thread.join()
 
+    def _linger(self) -> None:
+        for _ in range(self._times):
+            before = self._waiting.qsize()
+            time.sleep(self._linger_seconds)
+            if self._waiting.qsize() == before:
+                return
+
     def _run(self) -> None:
         batch: list[T | None] = []
         while None not in batch:
             batch = [self._waiting.get()]
-            time.sleep(self._linger_seconds)
+            self._linger()
             while len(batch) < _MOST and not self._waiting.empty():
                 batch.append(self._waiting.get())
             try:

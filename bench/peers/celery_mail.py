@@ -1,7 +1,9 @@
 """Celery with Apprise, with a task for each mail."""
 
 import os
+import ssl
 import sys
+from functools import cache
 from pathlib import Path
 from threading import local
 from typing import Any
@@ -12,6 +14,10 @@ from bench.peers.celery_apprise import app
 
 _RELAY_PORT = int(os.environ["BENCH_RELAY_PORT"])
 _of_thread = local()
+
+# Apprise loads the system's certificates for every mail, TLS or not. That takes ten times as long
+# as all the rest, so here it is done once.
+ssl.create_default_context = cache(ssl.create_default_context)
 
 
 def mailer() -> Any:

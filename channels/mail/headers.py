@@ -12,6 +12,7 @@ from urllib.parse import quote
 MAX_LINE = 998
 FOLD = "\r\n "
 
+_HEADER_NAME = re.compile("[!-9;-~]+")
 _USUAL_LINE = 76
 _SUBJECT_WORD_BYTES = 39  # Encoded, it fits on a usual line with the header's name.
 _NAME_WORD_BYTES = 720  # Encoded, it fits on the longest line.
@@ -20,7 +21,7 @@ _FILENAME_PIECE_BYTES = 18
 
 def verbatim(name: str, value: str) -> str:
     line = f"{name}: {value}"
-    if not re.fullmatch("[!-9;-~]+", name) or not _is_printable(value) or len(line) > MAX_LINE:
+    if not _HEADER_NAME.fullmatch(name) or not _is_printable(value) or len(line) > MAX_LINE:
         raise ValueError(f"the header {name!r} must be one line of ASCII, up to {MAX_LINE} long")
     return line
 
@@ -41,7 +42,7 @@ def mailbox(header: str, name: str | None, address: str) -> str:
     bare = verbatim(header, address)
     if not name:
         return bare
-    phrase = '"' + re.sub(r'(["\\])', r"\\\1", name) + '"'
+    phrase = '"' + name.replace("\\", "\\\\").replace('"', '\\"') + '"'
     if not _reads_as_written(name) or len(phrase) > _NAME_WORD_BYTES:
         # Parsers disagree on whether a space parts two encoded words of a name, but all read one
         # word that is longer than RFC 2047's 75 characters.

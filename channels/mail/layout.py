@@ -43,6 +43,7 @@ _UNSUBSCRIBE = (
     '<p lang="en" dir="ltr"><a href="{}" style="color:#5f6772">Unsubscribe</a> '
     "or choose what you get</p>"
 )
+_END_OF_BODY = re.compile(r"</body\s*>", re.IGNORECASE)
 # Chinese and Japanese put no space between a link and the punctuation after it.
 _LINK = re.compile(r'(https?://\w[^\s<>"“”«»\u3001-\u303f\uff01-\uff20]*)', re.IGNORECASE)
 
@@ -59,7 +60,7 @@ def page(subject: str, heading: str | None, text: str, url: str | None, footer: 
 
 
 def with_footer(html: str, footer: str | None) -> str:
-    return _ending_with(html, _footer(footer))
+    return _ending_with(html, _footer(footer)) if footer else html
 
 
 def with_unsubscribe_link(html: str, url: str) -> str:
@@ -67,7 +68,7 @@ def with_unsubscribe_link(html: str, url: str) -> str:
 
 
 def _ending_with(html: str, ending: str) -> str:
-    closings = [found.start() for found in re.finditer(r"</body\s*>", html, re.IGNORECASE)]
+    closings = [found.start() for found in _END_OF_BODY.finditer(html)]
     end = closings[-1] if closings else len(html)
     return html[:end] + ending + html[end:]
 

@@ -1,11 +1,13 @@
 """Writes a mail as the bytes that a relay is given."""
 
 import re
+import time
 from base64 import encodebytes
 from binascii import b2a_qp
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from email.utils import format_datetime
+from functools import lru_cache
 
 from channels.adapter import Mail
 from channels.mail.addresses import Mailbox
@@ -35,7 +37,7 @@ def compose(
 ) -> bytes:
     """Seven-bit lines that end in CRLF. Leading dots are not yet doubled."""
     lines = [
-        verbatim("Date", format_datetime(datetime.now(UTC))),
+        verbatim("Date", _date(int(time.time()))),
         mailbox("From", mail.from_name or sender.name, sender.address),
         mailbox("To", mail.to_name, to),
         subject(mail.subject),
@@ -51,6 +53,11 @@ def compose(
     if mail.attachments:
         content = _multipart("mixed", [content, *map(_attached, mail.attachments)])
     return "\r\n".join([*lines, "MIME-Version: 1.0", content]).encode("ascii")
+
+
+@lru_cache(maxsize=1)
+def _date(second: int) -> str:
+    return format_datetime(datetime.fromtimestamp(second, UTC))
 
 
 def _multipart(subtype: str, parts: Sequence[str]) -> str:

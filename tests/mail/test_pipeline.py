@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 from contextlib import closing
 from itertools import pairwise
+from threading import Barrier
 
 import pytest
 
@@ -96,6 +97,30 @@ def test_a_worker_that_lost_its_lease_writes_no_dot(store, relay):
     with store.worker():
         wait_until(lambda: "unstarted" in store.events(id))
     assert (store.delivery(id).status, relay.ended) == ("queued", [])
+
+
+def test_of_mails_that_ask_together_only_the_one_that_lost_its_lease_is_stopped(store, relay):
+    store.configure(delivery={"retry_base_seconds": 600, "retry_cap_seconds": 600})
+    with_mail(store, relay)
+    relay.extensions.append("PIPELINING")
+    lost, *others = store.queue_many("abcd", type="letter", to=[ZOE])
+
+    def lose_one_lease():
+        store.sql("UPDATE deliveries SET lease_until = 0 WHERE id = ?", lost)
+        store.sweep()
+
+    all_four = Barrier(4, lose_one_lease, timeout=20)
+
+    def wait_for_the_others(stage, recipient):
+        if stage is Stage.DATA:
+            all_four.wait()
+
+    relay.fault_at = wait_for_the_others
+    with store.worker():
+        wait_until(lambda: "unstarted" in store.events(lost))
+        references = {store.wait_for(id, "sent").reference for id in others}
+    assert store.delivery(lost).status == "queued"
+    assert references == {one.queue_id for one in relay.ended}
 
 
 def test_silence_after_the_dot_waits_for_proof_unless_the_type_says_otherwise(store, relay):
