@@ -165,7 +165,7 @@ def _texts(count: int, type: str, label: str = "Export") -> list[Json]:
     return [request | {"type": type, "to": [_person(number)]} for number, request in requests]
 
 
-def _to_many(count: int, of_each: Json | None = None, **fields: str) -> list[Json]:
+def _to_many(count: int, of_each: Json | None = None, /, **fields: str) -> list[Json]:
     people = [_person(number) | (of_each or {}) for number in range(count)]
     return [
         {"to": people[first : first + _MOST_RECIPIENTS], "data": {"text": "Our news"}, **fields}
