@@ -17,6 +17,8 @@ from notices.settings import PeopleSettings
 from notices.words import Words
 from notices.writing import Writer
 
+_ANOTHERS = NOT_REQUESTED._replace(explanation="A digest is for one channel.")
+
 
 class Gathered(NamedTuple):
     deliveries: Sequence[Delivery]  # In the order that they came due.
@@ -42,7 +44,7 @@ def plan_digest(
     selected = Resolution(Verdict.SELECTED, lane=route.lane, address=route.address)
     notice = PlannedNotice(
         recipient=gathered.given,
-        resolutions=dict.fromkeys(Channel, NOT_REQUESTED) | {first.channel: selected},
+        resolutions=dict.fromkeys(Channel, _ANOTHERS) | {first.channel: selected},
         words={first.channel: _from_the_same_sender(words, gathered.first_words)},
         own_data={},
     )

@@ -15,6 +15,7 @@ from notices.digest import MAX_ITEMS_SHOWN
 from notices.digest_plan import Gathered, plan_digest
 from notices.errors import Refusal, Unavailable
 from notices.people import completed, stored_as
+from notices.plan import Plan
 from notices.request import Recipient
 from notices.routing import Route, Skip
 from notices.status import Status
@@ -27,7 +28,7 @@ from storage.reads import history
 log = logging.getLogger(__name__)
 
 _LONE = "Its window closed with nothing else in it, so it goes as itself."
-_UNRENDERED = "Its digest could not be rendered, so it goes as itself."
+_UNRENDERED = "Its digest could not be rendered, so it goes as itself ({cause})."
 
 
 class _Addressed(NamedTuple):
@@ -128,15 +129,21 @@ class Closer:
                 change.save(skipped, decision.explanation)
             else:
                 left.append(delivery)
-        digest_id = self._add_digest(change, left, whom) if len(left) > 1 else None
+        if len(left) <= 1:
+            _send_as_themselves(change, left, _LONE)
+            return
+        try:
+            plan = self._plan(change, left, whom)
+        except Refusal as refusal:
+            fields = {"stage": "digests", "delivery": left[0].id, "type": left[0].terms.type}
+            log.warning("a digest could not be rendered; its notices go one by one", extra=fields)
+            _send_as_themselves(change, left, _UNRENDERED.format(cause=refusal))
+            return
+        digest_id = intake.add_digest(change, plan)
         for delivery in left:
-            if digest_id:
-                change.save(lifecycle.digested(delivery, digest_id))
-            else:
-                event = Event("window_closed", change.now, _UNRENDERED if left[1:] else _LONE)
-                change.save_with(lifecycle.as_itself(delivery, change.now), event)
+            change.save(lifecycle.digested(delivery, digest_id))
 
-    def _add_digest(self, change: Change, left: list[Delivery], whom: _Addressed) -> str | None:
+    def _plan(self, change: Change, left: list[Delivery], whom: _Addressed) -> Plan:
         first = left[0]
         given = change.notice_of(first).recipient
         gathered = Gathered(
@@ -148,13 +155,7 @@ class Closer:
             route=whom.route,
         )
         notice_type = self.settings.types.get(first.terms.type)
-        try:
-            plan = plan_digest(gathered, notice_type, self.settings.people, catalog.render)
-        except Refusal:
-            fields = {"stage": "digests", "delivery": first.id, "type": first.terms.type}
-            log.warning("a digest could not be rendered; its notices go one by one", extra=fields)
-            return None
-        return intake.add_digest(change, plan)
+        return plan_digest(gathered, notice_type, self.settings.people, catalog.render)
 
     def _put_off_for_a_sweep(self, key: str) -> None:
         digest_windows.look_again_at(database.now() + self.settings.delivery.sweep_seconds, key)
@@ -174,6 +175,11 @@ def _keep_open(key: str, closes_at: float) -> None:
         digest_windows.look_again_at(closes_at, key)
         for delivery in _waiting(change, ids):
             change.save(lifecycle.until_window_closes(delivery, closes_at))
+
+
+def _send_as_themselves(change: Change, deliveries: list[Delivery], why: str) -> None:
+    for delivery in deliveries:
+        change.save_with(lifecycle.as_itself(delivery, change.now), Event("alone", change.now, why))
 
 
 def _close_of(opener: Item, whom: _Addressed, now: float) -> float:

@@ -180,14 +180,16 @@ def test_stored_data_reads_back_the_same(value):
     assert documents.from_stored(documents.as_stored(value)) == value
 
 
-@pytest.mark.parametrize("then", [{"digest": {"body": "{{ items[0].absent }}"}}, {"digest": None}])
-def test_all_go_as_themselves_if_the_digest_cannot_be_rendered(embedded, then):
+@pytest.mark.parametrize(
+    ("digest", "cause"), [({"body": "{{ items[0].txet }}"}, "txet"), (None, "has no digest")]
+)
+def test_all_go_as_themselves_if_the_digest_cannot_be_rendered(embedded, digest, cause):
     with_digest(embedded)
     ids = [delivery_ids(comment(embedded, text))[0] for text in "ab"]
-    embedded.configure(types={"comment": then})
+    embedded.configure(types={"comment": {"digest": digest}})
     embedded.clock.advance(600)
     assert texted(embedded) == ["a", "b"]
-    assert "could not be rendered" in history.events(ids[0])[1].detail
+    assert cause in history.events(ids[0])[1].detail
 
 
 def test_a_mailed_digest_bears_the_tenants_name_and_one_with_a_file_goes_at_once(embedded):
