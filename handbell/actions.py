@@ -202,14 +202,14 @@ def resolve_many(ids: Sequence[str], status: Status, operator: str) -> list[Deli
 def matching(wanted: Filter, statuses: Sequence[Status]) -> Iterator[list[str]]:
     """Ids for a bulk action, oldest first, in batches that are read as they are needed."""
     if not set(wanted.status) <= set(statuses):
-        raise Refusal(f"status: this applies only to {' or '.join(statuses)} deliveries")
+        raise Refusal.at("status", f"this applies only to {' or '.join(statuses)} deliveries")
     wanted = wanted._replace(status=wanted.status or tuple(statuses))
     return pages(search.oldest_first(wanted, _BATCH), _BATCH)
 
 
 def pause(tenant: str | None, channel: Channel | None, operator: str) -> None:
     if channel and channel not in QUEUE_OF:
-        raise Refusal(f"channel: {channel} has no queue to pause")
+        raise Refusal.at("channel", f"{channel} has no queue to pause")
     pauses.add(tenant or "", channel or "", operator)
 
 

@@ -234,9 +234,35 @@ class Used(TypedDict):
     segments: NotRequired[Annotated[int, Field(description="Of texts.")]]
 
 
+class UsedByTenant(TypedDict):
+    month: str
+    tenant: str
+    channel: str
+    messages: int
+    segments: int
+
+
+class UsageOfTenants(TypedDict):
+    items: list[UsedByTenant]
+
+
 class Connected(TypedDict):
     tenant: str
     rooms: dict[str, str]
+
+
+class ConnectionHealth(TypedDict):
+    status: Annotated[
+        Literal["ok", "held", "waiting"],
+        Field(description="`held` after failures, and `waiting` after a rate limit."),
+    ]
+    reason: Annotated[str | None, Field(description="Why it is held, such as `invalid_auth`.")]
+    held_since: Timestamp | None
+    resumes_at: Timestamp | None
+
+
+class Connection(Connected):
+    health: ConnectionHealth
 
 
 class Health(TypedDict):

@@ -132,9 +132,10 @@ def _require_a_way_to_unsubscribe(audience: Audience, http: HttpSettings) -> Non
         for channel, route in member.routes.items()
     )
     if is_mailed and not audience.type.terms(request.type).is_required:
-        raise Refusal(
-            "batch: its mail needs an unsubscribe link; set [http] public_url to an https:// "
-            "address, or required = true on a type that people must get"
+        raise Refusal.at(
+            "batch",
+            "its mail needs an unsubscribe link; set [http] public_url to an https:// "
+            "address, or required = true on a type that people must get",
         )
 
 

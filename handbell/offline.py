@@ -13,9 +13,9 @@ from handbell.views import Json
 from notices.audience import audience_of
 from notices.channel import TRAITS, Channel
 from notices.decision import Wishes
-from notices.errors import Conflict, Refusal
+from notices.errors import Refusal
 from notices.plan import Plan, plan
-from notices.request import KEY_CONFLICT, Recipient, Request
+from notices.request import Recipient, Request, key_conflict
 from notices.routing import NO_ADDRESS, Resolution, Route, Skip
 from notices.validation import quoted
 
@@ -42,7 +42,9 @@ class OfflineIntake:
 
     def plan(self, request: Request) -> Plan:
         if request.tenant != request.tenant.strip():
-            raise Refusal(f"tenant: {quoted(request.tenant)} has space around it; remove the space")
+            raise Refusal.at(
+                "tenant", f"{quoted(request.tenant)} has space around it; remove the space"
+            )
         audience = audience_of(request, self.settings.types, {}, self._reach)
         planned = plan(audience, Wishes(self.settings.people), time.time(), catalog.render)
         if request.key:
@@ -51,7 +53,7 @@ class OfflineIntake:
                 hash(request.fingerprint(planned.terms.is_sensitive)),
             )
             if self._content_by_key.setdefault(key, content) != content:
-                raise Conflict(KEY_CONFLICT)
+                raise key_conflict()
         return planned
 
     def _reach(self, channel: Channel, tenant: str, recipient: Recipient) -> Route | Skip:

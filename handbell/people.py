@@ -17,7 +17,14 @@ from notices.people import EVERY_CATEGORY, MutedBy, Person, with_mutes
 from notices.quiet_hours import NEEDS_A_ZONE, StartAndEnd
 from notices.request import Address
 from notices.settings import ChannelName
-from notices.validation import Name, Strict, field_path, first_problem, quoted, suggestion
+from notices.validation import (
+    Name,
+    Strict,
+    field_path,
+    quoted,
+    refusal_for,
+    suggestion,
+)
 from storage import people
 
 Muted = Mapping[str, Sequence[Channel] | None]  # By category.
@@ -68,7 +75,7 @@ def typed_hours(text: str) -> list[str]:
         return []
     hours = re.split("[-\u2013]", text)
     if len(hours) != 2:
-        raise Refusal("quiet_hours: must be a start and an end, such as 21:00-08:00; or none")
+        raise Refusal.at("quiet_hours", "must be a start and an end, such as 21:00-08:00; or none")
     return hours
 
 
@@ -88,16 +95,16 @@ class Records:
         try:
             read = vars(PersonFields.model_validate(given))
         except ValidationError as error:
-            raise Refusal(first_problem(error)) from None
+            raise refusal_for(error) from None
         if read["id"] not in (None, id):
-            raise Refusal("id: differs from the one in the path")
+            raise Refusal.at("id", "differs from the one in the path")
         fields = {name: read[name] if read[name] != "" else None for name in given if name != "id"}
         for name, channel in CHANNEL_OF.items():
             if address := fields.get(name):
                 try:
                     fields[name] = self._addresses.read(channel, address)
                 except ValueError as error:
-                    raise Refusal(f"{name}: {error}") from None
+                    raise Refusal.at(name, str(error)) from None
         for category, channels in (fields.get("muted") or {}).items():
             _require_mutable(category, channels or ())
         return Change(id, fields, is_whole)
@@ -143,7 +150,9 @@ class Records:
         lacks_zone = person.quiet_hours and not (person.timezone or self._settings.people.timezone)
         # A record that the config has left without a zone can still be changed in other ways.
         if lacks_zone and (was.timezone or person.quiet_hours != was.quiet_hours):
-            raise Refusal(f"{NEEDS_A_ZONE}; give the person one, or set one in [people]")
+            raise Refusal(
+                f"{NEEDS_A_ZONE}; give the person one, or set one in [people]", field="quiet_hours"
+            )
         if "muted" not in fields and not change.mute and not change.unmute:
             return person
         self._require_known([*(fields.get("muted") or ()), *change.mute, *change.unmute], was)
@@ -158,14 +167,14 @@ class Records:
                 hint = suggestion(category, known)
                 if category in of_type:
                     hint = f"; that type's category is {quoted(of_type[category])}"
-                raise Refusal(f"muted: no type has the category {quoted(category)}{hint}")
+                raise Refusal.at("muted", f"no type has the category {quoted(category)}{hint}")
 
 
 def _require_mutable(category: str, channels: Sequence[Channel]) -> None:
     for channel in channels:
         if channel is INBOX or "person" not in TRAITS[channel].reaches:
             cause = "cannot be muted" if channel is INBOX else "reaches no person"
-            raise Refusal(f"{field_path(['muted', category])}: {channel} {cause}")
+            raise Refusal.at(field_path(["muted", category]), f"{channel} {cause}")
 
 
 def _wanted_mutes(change: Change, was: Person) -> dict[str, list[Channel]]:

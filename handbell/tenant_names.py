@@ -17,7 +17,7 @@ def meant(typed: str) -> str:
     if typed == typed.strip() or tenants.exists(typed):
         return typed
     if not typed.strip():  # An empty name would stand for every tenant.
-        raise Refusal("tenant: the name is nothing but space")
+        raise Refusal.at("tenant", "the name is nothing but space")
     return typed.strip()
 
 
@@ -33,7 +33,7 @@ def meant_in(wanted: Filter) -> Filter:
 def require_storable(name: str) -> None:
     """Asks the database only about a name that has space around it."""
     if name != name.strip() and not tenants.exists(name):
-        raise Refusal(f"tenant: {quoted(name)} has space around it; remove the space")
+        raise Refusal.at("tenant", f"{quoted(name)} has space around it; remove the space")
 
 
 def warning_if_unknown(name: str) -> str | None:

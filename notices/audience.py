@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from notices.channel import INBOX, TRAITS, Channel
-from notices.errors import Refusal
+from notices.errors import Code, Refusal
 from notices.notice_type import NoticeType
 from notices.people import People, completed, stored_as
 from notices.request import Listed, Recipient, Request
@@ -68,8 +68,10 @@ def _type_of(request: Request, types: Mapping[str, NoticeType]) -> NoticeType:
         if not types:
             remedy = "no config with [types] was found: run `handbell init` or set HANDBELL_CONFIG"
         hint = suggestion(request.type, types) or f"; {remedy}"
-        raise Refusal(f"type: unknown type {quoted(request.type)}{hint}")
+        raise Refusal.at("type", f"unknown type {quoted(request.type)}{hint}", Code.UNKNOWN_TYPE)
     if request.attachments and not any(TRAITS[one].has_parts for one in notice_type.channels):
         carriers = " or ".join(channel for channel in Channel if TRAITS[channel].has_parts)
-        raise Refusal(f"attachments: only {carriers} carries them, and the type does not offer it")
+        raise Refusal.at(
+            "attachments", f"only {carriers} carries them, and the type does not offer it"
+        )
     return notice_type

@@ -7,7 +7,7 @@ from time import monotonic, thread_time
 from typing import Any
 
 from notices.documents import WrittenNumber
-from notices.errors import OverBudget, Refusal
+from notices.errors import Code, OverBudget, Refusal
 from notices.words import MAX_PARTS_BYTES
 
 MAX_SECONDS = 0.75
@@ -50,7 +50,7 @@ class Budget:
         if self._deadline is None:
             self._deadline = thread_time() + MAX_SECONDS
         elif thread_time() > self._deadline:
-            raise OverBudget(_TOO_SLOW)
+            raise OverBudget(_TOO_SLOW, field="data")
         self._next_glance = monotonic() + _GLANCE_SECONDS
 
     @contextmanager
@@ -63,13 +63,13 @@ class Budget:
 
     def allow(self, size: float) -> None:
         if not size <= MAX_VALUE_SIZE:  # Written so, it refuses NaN too.
-            raise Refusal(_TOO_BIG)
+            raise Refusal(_TOO_BIG, field="data", code=Code.TOO_LARGE)
 
     def hold(self, size: int) -> None:
         """Counts a value that the template made."""
         self._held += size
         if size > MAX_VALUE_SIZE or self._held > MAX_HELD_SIZE:
-            raise Refusal(_TOO_BIG)
+            raise Refusal(_TOO_BIG, field="data", code=Code.TOO_LARGE)
         if monotonic() >= self._next_glance:
             self.check_time()
 

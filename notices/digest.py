@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from pydantic import field_validator, model_validator
 
-from notices.errors import Refusal
+from notices.errors import Code, Refusal
 from notices.quiet_hours import TimeOfDay
 from notices.settings import Seconds
 from notices.validation import Name, quoted
@@ -31,7 +31,11 @@ class Digest(Translated):
         value: Any = data
         for field in [self.by] if self.by in data else self.by.split("."):
             if not isinstance(value, Mapping) or field not in value:
-                raise Refusal(f"data: lacks {quoted(self.by)}, which the type's digests go by")
+                raise Refusal.at(
+                    "data",
+                    f"lacks {quoted(self.by)}, which the type's digests go by",
+                    Code.MISSING_VARIABLE,
+                )
             value = value[field]
         return value
 

@@ -89,12 +89,17 @@ def _check(value: Any, path: tuple[str | int, ...]) -> None:
     if isinstance(value, str):
         if found := _UNSTORABLE.search(value):
             what = "a NUL character" if found[0] == "\0" else "a lone surrogate"
-            raise Refusal(f"{field_path(path) or 'the request'}: holds {what}")
+            raise _fault_at(path, f"holds {what}")
     elif isinstance(value, dict | list):
         if len(path) >= MAX_DEPTH:
-            raise Refusal(f"{field_path(path[:2])}: {_TOO_DEEP}")
+            raise _fault_at(path[:2], _TOO_DEEP)
         for key, child in value.items() if isinstance(value, dict) else enumerate(value):
             _check(key, path)
             _check(child, (*path, key))
     elif isinstance(value, float) and not math.isfinite(value):
-        raise Refusal(f"{field_path(path) or 'the request'}: must be a finite number")
+        raise _fault_at(path, "must be a finite number")
+
+
+def _fault_at(path: tuple[str | int, ...], cause: str) -> Refusal:
+    field = field_path(path)
+    return Refusal.at(field, cause) if field else Refusal(f"the request: {cause}")

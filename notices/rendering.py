@@ -67,7 +67,7 @@ class Draft:
     def title_and_body(self, channel: Channel) -> tuple[Rendered, Rendered]:
         title, body = self.run(self.wording.title), self.run(self.wording.body_for(channel))
         if not title.plain and not body.plain:
-            raise Refusal(EMPTY_MESSAGE)
+            raise Refusal(EMPTY_MESSAGE, field="data")
         return title, body
 
     def _run(self, source: str, room_to_print: int, is_html: bool = False) -> Rendered:
@@ -75,7 +75,7 @@ class Draft:
             source, self._data, self._conventions, self._budget, room_to_print, is_html
         )
         if not is_storable(rendered.plain):
-            raise Refusal("data: the template renders a lone surrogate")
+            raise Refusal.at("data", "the template renders a lone surrogate")
         return rendered
 
 

@@ -17,14 +17,13 @@ from pydantic import (
 from notices.attachments import MAX_ATTACHMENTS, GivenAttachment
 from notices.channel import TRAITS, Channel
 from notices.documents import load_json
-from notices.errors import Forbidden, Refusal
+from notices.errors import Code, Conflict, Forbidden, Refusal
 from notices.locales import LocaleName, ZoneName
 from notices.settings import ChannelName
-from notices.validation import Name, Strict, first_problem
+from notices.validation import FaultIn, Name, Strict, refusal_for
 
 MAX_RECIPIENTS = 1000
 DEFAULT_TENANT = "default"
-KEY_CONFLICT = "key: conflict: it was already used for a request with other content"
 
 
 class Recipient(NamedTuple):
@@ -125,7 +124,7 @@ class Request(Strict):
     def _places_what_is_a_recipients(cls, given: Any) -> Any:
         for field in ("locale", "timezone"):
             if isinstance(given, dict) and field in given:
-                raise ValueError(f"unknown field {field!r}; put it on each recipient in to")
+                raise FaultIn([field], f"unknown field {field!r}; put it on each recipient in to")
         return given
 
     @field_validator("to", mode="before")
@@ -147,7 +146,7 @@ class Request(Strict):
     @model_validator(mode="after")
     def _expires_after_it_is_due(self) -> Self:
         if self.send_at and self.expires_at and self.expires_at <= self.send_at:
-            raise ValueError("expires_at: must be later than send_at")
+            raise FaultIn(["expires_at"], "expires_at: must be later than send_at")
         return self
 
     @model_validator(mode="after")
@@ -160,7 +159,7 @@ class Request(Strict):
                 given = getattr(to, field)
                 if given not in (None, {}) and first.setdefault((to.who, field), given) != given:
                     cause = "differs from what an earlier entry gives for the same recipient"
-                    raise ValueError(f"to[{position}].{field}: {cause}")
+                    raise FaultIn(["to", position, field], f"to[{position}].{field}: {cause}")
         return self
 
     def due_at(self, now: float) -> float:
@@ -233,6 +232,11 @@ def _with_named(fixed: list[Any], named: dict[str, Any]) -> list[Any]:
     return [*fixed, given] if given else fixed
 
 
+def key_conflict() -> Conflict:
+    cause = "conflict: it was already used for a request with other content"
+    return Conflict.at("key", cause, Code.KEY_CONFLICT)
+
+
 def parse_request(raw: bytes, tenant: str | None = None, key: str | None = None) -> Request:
     """`tenant` and `key`, if given, fill in those fields, and the request may have no other."""
     document = load_json(raw)
@@ -241,10 +245,12 @@ def parse_request(raw: bytes, tenant: str | None = None, key: str | None = None)
     unset = {field for field in Request.model_fields if document.get(field) is None}
     document = {field: value for field, value in document.items() if field not in unset}
     if tenant is not None and document.setdefault("tenant", tenant) != tenant:
-        raise Forbidden("tenant: this call is for another tenant")
+        raise Forbidden.at("tenant", "this call is for another tenant")
     if key is not None and document.setdefault("key", key) != key:
-        raise Refusal("key: differs from the Idempotency-Key header; give one, or make them equal")
+        raise Refusal.at(
+            "key", "differs from the Idempotency-Key header; give one, or make them equal"
+        )
     try:
         return Request.model_validate(document)
     except ValidationError as error:
-        raise Refusal(first_problem(error)) from None
+        raise refusal_for(error) from None

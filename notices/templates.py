@@ -11,7 +11,7 @@ from jinja2.exceptions import SecurityError
 from notices import checkpoints
 from notices.budget import ITEM_SIZE, MAX_PRINTED, Budget, current_budget
 from notices.documents import is_storable
-from notices.errors import Refusal
+from notices.errors import Code, Refusal
 from notices.filters import reading_json
 from notices.formats import current_conventions
 from notices.labels import Labels, add_labels, label_at
@@ -137,15 +137,15 @@ def run_template(
     except Refusal:
         raise
     except SecurityError:
-        raise Refusal("type: its template does something that the sandbox forbids") from None
+        raise Refusal.at("type", "its template does something that the sandbox forbids") from None
     except Exception as error:
-        raise Refusal(_fault(error, label_at(error, template, labels), source)) from None
+        raise _fault(error, label_at(error, template, labels), source) from None
     finally:
         current_budget.reset(budget_token)
         current_conventions.reset(conventions_token)
 
 
-def _fault(error: Exception, label: str, source: str) -> str:
+def _fault(error: Exception, label: str, source: str) -> Refusal:
     """It names the value, but quotes nothing that the template itself does not say."""
     if isinstance(error, UndefinedError):
         missing = str(error.message)
@@ -156,7 +156,9 @@ def _fault(error: Exception, label: str, source: str) -> str:
             missing = f"{field}, in {label}{owner}"
         elif missing.endswith("was empty."):
             missing = f"{label} is empty"
-        return f"data: lacks what the template needs: {missing[:200]}"
+        return Refusal.at(
+            "data", f"lacks what the template needs: {missing[:200]}", Code.MISSING_VARIABLE
+        )
     if isinstance(error, Unsuitable):
         cause = str(error)
     elif isinstance(error, ZeroDivisionError):
@@ -167,4 +169,4 @@ def _fault(error: Exception, label: str, source: str) -> str:
         cause = NUMBER_IN_TEXT
     else:
         cause = f"a filter or an operator cannot work on such a value ({type(error).__name__})"
-    return f"data: {label} does not suit the template: {cause}"
+    return Refusal.at("data", f"{label} does not suit the template: {cause}")

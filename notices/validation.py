@@ -6,7 +6,17 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
 
+from notices.errors import Refusal
+
 Name = Annotated[str, StringConstraints(min_length=1, max_length=200, pattern=r"^[^\x00]*$")]
+
+
+class FaultIn(ValueError):
+    """From a check on a whole model, to say which of its fields is at fault."""
+
+    def __init__(self, path: Iterable[str | int], sentence: str) -> None:
+        super().__init__(sentence)
+        self.path = tuple(path)
 
 
 class Strict(BaseModel):
@@ -24,7 +34,7 @@ class Strict(BaseModel):
             for key in given:
                 if key not in known:
                     hint = suggestion(cls.meant_by.get(key, key), known)
-                    raise ValueError(f"unknown field {quoted(key)}{hint}")
+                    raise FaultIn([key], f"unknown field {quoted(key)}{hint}")
         return given
 
 
@@ -44,6 +54,14 @@ def field_path(parts: Iterable[str | int]) -> str:
         return f".{part}" if part.isprintable() and len(part) <= 60 else f".{quoted(part)}"
 
     return "".join(map(step, parts)).removeprefix(".")
+
+
+def refusal_for(error: ValidationError) -> Refusal:
+    problem = error.errors(include_input=False, include_url=False)[0]
+    raised = problem.get("ctx", {}).get("error")
+    path = (*problem["loc"], *(raised.path if isinstance(raised, FaultIn) else ()))
+    field = field_path(part for part in path if part != "[key]")
+    return Refusal(first_problem(error), field=field or None)
 
 
 def first_problem(error: ValidationError, *within: str) -> str:

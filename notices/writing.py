@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from notices.budget import Budget
 from notices.channel import Channel
-from notices.errors import OverBudget, Refusal
+from notices.errors import Code, OverBudget, Refusal
 from notices.locales import Conventions
 from notices.rendering import Draft, Render
 from notices.request import Listed
@@ -62,7 +62,8 @@ class Writer:
             if self._do_all_read_alike and version.position is None:
                 raise
             whom = f"{listed.recipient.kind} {quoted(listed.recipient.name)}"
-            raise Refusal(f"to[{listed.position}]: for the {whom}, {refusal}") from None
+            cause = f"for the {whom}, {refusal}"
+            raise Refusal.at(f"to[{listed.position}]", cause, refusal.code) from None
         words = self._written[version, channel, render] = self._kept_once(words)
         return words
 
@@ -101,5 +102,5 @@ class Writer:
             self._distinct[words] = words
             self._distinct_bytes += words.size()
             if self._distinct_bytes > MAX_DISTINCT_BYTES:
-                raise Refusal(_TOO_MANY_WORDS)
+                raise Refusal(_TOO_MANY_WORDS, field="to", code=Code.TOO_LARGE)
         return self._distinct[words]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from notices.errors import Conflict
+from notices.errors import Code, Conflict
 from notices.plan import Plan
 from notices.request import Recipient
 from notices.routing import Verdict
@@ -37,10 +37,14 @@ class Admission:
             return None
         key = (request.tenant, request.batch)
         if key in self._batches and self._batches[key].withdrawn_at:
-            return Conflict(f"batch: {quoted(request.batch)} was withdrawn; choose another name")
+            return Conflict.at(
+                "batch",
+                f"{quoted(request.batch)} was withdrawn; choose another name",
+                Code.BATCH_WITHDRAWN,
+            )
         if (type := self._types.setdefault(key, request.type)) != request.type:
             has_type = f"{quoted(request.batch)} has the type {quoted(type)}"
-            return Conflict(f"batch: {has_type}; choose another name")
+            return Conflict.at("batch", f"{has_type}; choose another name")
         return None
 
     def newcomers(self, plan: Plan) -> Plan:

@@ -8,7 +8,7 @@ from notices.delivery import Delivery
 from notices.errors import Conflict
 from notices.ids import new_id
 from notices.plan import Plan
-from notices.request import KEY_CONFLICT
+from notices.request import key_conflict
 from notices.status import NoticeStatus, Status
 from storage import batch_intake, batches, request_keys
 from storage.change import Change
@@ -49,7 +49,7 @@ def store(plans: Sequence[Plan]) -> list[StoredRequest | Conflict]:
             if isinstance(record, Conflict):
                 continue
             if record.id not in inserted:
-                records[place] = Conflict(KEY_CONFLICT)
+                records[place] = key_conflict()
                 continue
             newcomers = admission.newcomers(plan)
             admission.record(newcomers, new.add(record, newcomers))

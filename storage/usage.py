@@ -65,6 +65,8 @@ def _is_taken(delivery: Delivery) -> bool:
 
 def read(month: str, tenant: str | None) -> list[Used]:
     """For None, every tenant's."""
-    sql, values = (_READ.format("AND tenant = ?"), [tenant]) if tenant else (_READ.format(""), [])
-    found = database.rows(sql, month, *values)
+    if tenant is None:
+        found = database.rows(_READ.format(""), month)
+    else:
+        found = database.rows(_READ.format("AND tenant = ?"), month, tenant)
     return [Used(whose, channel, int(n), int(segments)) for whose, channel, n, segments in found]

@@ -90,7 +90,7 @@ def _piece(found: re.Match[str]) -> Iterator[_Step]:
     else:
         tag = found["tag"].lower()
         if _SLOT in tag:
-            raise Refusal(_IN_A_NAME)
+            raise Refusal(_IN_A_NAME, field="type")
         yield f"<{found['tag']}"
         yield from _around_slots(found["attributes"], _ATTRIBUTE, partial(_attribute, tag))
         yield found["end"]
@@ -101,7 +101,7 @@ def _piece(found: re.Match[str]) -> Iterator[_Step]:
 def _attribute(tag: str, found: re.Match[str]) -> Iterator[_Step]:
     name = found["name"].lower()
     if _SLOT in name:
-        raise Refusal(_IN_A_NAME)
+        raise Refusal(_IN_A_NAME, field="type")
     written = _without_entities(found["double"] or found["single"] or found["bare"])
     if name.startswith("on") or name in _CLOSED_ATTRIBUTES or tag in _CLOSED_TAGS:
         yield partial(_fill, _SLOT * written.count(_SLOT), _left_out)

@@ -8,7 +8,7 @@ from channels.mail import layout
 from channels.mail.addresses import MAX_NAME_LENGTH, one_line, parse_mailbox
 from channels.mail.escaping import html_of
 from notices.channel import Channel
-from notices.errors import Refusal
+from notices.errors import Code, Refusal
 from notices.links import full_address
 from notices.rendering import EMPTY_MESSAGE, TITLE_LIMIT, Draft
 from notices.request import Recipient
@@ -27,13 +27,13 @@ def render(draft: Draft, channel: Channel) -> Words:
     def whole(source: str | None, is_html: bool = False) -> Rendered:
         rendered = draft.run_whole(source, is_html)
         if rendered.is_cut or len(rendered.plain) > MAX_PARTS_BYTES:
-            raise Refusal(_TOO_BIG)
+            raise Refusal(_TOO_BIG, field="data", code=Code.TOO_LARGE)
         return rendered
 
     text = whole(draft.wording.body_for(channel)).plain
     subject = one_line(whole(draft.wording.title).plain) or _first_line(text)
     if not subject and not text:
-        raise Refusal(EMPTY_MESSAGE)
+        raise Refusal(EMPTY_MESSAGE, field="data")
     parts = Parts(
         subject=subject,
         text=text,
@@ -43,7 +43,7 @@ def render(draft: Draft, channel: Channel) -> Words:
         footer=whole(draft.wording.footer).plain or None,
     )
     if sum(len(part.encode()) for part in vars(parts).values() if part) > MAX_PARTS_BYTES:
-        raise Refusal(_TOO_BIG)
+        raise Refusal(_TOO_BIG, field="data", code=Code.TOO_LARGE)
     return Words(
         title=shorten(subject, TITLE_LIMIT) or None,
         body=shorten(text, _BEGINNING),
@@ -92,7 +92,7 @@ def _first_line(text: str) -> str:
 def _from_name(rendered: str) -> str | None:
     name = one_line(rendered)
     if len(name) > MAX_NAME_LENGTH:
-        raise Refusal(f"data: the type's from_name is past {MAX_NAME_LENGTH} characters")
+        raise Refusal.at("data", f"the type's from_name is past {MAX_NAME_LENGTH} characters")
     return name or None
 
 
@@ -100,4 +100,4 @@ def _reply_to(rendered: str) -> str | None:
     try:
         return parse_mailbox(rendered).address if rendered else None
     except ValueError as error:
-        raise Refusal(f"data: the type's reply_to is no e-mail address: it {error}") from None
+        raise Refusal.at("data", f"the type's reply_to is no e-mail address: it {error}") from None

@@ -33,7 +33,7 @@ def render(draft: Draft, channel: Channel) -> Words:
     title, body = draft.title_and_body(channel)
     whole = under_title(_escaped(title), _escaped(body), around_title="*")
     if not whole.plain:  # All that it had was a link with neither address nor label.
-        raise Refusal(EMPTY_MESSAGE)
+        raise Refusal(EMPTY_MESSAGE, field="data")
     message = fitted(whole, LIMIT)
     return Words(
         title=None, body=message.plain, literal=literals.note(message), shortened=message.is_cut

@@ -10,7 +10,7 @@ from notices.mistakes import variables_from_outside
 from notices.notice_type import NoticeType
 from notices.people_file import COLUMNS, PERSON, PeopleFile, Row, plain_name
 from notices.request import To
-from notices.validation import first_problem, quoted
+from notices.validation import quoted, refusal_for
 
 _BUILT_IN = {"recipient"}
 
@@ -58,7 +58,7 @@ class Columns:
         try:
             return Entry(row.line, cells[PERSON], To.model_validate(given), tuple(cells.values()))
         except ValidationError as error:
-            raise Refusal(first_problem(error)) from None
+            raise refusal_for(error) from None
 
     def blank_in(self, entry: Entry) -> set[str]:
         """The columns that the templates read, and for which it has no value."""

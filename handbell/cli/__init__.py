@@ -22,6 +22,7 @@ from handbell.cli import (
     setup,
     submitting,
     suppressions,
+    usage,
 )
 from handbell.cli.output import complain
 from notices.errors import HandbellError
@@ -49,6 +50,7 @@ for module in (
     erasing,
     suppressions,
     access,
+    usage,
 ):
     app.add_typer(module.commands)
 

@@ -21,6 +21,7 @@ from handbell.http import (
     problems,
     requests,
     unsubscribing,
+    usage,
 )
 from handbell.http.bodies import LargeUploads
 from handbell.http.document import DocumentedApp
@@ -53,6 +54,7 @@ def create_app(service: Service) -> FastAPI:
         erasure,
         events,
         connections,
+        usage,
         unsubscribing,
     ):
         app.include_router(module.routes)

@@ -1,4 +1,4 @@
-"""Routes that set and remove a tenant's own Slack connection."""
+"""Routes that show, set and remove a tenant's own Slack connection."""
 
 from fastapi import APIRouter
 from fastapi.responses import JSONResponse
@@ -13,6 +13,13 @@ from notices.scope import Scope
 routes = APIRouter(
     prefix="/v1/connections", tags=["connections"], responses=errors(401, 403, 409, 422, 503)
 )
+
+
+@routes.get("/slack", response_model=answers.Connection, responses=errors(404))
+@needs(Scope.OPERATE)
+def show_slack(tenant: Tenant, service: TheService) -> JSONResponse:
+    """Its rooms and its health, and never its token."""
+    return JSONResponse(tenants.show_slack(service, tenant))
 
 
 @routes.put(

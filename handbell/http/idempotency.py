@@ -26,17 +26,17 @@ def key_in_header(request: Request) -> str | None:
     if not given:
         return None
     if len(given) > 1:
-        raise Refusal(f"{_HEADER}: is given more than once")
+        raise Refusal.at(_HEADER, "is given more than once")
     key = given[0].strip(" \t")
     if not (key.isascii() and key.isprintable()):
         # Clients disagree on a header's encoding, so one key could arrive as two.
-        raise Refusal(f"{_HEADER}: must be printable ASCII; put any other key in the body")
+        raise Refusal.at(_HEADER, "must be printable ASCII; put any other key in the body")
     if key.startswith('"'):
         if not (quoted := _QUOTED.fullmatch(key)):
-            raise Refusal(f"{_HEADER}: starts with a quote, but is not one quoted string")
+            raise Refusal.at(_HEADER, "starts with a quote, but is not one quoted string")
         key = re.sub(r"\\(.)", r"\1", quoted[1])
     if not key:
-        raise Refusal(f"{_HEADER}: must not be empty")
+        raise Refusal.at(_HEADER, "must not be empty")
     if len(key) > _MAX_CHARACTERS:
-        raise Refusal(f"{_HEADER}: is past the limit of {_MAX_CHARACTERS} characters")
+        raise Refusal.at(_HEADER, f"is past the limit of {_MAX_CHARACTERS} characters")
     return key

@@ -13,7 +13,7 @@ from handbell.http.key_checks import check_key
 from handbell.http.scopes import admit
 from notices.documents import load_json
 from notices.errors import Forbidden, NotFound, Refusal
-from notices.validation import Name, first_problem
+from notices.validation import Name, refusal_for
 from storage import keys
 from storage.keys import Key
 
@@ -51,7 +51,7 @@ Limit = Annotated[int, Query(ge=1, le=500, description="The most items on a page
 def tenant_for(caller: Key, named: str | None) -> str | None:
     """None stands for every tenant."""
     if caller.tenant and named not in (None, caller.tenant):
-        raise Forbidden("tenant: this key cannot act for another tenant")
+        raise Forbidden.at("tenant", "this key cannot act for another tenant")
     return caller.tenant or named
 
 
@@ -61,7 +61,7 @@ async def _one_tenant(
 ) -> str:
     if one := tenant_for(caller, tenant):
         return one
-    raise Refusal("tenant: an operator's key must name one, with ?tenant=")
+    raise Refusal.at("tenant", "an operator's key must name one, with ?tenant=")
 
 
 async def _body_once_authenticated(caller: Caller, request: Request) -> bytes:
@@ -76,7 +76,7 @@ def parsed(model: type[Model], body: bytes) -> Model:
     try:
         return model.model_validate(load_json(body))
     except ValidationError as error:
-        raise Refusal(first_problem(error)) from None
+        raise refusal_for(error) from None
 
 
 def found(thing: T | None, what: str) -> T:

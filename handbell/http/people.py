@@ -59,7 +59,7 @@ def _store(
     service: TheService, caller: Caller, tenant: str, id: str, body: bytes, is_whole: bool
 ) -> JSONResponse:
     if id.endswith(_INBOX):
-        raise Refusal(f"person: must not end in {_INBOX}, as that path is an inbox's")
+        raise Refusal.at("person", f"must not end in {_INBOX}, as that path is an inbox's")
     by = MutedBy.APPLICATION if caller.tenant else MutedBy.OPERATOR
     records = people.Records(service.settings, tenant, by)
     stored = records.store(records.checked(id, load_json(body), is_whole))

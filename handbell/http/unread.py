@@ -42,9 +42,9 @@ def _check_parameters(request: Request, declared: list[dict[str, Any]]) -> None:
         if name not in schemas:
             field = field_path([name]) or "''"
             hint = _REMEDIES.get((request.scope["route"].name, name)) or suggestion(name, schemas)
-            raise Refusal(f"{field}: is not a parameter of this route{hint}")
+            raise Refusal.at(field, f"is not a parameter of this route{hint}")
         if name in seen and not _is_a_list(schemas[name]):
-            raise Refusal(f"{name}: is given more than once, but takes one value")
+            raise Refusal.at(name, "is given more than once, but takes one value")
         seen.add(name)
 
 

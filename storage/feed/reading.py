@@ -56,8 +56,8 @@ def page(tenant: str | None, after: Cursor | None, limit: int) -> Page:
     """Oldest first. For None as the tenant, everyone's and the platform's."""
     end = head()
     if after and (after.era != end.era or after.position > end.position):
-        raise Gone(
-            "after: the database has been restored since that cursor; start again without it"
+        raise Gone.at(
+            "after", "the database has been restored since that cursor; start again without it"
         )
     start = after.position if after else 0
     if tenant is None:
@@ -66,7 +66,9 @@ def page(tenant: str | None, after: Cursor | None, limit: int) -> Page:
         found = database.rows(_OF_TENANT, tenant, start, tenant, end.position, limit + 1)
     # After the read, or events could be deleted unnoticed between the two.
     if after and start < _last_deleted(tenant, end):
-        raise Gone("after: events that followed it are 7 days old and gone; start again without it")
+        raise Gone.at(
+            "after", "events that followed it are 7 days old and gone; start again without it"
+        )
     events = list(map(_event_from, found[:limit]))
     if len(found) > limit:
         return Page(events, end._replace(position=events[-1].position), has_more=True)

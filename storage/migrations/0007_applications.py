@@ -53,7 +53,9 @@ INSERT INTO usage
     SELECT MONTH_TRIED, tenant, channel, 0, count(*),
            sum(CASE WHEN channel = 'text' THEN COALESCE(segments, 1) ELSE 0 END)
     FROM deliveries WHERE tried_at IS NOT NULL AND COALESCE(reason, '') <> 'retry_not_needed'
-        AND (status IN ('sent', 'delivered') OR reference IS NOT NULL)
+        AND (status IN ('sent', 'delivered') OR reference IS NOT NULL
+             OR reason <> replace(replace(reason, '_but_reported_sent', ''),
+                                  '_but_reported_delivered', ''))
     GROUP BY 1, 2, 3;
 
 ALTER TABLE api_keys ADD COLUMN label TEXT;

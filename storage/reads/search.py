@@ -141,7 +141,7 @@ def without_deliveries(notice_ids: list[str]) -> list[str]:
 def _ids(wanted: Filter, walk: _Walk) -> Iterator[str]:
     for name, values in wanted._asdict().items():
         if isinstance(values, tuple) and len(values) > MAX_VALUES:
-            raise Refusal(f"{name}: is past the limit of {MAX_VALUES} values")
+            raise Refusal.at(name, f"is past the limit of {MAX_VALUES} values")
     if wanted.person and wanted.room:
         return iter(())
     if wanted.key:

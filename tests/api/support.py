@@ -79,7 +79,14 @@ def problem(response, status):
     assert response.status_code == status, response.text
     assert response.headers["content-type"] == "application/problem+json"
     assert response.json()["status"] == status
+    assert (response.json()["code"] == "internal") == (status == 500)
     return response.json()["detail"]
+
+
+def fault(response):
+    """What a program reads of a problem."""
+    problem(response, response.status_code)
+    return response.status_code, response.json()["code"], response.json().get("field")
 
 
 def connect(site):
@@ -97,4 +104,5 @@ def answer(connection):
         response.begin()
         is_problem = response.getheader("content-type") == "application/problem+json"
         body = response.read()
+        assert not is_problem or json.loads(body)["code"] != "internal"
         return response.status, json.loads(body)["detail"] if is_problem else None

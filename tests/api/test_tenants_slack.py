@@ -3,8 +3,11 @@
 import base64
 
 from handbell.standins import faults
+from notices.channel import Channel, connection_name
+from notices.outcome import Kind
 from storage.queue import connections
 
+from ..recovery import crashes
 from ..support.site import HQ_TOKEN
 from ..support.waiting import wait_until
 from .support import ANA, by_channel, problem
@@ -131,3 +134,24 @@ def test_the_command_line_connects_a_tenant_while_a_worker_runs(embedded):
     assert "HANDBELL_ENCRYPTION_KEY" in unkeyed.stderr
     site.cli("disconnect", "slack", "--tenant", "acme")
     assert site.delivery(site.queue(type="chat", tenant="acme")).reason == "no_credentials"
+
+
+def test_a_connection_shows_its_rooms_and_its_health_and_never_its_token(api):
+    site, path = api.site, "/v1/connections/slack"
+    assert api.acme.get(path).status_code == 404
+    api.acme.connect("xoxb-acme", ops="C0ACME")
+    well = {"status": "ok", "reason": None, "held_since": None, "resumes_at": None}
+    shown = {"tenant": "acme", "rooms": {"ops": "C0ACME"}, "health": well}
+    assert api.acme.read(path) == api.operator.read(path, tenant="acme") == shown
+
+    result = api.acme.submit(type="personal", to=[{"person": "ana", "slack_user": "U0ANA"}])
+    sending = crashes.claim(site, by_channel(result)["slack"])
+    crashes.settle(site, sending, Kind.BLOCKED, "invalid_auth")
+    held = api.acme.read(path)["health"]
+    assert (held["status"], held["reason"]) == ("held", "invalid_auth") and held["held_since"]
+    api.acme.connect("xoxb-new", ops="C0ACME")
+    assert api.acme.read(path) == shown
+    with connections.changing([name := connection_name(Channel.SLACK, "acme")]) as state:
+        state[name] = state[name]._replace(resume_at=site.clock.now() + 60)
+    waiting = api.acme.read(path)["health"]
+    assert waiting["status"] == "waiting" and waiting["resumes_at"]
