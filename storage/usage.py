@@ -56,11 +56,14 @@ def counting(changed: Sequence[tuple[Delivery, Delivery]], now: float) -> list[S
 
 def _is_taken(delivery: Delivery) -> bool:
     """Even if it failed afterwards. A retry that follows an earlier message is not another."""
-    if not delivery.attempt or delivery.reason == late_word.RETRY_NOT_NEEDED:
+    if delivery.reason == late_word.RETRY_NOT_NEEDED:
         return False
-    if delivery.status in SUCCEEDED or delivery.reference:
-        return True
-    return bool(delivery.reason) and late_word.went_out(delivery)
+    has_providers_word = bool(
+        delivery.reference or (delivery.reason and late_word.went_out(delivery))
+    )
+    if not delivery.attempt:  # A restored backup may be older than the attempt.
+        return has_providers_word and not delivery.digest
+    return has_providers_word or delivery.status in SUCCEEDED
 
 
 def read(month: str, tenant: str | None) -> list[Used]:

@@ -57,8 +57,9 @@ def calls_on_acmes_data(api):
                 "params": {"tenant": "acme"} if takes_a_tenant(operation) else {},
                 "json": BODIES.get(name),
             }
-    assert len(calls) == 21
-    calls["erase_person"] = calls.pop("erase_person")  # Last, as it takes what the others act on.
+    assert calls.keys() >= BODIES.keys() | FOR_OPERATORS
+    for name in ("disconnect_slack", "erase_person", "erase_tenant"):
+        calls[name] = calls.pop(name)  # Last, as these take what the others act on.
     return calls
 
 

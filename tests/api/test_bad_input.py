@@ -31,7 +31,7 @@ def test_every_body_is_cut_off_at_the_limit_while_it_is_read_and_after_the_key(a
         for method, operation in methods.items()
         if "requestBody" in operation and path != "/hooks/email"  # It has a limit of its own.
     ]
-    assert len(routes) == 9
+    assert len(routes) >= 9
     declared = f"Content-Length: {MAX_BYTES + 1}"
     endless = ("Transfer-Encoding: chunked", b"ffffff\r\n" + b" " * (MAX_BYTES + 1))
     for route in routes:
@@ -80,10 +80,15 @@ def test_odd_text_in_a_path_a_query_or_a_cursor_is_never_a_server_error(each_api
     for odd in ("%00", "a%00b", "%ff%fe", "%ed%a0%80", "%25s%3F", "'%0a", "x" * 201):
         for path in ("requests/{}", "notices/{}", "deliveries/{}"):
             assert operator.get("/v1/" + path.format(odd)).status_code in (404, 422)
+        for path in ("batches/{}?tenant=acme", "connections/slack?tenant={}", "events?after={}"):
+            assert operator.get("/v1/" + path.format(odd)).status_code in (404, 422)
         for path in ("requests/{}/withdraw", "notices/{}/read", "deliveries/{}/retry"):
             assert operator.post("/v1/" + path.format(odd)).status_code in (404, 422)
         for path in (
             "deliveries?key={}",
+            "events?tenant={}",
+            "usage/tenants?tenant={}",
+            "usage/tenants?month={}",
             "people/{}/inbox?tenant=acme",
             "people/a/inbox?tenant={}",
         ):
@@ -101,4 +106,4 @@ def test_a_wrong_path_or_method_is_a_problem_too(api):
     assert "Allow" in problem(api.acme.get("/v1/requests"), 405)
     response = api.acme.post("/v1/connections/slack")
     problem(response, 405)
-    assert response.headers["allow"] == "PUT, DELETE"
+    assert response.headers["allow"] == "GET, PUT, DELETE"

@@ -1,11 +1,17 @@
 """The OpenAPI document says what the API does."""
 
+import re
 import subprocess
 
+import jsonschema
 import tomli_w
 
+from notices.outcome import Kind
+
+from ..recovery import crashes
 from ..support.site import BIN, Site
 from .support import ANA, by_channel, served
+from .test_access import calls_on_acmes_data
 
 CHECKS = (
     "not_a_server_error",
@@ -49,29 +55,57 @@ def test_schemathesis_finds_no_server_error_and_no_undocumented_answer(tmp_path,
             assert done.returncode == 0, done.stdout + done.stderr
 
 
-def test_the_document_lists_exactly_the_fields_that_are_answered(api):
-    acme = api.acme
-    result = acme.submit(type="personal", to=[ANA])
-    [notice] = result["notices"]
-    delivery = acme.read(f"/v1/deliveries/{by_channel(result)['text']}")
-    inbox = acme.read("/v1/people/ana/inbox")
-    answers = {
-        "Result": result,
-        "Notice": notice,
-        "Resolution": notice["channels"]["text"],
-        "Delivery": notice["deliveries"][0],
-        "DeliveryInFull": delivery,
-        "Event": delivery["events"][0],
-        "Deliveries": acme.read("/v1/deliveries"),
-        "Inbox": inbox,
-        "InboxItem": inbox["items"][0],
-        "Withdrawal": acme.post(f"/v1/requests/{result['id']}/withdraw").json(),
-        "Connected": acme.put("/v1/connections/slack", json={"token": "xoxb-acme"}).json(),
-        "Problem": acme.get("/v1/nothing").json(),
+def strictly(schema):
+    """With no field left undocumented."""
+    if isinstance(schema, list):
+        return list(map(strictly, schema))
+    if not isinstance(schema, dict):
+        return schema
+    closed = {"additionalProperties": False} if "properties" in schema else {}
+    return closed | {name: strictly(part) for name, part in schema.items()}
+
+
+def test_real_answers_of_every_route_are_exactly_as_documented(api):
+    document = api.nobody.read("/openapi.json")
+    operations = {
+        one["operationId"]: one for path in document["paths"].values() for one in path.values()
     }
-    schemas = api.nobody.read("/openapi.json")["components"]["schemas"]
-    documented = {name: set(schemas[name]["required"]) for name in answers}
-    assert documented == {name: set(answer) for name, answer in answers.items()}
+    components, succeeded = strictly(document["components"]), set()
+
+    def check(name, answer):
+        content = operations[name]["responses"][str(answer.status_code)].get("content")
+        if content:
+            schema = content[answer.headers["content-type"]]["schema"]
+            jsonschema.Draft202012Validator(schema | {"components": components}).validate(
+                answer.json()
+            )
+        else:
+            assert answer.content == b""
+        if answer.is_success:
+            succeeded.add(name)
+
+    calls = calls_on_acmes_data(api)
+    # So that these two can succeed, and that the feed and usage have something to show.
+    for name, id in {
+        "retry_delivery": crashes.failed(api.site),
+        "resolve_delivery": crashes.ambiguous(api.site, tenant="acme"),
+    }.items():
+        calls[name]["url"] = re.sub(r"dlv_\w+", id, calls[name]["url"])
+    text = crashes.claim(api.site, api.site.queue(tenant="acme", type="sms", to=[ANA]))
+    crashes.settle(api.site, text, Kind.ACCEPTED, reference="SM1")
+    assert api.acme.read("/v1/events")["items"] and api.acme.read("/v1/usage")
+
+    for name, call in calls.items():
+        for caller in (api.nobody, api.globex, api.operator):
+            check(name, caller.request(**call))
+        check(name, api.operator.request(**call | {"params": {"unheard_of": 1}}))
+    assert succeeded == set(calls)
+    check("list_events", api.operator.get("/v1/events"))
+    check("list_events", api.operator.get("/v1/events?after=00000000-1"))
+    for path, methods in document["paths"].items():
+        for method, operation in methods.items():
+            if path.startswith("/hooks/") or path in ("/healthz", "/readyz"):
+                check(operation["operationId"], api.nobody.request(method, path))
 
 
 def test_there_is_no_page_of_docs_that_would_load_from_another_host(api):

@@ -43,9 +43,12 @@ def test_attempts_count_once_and_what_no_provider_took_counts_nothing(store):
 
 
 def test_a_failed_receipt_takes_nothing_back_and_its_retry_counts_again(embedded):
-    id = accept(embedded, embedded.queue("x" * 161, **TEXT))
+    embedded.twilio.receipts = ()
+    id = embedded.queue("x" * 161, **TEXT)
+    with embedded.worker():
+        embedded.wait_for(id, "sent")
     for status in ("sent", "undelivered", "undelivered"):
-        report(embedded, id, status)
+        report(embedded, id, status, embedded.delivery(id).reference)
     assert (embedded.delivery(id).status, used(embedded)) == ("failed", {"text": (1, 2)})
     accept(embedded, retry(embedded, id))
     assert used(embedded) == {"text": (2, 4)}

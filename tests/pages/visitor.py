@@ -18,8 +18,8 @@ class Visitor(httpx.Client):
             base_url=url, follow_redirects=True, trust_env=False, verify=False, timeout=60
         )
 
-    def sign_in(self, tenant=None):
-        self.key, secret = keys.create(tenant)
+    def sign_in(self, tenant=None, scopes=()):
+        self.key, secret = keys.create(tenant, scopes=scopes)
         self.token = form_token(self.post("/sign-in", data={"key": secret}))
         return self
 
