@@ -2,6 +2,7 @@
 
 import html
 import re
+from inspect import ismodule
 
 import pytest
 
@@ -91,12 +92,13 @@ def test_a_key_that_only_sends_is_shown_no_stored_address(api):
 
 
 def test_every_page_and_action_against_every_scope(api):
-    modules = [one for one in vars(pages).values() if hasattr(one, "routes")]
+    modules = [one for one in vars(pages).values() if ismodule(one) and hasattr(one, "routes")]
     routes = [one for module in modules for one in module.routes.routes]
     routes = [one for one in routes if one.name not in OPEN_PAGES]
     assert len(routes) > 20
     for held in Scope:
-        with Visitor(api.site.http_url).sign_in(scopes=["read", held]) as visitor:
+        with Visitor(api.site.http_url) as visitor:
+            visitor.sign_in(scopes=["read", held])
             for route in sorted(routes, key=lambda one: one.name == "sign_out"):
                 path, scope = route.path.format(id="x"), needed(PAGES, route.path)
                 answer = visitor.act(path) if "POST" in route.methods else visitor.get(path)
@@ -123,7 +125,8 @@ def test_pages_offer_what_the_scopes_allow_and_nothing_else(api, held):
         f"/notices/{result['notices'][0]['id']}",
         *(f"/deliveries/{id}" for id in (crashes.failed(site), crashes.ambiguous(site))),
     ]
-    with Visitor(site.http_url).sign_in(scopes=["read", held]) as visitor:
+    with Visitor(site.http_url) as visitor:
+        visitor.sign_in(scopes=["read", held])
         text = "".join(visitor.get(path).raise_for_status().text for path in shown)
     offered = re.findall(r'(?:href|action)="(/[^"?#]*)', html.unescape(text))
     assert {needed(PAGES, path) for path in offered} == {"read", held}
