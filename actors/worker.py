@@ -15,6 +15,7 @@ from actors.runtime.heartbeat import Heartbeat
 from actors.runtime.loops import Loops
 from actors.runtime.metrics_server import MetricsServer
 from actors.service import Service, open_service
+from actors.webhooks.sender import senders_for
 from notices.channel import BROKER_QUEUES, QUEUE_OF, QUEUES, Channel
 from notices.errors import HandbellError, SetupError, Unavailable
 from reconcile import stranded
@@ -37,6 +38,7 @@ class Lifecycle(dramatiq.Middleware):
 
     def __init__(self, service: Service, serves_metrics: bool, has_siblings: bool = False) -> None:
         service.require_secrets()
+        senders = senders_for(service)
         self.pipeline = Pipeline(service, make_broker(service))
         self.pipeline.broker.add_middleware(self)
         dead_letters, stopping = service.dead_letters(), self.pipeline.stopping
@@ -44,7 +46,7 @@ class Lifecycle(dramatiq.Middleware):
         sweep = Sweep(settings.delivery, service.installed, dead_letters, settings.types, stopping)
         self._heartbeat = Heartbeat(self.pipeline.progress, has_siblings)
         closer = Closer(settings, service.installed)
-        self._loops = Loops(self.pipeline, sweep, closer, self._heartbeat)
+        self._loops = Loops(self.pipeline, sweep, closer, self._heartbeat, senders)
         self._metrics = MetricsServer(service, self._heartbeat.stalled) if serves_metrics else None
 
         for channel, adapter in service.installed.native.items():

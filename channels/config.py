@@ -12,6 +12,7 @@ from notices.errors import SetupError
 from notices.notice_type import NoticeType
 from notices.settings import DeliverySettings, HttpSettings, MetricsSettings, PeopleSettings
 from notices.validation import Name, Strict, field_path, first_problem
+from notices.webhook import WebhookName, WebhookSettings
 
 
 class Settings(Strict):
@@ -21,6 +22,7 @@ class Settings(Strict):
     people: PeopleSettings = Field(default_factory=PeopleSettings)
     channels: ChannelTables = Field(default_factory=ChannelTables)
     types: dict[Name, NoticeType] = Field(default_factory=dict)
+    webhooks: dict[WebhookName, WebhookSettings] = Field(default_factory=dict)
 
 
 def parse_settings(raw: bytes, source: str = "handbell.toml") -> Settings:

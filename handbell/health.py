@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from actors.service import Service
 from channels.adapter import Adapter, Finding
 from channels.config import Settings
-from handbell import config_advice
+from handbell import config_advice, webhooks
 from handbell.views import Json
 from notices.channel import TRAITS
 from notices.errors import HandbellError, Unavailable
@@ -70,6 +70,7 @@ def status(service: Service) -> Json:
             {"channel": one.channel, "url": one.url, "asked_at": timestamp(one.asked_at)}
             for one in hook_confirmations.waiting()
         ],
+        "webhooks": webhooks.standings(service.settings),
         "restored_at": timestamp(restores.noticed_at()),
         "last_sweep_at": timestamp(last_times.get(last_times.SWEEP)),
     }
@@ -116,6 +117,7 @@ def check(service: Service) -> Iterator[tuple[str, Finding]]:
         yield "broker", Finding("ok", "RabbitMQ answers" if service.broker_url else "in process")
     except HandbellError as error:
         yield "broker", Finding("error", str(error))
+    yield from webhooks.check(service)
     for name, adapter in adapters.items():
         try:
             adapter.credentials()

@@ -45,13 +45,16 @@ def _listen(given: Any) -> Listen:
     return Listen(found[1], int(found[2]))
 
 
-def _url(given: str) -> str:
+def is_web_address(given: str) -> bool:
     try:
         parts = urlsplit(given)
-        is_web = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
     except ValueError:
-        is_web = False
-    if not is_web or re.search(r"[^\x21-\x7e]|[?#@]", given):
+        return False
+
+
+def _url(given: str) -> str:
+    if not is_web_address(given) or re.search(r"[^\x21-\x7e]|[?#@]", given):
         raise ValueError("must be an http:// or https:// address, with no user or query")
     return given
 

@@ -406,6 +406,29 @@ class FeedDeletions(Table):
     position = BigIntegerField()
 
 
+class Webhooks(Table):
+    name = TextField(primary_key=True)
+    position = BigIntegerField()  # Each event up to here was accepted, given up, or has a retry.
+    holder = TextField(null=True)  # Whose lease it is,
+    held_at = DoubleField()  # and when that was last renewed.
+    down_code = TextField(null=True)  # The latest failure, while the endpoint counts as down.
+
+
+class WebhookRetries(Table):
+    """`storage.webhooks.retries.Retry` explains the columns."""
+
+    webhook = TextField()
+    position = BigIntegerField()
+    attempts = IntegerField()
+    first_failed_at = DoubleField()
+    due_at = DoubleField()
+    code = TextField()
+    awaits_recovery = BooleanField()  # The endpoint has accepted nothing since it first failed.
+
+    class Meta:
+        primary_key = CompositeKey("webhook", "position")
+
+
 class Usage(Table):
     month = TextField()  # Such as 2027-01, in UTC.
     tenant = TextField()

@@ -1,4 +1,4 @@
-"""The threads that run beside Dramatiq's: dispatch, digests, the sweep and a heartbeat."""
+"""The threads beside Dramatiq's: dispatch, digests, webhooks, the sweep and a heartbeat."""
 
 import logging
 import time
@@ -8,6 +8,7 @@ from threading import Event, Thread
 
 from actors.pipeline import Pipeline
 from actors.runtime.heartbeat import Heartbeat
+from actors.webhooks.sender import Sender
 from notices import lease
 from notices.channel import BROKER_QUEUES, QUEUE_OF, Channel
 from notices.errors import Unavailable
@@ -27,12 +28,18 @@ _WINDOW_CHECK_SECONDS = 1.0
 
 class Loops:
     def __init__(
-        self, pipeline: Pipeline, sweeping: Sweep, closer: Closer, heartbeat: Heartbeat
+        self,
+        pipeline: Pipeline,
+        sweeping: Sweep,
+        closer: Closer,
+        heartbeat: Heartbeat,
+        senders: list[Sender],
     ) -> None:
         self._pipeline = pipeline
         self._sweep = sweeping
         self._closer = closer
         self._heartbeat = heartbeat
+        self._senders = senders
         self._rounds = sweep.Rounds(sweeping)
         self._ticker = Ticker(lease.longest_tick(pipeline.settings))
         self._stopping = pipeline.stopping
@@ -49,6 +56,8 @@ class Loops:
         self._repeat("heartbeat", self._heartbeat.beat)
         self._repeat("steady clock", self._tick)
         self._repeat("digests", self._close_windows, longest_step=2 * DUTY_SECONDS)
+        for sender in self._senders:
+            self._repeat(f"webhook: {sender.name}", sender.step)
         # A thread each, so that a duty that is slow or failing delays no other.
         for duty in sweep.DUTIES:
             self._repeat(
@@ -66,6 +75,8 @@ class Loops:
         ends = time.monotonic() + _STOP_SECONDS
         for thread in self._threads:
             thread.join(max(ends - time.monotonic(), 0))
+        for sender in self._senders:
+            sender.finish()
         self._heartbeat.leave()
 
     def _listen(self) -> float:

@@ -22,10 +22,12 @@ from notices.errors import Unavailable
 from notices.outcome import Kind
 from notices.status import FINAL, OPEN, Status
 from notices.terms import Priority
+from notices.webhook import WebhookSettings
 from storage import counters, last_times, restores, suppressions, workers
 from storage.engine import database
 from storage.queue import connections, daily_segments, exhausted, pauses
 from storage.reads import gauges
+from storage.webhooks import standing
 
 # Within Prometheus's timeout of 10, so that a server that hangs is not taken for a dead worker.
 _SCRAPE_SECONDS = 5
@@ -84,7 +86,9 @@ class Collector:
         help = "Loops of this endpoint's own processes with no progress for a minute."
         yield _gauge("stalled_loops", help, len(self._stalled()))
         readings = {
-            "database": _Reading(_from_database(), database.require_writable),
+            "database": _Reading(
+                _from_database(self._service.settings.webhooks), database.require_writable
+            ),
             "broker": _Reading(self._from_broker(), self._service.require_publishable),
         }
         ends = time.monotonic() + _SCRAPE_SECONDS
@@ -115,7 +119,7 @@ class _Reading(Thread):
             self.is_up = True
 
 
-def _from_database() -> Iterator[Metric]:
+def _from_database(webhooks: Mapping[str, WebhookSettings]) -> Iterator[Metric]:
     totals = counters.totals()
     for name, (help, labels) in _COUNTERS.items():
         family = CounterMetricFamily(f"handbell_{name}", help, labels=list(labels))
@@ -126,6 +130,7 @@ def _from_database() -> Iterator[Metric]:
     yield from _open_work()
     yield from _flow_control()
     yield _sender_faults()
+    yield from _webhooks(webhooks, totals)
     help = "Exhausted deliveries that wait for an operator, on queues that have no dead letters."
     yield _gauges("exhausted_deliveries", help, "queue", exhausted.counts())
     yield _gauges("suppressions", "Suppressions in force.", "cause", suppressions.counts())
@@ -142,6 +147,20 @@ def _from_database() -> Iterator[Metric]:
         yield _gauge(
             f"{name}_timestamp_seconds", f"When {what}; 0 for never.", last_times.get(mark) or 0
         )
+
+
+def _webhooks(
+    webhooks: Mapping[str, WebhookSettings], totals: dict[tuple[str, ...], float]
+) -> Iterator[Metric]:
+    lags = {name: standing.read(name, one.events).lag_seconds for name, one in webhooks.items()}
+    lags = lags or {"": 0.0}  # With no webhook, the series are there at 0 all the same.
+    help = "The age of the oldest event that the webhook's endpoint has yet to accept."
+    yield _gauges("webhook_lag_seconds", help, "webhook", lags)
+    help = "Events that failed for three days, or were deleted before they were accepted."
+    family = CounterMetricFamily(f"handbell_{standing.GIVEN_UP}", help, labels=["webhook"])
+    for name in lags:
+        family.add_metric([name], totals.get((standing.GIVEN_UP, name), 0))
+    yield family
 
 
 def _sender_faults() -> Metric:

@@ -23,6 +23,7 @@ from handbell.cli import (
     submitting,
     suppressions,
     usage,
+    webhooks,
 )
 from handbell.cli.output import complain
 from notices.errors import HandbellError
@@ -49,6 +50,7 @@ for module in (
     people,
     erasing,
     suppressions,
+    webhooks,
     access,
     usage,
 ):

@@ -74,6 +74,15 @@ def pairs(given: Many, option: str) -> dict[str, str]:
     return found
 
 
+def moment_in(given: str, option: str) -> float:
+    from notices.request import parse_moment
+
+    try:
+        return parse_moment(given).timestamp()
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint=option) from None
+
+
 def mention_if_no_worker() -> None:
     from storage import workers
 

@@ -118,6 +118,10 @@ def status(as_json: Json = False) -> None:
             "reports on {channel} start once you open {url}".format(**one)
             for one in now["to_confirm"]
         ]
+    if now["webhooks"]:
+        lists["Webhooks"] = [
+            "{name}: {state}, {lag_seconds:,.0f} s behind".format(**one) for one in now["webhooks"]
+        ]
     if now["restored_at"]:
         lists["Restored"] = [f"noticed at {now['restored_at']}: {health.RESTORE_REMEDY}"]
     print_table(

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from handbell.cli.bulk import BulkOutput
-from handbell.cli.common import Json, operator, start
+from handbell.cli.common import Json, moment_in, operator, start
 from handbell.cli.output import complain
 from handbell.cli.repeats import Commands
 
@@ -29,7 +29,7 @@ def restored(
 
     if (lost_at is not None) == nothing_lost:
         raise typer.BadParameter("give either --lost-at, or --nothing-lost for a planned move")
-    moment = None if lost_at is None else _moment(lost_at)
+    moment = None if lost_at is None else moment_in(lost_at, "--lost-at")
     start()
     if restores.noticed_at() is None:
         complain("no restore was noticed, so nothing is kept back; go on only after a snapshot")
@@ -46,12 +46,3 @@ def restored(
         verb = "may now go" if yes else "would go"
         typer.echo(f"{to_release:,} that were kept back {verb}.", err=as_json)
     output.finish()
-
-
-def _moment(given: str) -> float:
-    from notices.request import parse_moment
-
-    try:
-        return parse_moment(given).timestamp()
-    except ValueError as error:
-        raise typer.BadParameter(str(error), param_hint="--lost-at") from None

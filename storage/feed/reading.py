@@ -18,6 +18,10 @@ _OF_TENANT = Prepared(f"""
     {_SELECT} WHERE (tenant, position) > (?, ?) AND (tenant, position) <= (?, ?)
     ORDER BY tenant, position LIMIT ?
 """)
+_OF_TYPES = Prepared(f"{_SELECT} WHERE {_BETWEEN} AND type = ANY(?) ORDER BY position LIMIT ?")
+_NEWEST_OF_TYPES = f"{_SELECT} WHERE {_BETWEEN} AND type = ANY(?) ORDER BY position DESC LIMIT 1"
+_AT_POSITIONS = Prepared(f"{_SELECT} WHERE position = ANY(?)")
+_FIRST_SINCE = "SELECT position FROM feed WHERE at >= ? ORDER BY position LIMIT 1"
 _HEAD = Prepared("SELECT era, position FROM feed_head WHERE id = 1")
 _LAST_DELETED_OF_ALL = "SELECT COALESCE((SELECT min(position) - 1 FROM feed), ?)"
 _LAST_DELETED = "SELECT COALESCE(max(position), 0) FROM feed_deletions WHERE tenant = ?"
@@ -65,7 +69,7 @@ def page(tenant: str | None, after: Cursor | None, limit: int) -> Page:
     else:
         found = database.rows(_OF_TENANT, tenant, start, tenant, end.position, limit + 1)
     # After the read, or events could be deleted unnoticed between the two.
-    if after and start < _last_deleted(tenant, end):
+    if after and start < _last_deleted_of(tenant, end):
         raise Gone.at(
             "after", "events that followed it are 7 days old and gone; start again without it"
         )
@@ -75,9 +79,34 @@ def page(tenant: str | None, after: Cursor | None, limit: int) -> Page:
     return Page(events, end, has_more=False)
 
 
-def _last_deleted(tenant: str | None, end: Cursor) -> int:
+def of_types(types: list[str], after: int, up_to: int, limit: int) -> list[FeedEvent]:
+    return list(map(_event_from, database.rows(_OF_TYPES, after, up_to, types, limit)))
+
+
+def newest_of_types(types: list[str], after: int, up_to: int) -> FeedEvent | None:
+    found = database.rows(_NEWEST_OF_TYPES, after, up_to, types)
+    return _event_from(found[0]) if found else None
+
+
+def at_positions(positions: list[int]) -> dict[int, FeedEvent]:
+    """Those that are still kept."""
+    found = database.rows(_AT_POSITIONS, positions) if positions else []
+    return {event.position: event for event in map(_event_from, found)}
+
+
+def first_position_since(moment: float) -> int | None:
+    found = database.rows(_FIRST_SINCE, moment)
+    return found[0][0] if found else None
+
+
+def last_deleted(end: Cursor) -> int:
+    """Positions have no gaps, so every event up to this one is gone."""
+    return int(database.rows(_LAST_DELETED_OF_ALL, end.position)[0][0])
+
+
+def _last_deleted_of(tenant: str | None, end: Cursor) -> int:
     if tenant is None:
-        return int(database.rows(_LAST_DELETED_OF_ALL, end.position)[0][0])
+        return last_deleted(end)
     return int(database.rows(_LAST_DELETED, tenant)[0][0])
 
 

@@ -26,6 +26,9 @@ _COPY = Prepared(f"""
 _DELETE_ARRIVED = Prepared("DELETE FROM feed_arrivals WHERE number = ANY(?)")
 _ADVANCE = Prepared("UPDATE feed_head SET position = position + ? WHERE id = 1")
 _OLDEST = f"SELECT position, at, COALESCE(tenant, '') FROM feed ORDER BY position LIMIT {_PER_STEP}"
+_FIRST_IN_THE_PAST = Prepared(
+    "SELECT position, at FROM feed WHERE at <= epoch_now() ORDER BY position LIMIT 1"
+)
 _NOTE_DELETIONS = inserting(
     FeedDeletions,
     ("tenant", "position"),
@@ -57,12 +60,17 @@ def _place_some() -> int:
 
 def delete_some_before(moment: float) -> int:
     """Only ever the earliest, so that one position says which of a tenant's are gone."""
-    first = database.rows("SELECT at FROM feed ORDER BY position LIMIT 1")
-    if not first or first[0][0] >= moment:
+    # What a fast clock dated in the future goes with the next event, or it would keep them all.
+    first = database.rows(_FIRST_IN_THE_PAST)
+    if not first or first[0][1] >= moment:
         return 0
+
+    def is_old(row: tuple[int, float, str]) -> bool:
+        return bool(row[0] < first[0][0] or row[1] < moment)
+
     with database.transaction():
         database.rows(_LOCK)
-        if old := list(takewhile(lambda row: row[1] < moment, database.rows(_OLDEST))):
+        if old := list(takewhile(is_old, database.rows(_OLDEST))):
             last_of_each = {tenant: position for position, _, tenant in old}
             database.execute(
                 ("DELETE FROM feed WHERE position <= ?", [old[-1][0]]),

@@ -38,6 +38,26 @@ CREATE TABLE feed_deletions (
     position BIGINT NOT NULL
 );
 
+CREATE TABLE webhooks (
+    name NAME NOT NULL PRIMARY KEY,
+    position BIGINT NOT NULL,
+    holder NAME,
+    held_at TIME NOT NULL,
+    down_code NAME
+);
+CREATE TABLE webhook_retries (
+    webhook NAME NOT NULL,
+    position BIGINT NOT NULL,
+    attempts INTEGER NOT NULL,
+    first_failed_at TIME NOT NULL,
+    due_at TIME NOT NULL,
+    code NAME NOT NULL,
+    awaits_recovery BOOLEAN NOT NULL DEFAULT TRUE,
+    PRIMARY KEY (webhook, position)
+);
+CREATE INDEX webhook_retries_due ON webhook_retries (webhook, due_at);
+CREATE INDEX webhook_retries_awaiting ON webhook_retries (webhook) WHERE awaits_recovery;
+
 ALTER TABLE tenant_erasures ADD COLUMN after_event BIGINT NOT NULL DEFAULT 0;
 
 CREATE TABLE usage (

@@ -118,6 +118,16 @@ def test_a_cursor_is_gone_only_if_events_after_it_were_deleted(api):
         assert len(events(client, after=caught_up)["items"]) == len(events(client)["items"]) == 4
 
 
+def test_events_that_a_fast_clock_dated_do_not_keep_the_later_ones_for_ever(api):
+    api.site.clock.set_fast_by(365 * 86400)
+    api.acme.tell()
+    api.site.clock.set_fast_by(0)
+    api.acme.tell()
+    assert api.site.sweep()["feed"] == 0
+    api.site.clock.advance(upkeep.KEPT_SECONDS + 1)
+    assert api.site.sweep()["feed"] == 8
+
+
 def test_a_restore_ends_every_cursor(api):
     cursor = events(api.acme)["next_cursor"]
     api.site.cli("restored", "--lost-at", "2099-01-01T00:00:00Z", "--yes")

@@ -1,0 +1,1 @@
+"""Sends the feed's events to webhooks, on threads that no delivery waits for."""
