@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from functools import partial
 from typing import NamedTuple
 
-from bench import limits, mail, measures, people, rivals, timing
+from bench import limits, mail, measures, people, rivals, timing, webhooks
 from bench.lab import Lab
 from bench.measures import Figures
 
@@ -28,6 +28,7 @@ CASES = (
     _peer("celery", rivals.CELERY),
     _peer("dramatiq", rivals.DRAMATIQ, "celery"),
     _peer("loop", rivals.LOOP, "celery"),
+    Case("webhook", "webhook", webhooks.throughput, MAIN),
     Case("tenants", "tenants", measures.tenants, MAIN),
     Case("slow", "slow-4", partial(measures.slow_provider, concurrency=4)),
     Case("slow", "slow-32", partial(measures.slow_provider, concurrency=32)),
@@ -61,6 +62,7 @@ throughput  10,000 requests, from the publisher's start to the last post, worker
   celery      Celery with Apprise, two worker processes, confirms and late acknowledgement
   dramatiq    plain Dramatiq with slack_sdk, likewise
   loop        slack_sdk in a loop in two processes, with no queue
+webhook     as handbell, with one webhook for all events
 tenants     as handbell, over 500 tenants' connections of 20 rooms each, at the default paces
 slow        a provider that takes 100 ms: slow-4 and slow-32, by concurrency
 latency     single requests to a quiet system, up to the provider's call

@@ -112,6 +112,10 @@ class Installation:
             self._config.setdefault(name, {}).update(entries)
         (self.folder / "handbell.toml").write_text(tomli_w.dumps(self._config))
 
+    def export(self, **variables: str) -> None:
+        """For the processes that start from now on."""
+        self._environment |= variables
+
     def offer_texts(self) -> None:
         """For measures that send none. A call made all the same would reach the stand-in."""
         self.configure(http={"public_url": self.http_url})

@@ -294,3 +294,20 @@ tests:
               summary: A tenant has met its daily limit for texts.
               runbook: docs/runbook.md#handbelldailylimitmet
       - {alertname: HandbellDailyLimitMet, eval_time: 8m}
+
+  - name: a webhook that falls behind fires until it has caught up
+    interval: 1m
+    input_series:
+      - {series: 'handbell_webhook_lag_seconds{webhook="app",instance="a"}', values: 0+60x20 0x5}
+      - {series: 'handbell_webhook_lag_seconds{webhook="app",instance="b"}', values: 0+60x20 0x5}
+      - {series: 'handbell_webhook_lag_seconds{webhook="other",instance="a"}', values: 1x25}
+    alert_rule_test:
+      - {alertname: HandbellWebhookBehind, eval_time: 14m}
+      - alertname: HandbellWebhookBehind
+        eval_time: 18m
+        exp_alerts:
+          - exp_labels: {severity: warning, webhook: app}
+            exp_annotations:
+              summary: The webhook app has an event that is over 10 minutes late.
+              runbook: docs/runbook.md#handbellwebhookbehind
+      - {alertname: HandbellWebhookBehind, eval_time: 23m}

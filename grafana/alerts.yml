@@ -144,3 +144,11 @@ groups:
         annotations:
           summary: No sweep has finished for over 5 minutes.
           runbook: docs/runbook.md#handbellsweepstalled
+
+      - alert: HandbellWebhookBehind
+        expr: max by (webhook) (handbell_webhook_lag_seconds) > 10 * 60
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The webhook {{ $labels.webhook }} has an event that is over 10 minutes late.
+          runbook: docs/runbook.md#handbellwebhookbehind
