@@ -423,7 +423,7 @@ class WebhookRetries(Table):
     first_failed_at = DoubleField()
     due_at = DoubleField()
     code = TextField()
-    awaits_recovery = BooleanField()  # The endpoint has accepted nothing since it first failed.
+    awaits_recovery = BooleanField()  # The next success of the endpoint may end its wait.
 
     class Meta:
         primary_key = CompositeKey("webhook", "position")

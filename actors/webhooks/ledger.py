@@ -54,6 +54,7 @@ class Ledger:
             failed = {call.event.id: self._retry(call, why, now) for call, why in self._failures}
             given_up = {id: one for id, one in failed.items() if _is_exhausted(one, now)}
             ended = self._ended + [one.position for one in given_up.values()]
+            in_outage = [one.position for one in failed.values()] if place.down_code else []
             longest_wait = self._settings.retry_cap_seconds * (1 + JITTER)
             tally = counters.Tally()
             if given_up or self._deleted:
@@ -62,6 +63,7 @@ class Ledger:
                 *retries.storing(self._name, failed.values()),
                 *retries.deleting(self._name, ended),
                 *([retries.recovering(self._name, self._was_down)] if self._has_accepted else []),
+                *retries.awaiting_recovery(self._name, in_outage),
                 retries.bringing_back(self._name, now + longest_wait),
                 *tally.statements(),
             )

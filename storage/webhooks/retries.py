@@ -35,6 +35,9 @@ _RECOVER = Prepared("""
         due_at = CASE WHEN attempts >= ? THEN epoch_now() ELSE due_at END
     WHERE webhook = ? AND awaits_recovery
 """)
+_AWAIT_RECOVERY = Prepared("""
+    UPDATE webhook_retries SET awaits_recovery = TRUE WHERE webhook = ? AND position = ANY(?)
+""")
 _BRING_BACK = Prepared("""
     UPDATE webhook_retries SET due_at = epoch_now() WHERE webhook = ? AND due_at > ?
 """)
@@ -52,10 +55,15 @@ def deleting(webhook: str, positions: list[int]) -> list[Statement]:
     return [(_DELETE, [webhook, positions])] if positions else []
 
 
+def awaiting_recovery(webhook: str, positions: list[int]) -> list[Statement]:
+    """They failed while the endpoint was down, which says nothing against them."""
+    return [(_AWAIT_RECOVERY, [webhook, positions])] if positions else []
+
+
 def recovering(webhook: str, was_down: bool) -> Statement:
     """The endpoint has accepted an event, so what has failed since the last one need not wait.
 
-    Each event is hurried only once, and not for a single failure at an endpoint that was up.
+    An event is hurried once for each outage, and not for one failure at an endpoint that was up.
     """
     return _RECOVER, [1 if was_down else 2, webhook]
 

@@ -76,6 +76,22 @@ def test_an_endpoint_that_is_down_is_only_probed_and_gets_everything_once_back(s
     assert len(receiver.accepted) == 201
 
 
+def test_an_older_retry_that_fails_in_an_outage_goes_as_soon_as_that_ends(store, receiver):
+    configure(store, receiver, LONG_WAITS)
+    receiver.answer = lambda event: 500 if who(event) == "older" else 200
+    with store.worker():
+        tell(store, ["older"])
+        wait_to_stand(store, retrying=1)
+        receiver.wait_for(tell(store, ["fine"]))
+        wait_to_stand(store, unsent=0)
+        receiver.answer = lambda event: 503
+        store.clock.advance(300)
+        people = tell(store, named("a", EVENTS_TO_BE_DOWN))
+        wait_until(lambda: store.sql("SELECT 1 FROM webhook_retries WHERE attempts > 1"))
+        receiver.answer = lambda event: 200
+        receiver.wait_for(["older", *people])
+
+
 def test_a_long_run_of_refused_events_and_a_hanging_one_hold_back_no_other(embedded, receiver):
     configure(embedded, receiver, {**LONG_WAITS, "call_timeout_seconds": 50, "lease_seconds": 60})
     answers = {"h": receiver.hang, "b": lambda: 500, "g": lambda: 200}
