@@ -194,6 +194,7 @@ class InboxItem(TypedDict):
     due_at: Timestamp
     read_at: Timestamp | None
     url: Annotated[str | None, Field(description="The notice's link: http(s), mailto or a path.")]
+    archived_at: Timestamp | None
 
 
 class Inbox(TypedDict):
@@ -201,6 +202,38 @@ class Inbox(TypedDict):
     next_cursor: str | None
     unread: Annotated[
         int, Field(description="In the whole inbox, at the moment this page was read.")
+    ]
+
+
+class InboxSummary(TypedDict):
+    """How an inbox stands, as its stream tells it."""
+
+    unread: int
+    newest: InboxItem | None
+
+
+class MarkedRead(TypedDict):
+    marked: Annotated[int, Field(description="How many items this call marked.")]
+    unread: Annotated[int, Field(description="How many are still unread.")]
+
+
+class PersonToken(TypedDict):
+    token: str
+    expires_at: Timestamp
+
+
+class Category(TypedDict):
+    category: str
+    label: Annotated[str, Field(description="Plain text, in the person's language.")]
+    channels: Annotated[dict[Channel, bool], Field(description="Whether each is on.")]
+
+
+class Preferences(TypedDict):
+    optional: list[Category]
+    required: Annotated[list[Category], Field(description="These cannot be turned off.")]
+    blocked: Annotated[
+        dict[Channel, str],
+        Field(description="Why nothing at all goes to their stored address on a channel."),
     ]
 
 

@@ -196,4 +196,6 @@ def _in_inbox(notice: NoticeRecord, withdrawn_at: float | None, now: float) -> s
         return "It was superseded, so the inbox shows it only until its replacement."
     if notice.due_at > now:
         return f"The inbox shows it from {when(notice.due_at)}."
+    if notice.archived_at:
+        return f"It left the inbox when it was archived, at {when(notice.archived_at)}."
     return "It is in the inbox, " + ("read." if notice.read_at else "unread.")

@@ -59,6 +59,20 @@ def _url(given: str) -> str:
     return given
 
 
+def _origin(given: str) -> str:
+    """As a browser would send it."""
+    found = re.fullmatch(
+        r"(https?)://([a-z0-9_.-]+|\[[0-9a-f:]+\])(?::([1-9][0-9]{0,4}))?/?", given.lower()
+    )
+    if not found or int(found[3] or 0) > 65535:
+        raise ValueError(
+            'must be an origin such as "https://app.example.com", in ASCII, with no path or *'
+        )
+    scheme, host, port = found.groups()
+    is_usual = port in (None, {"http": "80", "https": "443"}[scheme])
+    return f"{scheme}://{host}" if is_usual else f"{scheme}://{host}:{port}"
+
+
 def _channel(given: Any) -> Channel:
     if given not in list(Channel):
         hint = suggestion(str(given), (channel.value for channel in Channel))
@@ -96,6 +110,7 @@ class DeliverySettings(Strict):
 class HttpSettings(Strict):
     listen: Address = Listen("127.0.0.1", 8025)
     public_url: Url | None = None
+    allowed_origins: list[Annotated[str, AfterValidator(_origin)]] = []
 
     @property
     def has_secure_public_url(self) -> bool:

@@ -9,6 +9,7 @@ from reconcile import (
     expiry,
     feed,
     holds,
+    inboxes,
     leases,
     lookups,
     receipts,
@@ -34,6 +35,7 @@ DUTIES = {
     "receipts": receipts.run,
     "erasures": erasures.run,
     "feed": feed.run,
+    "inboxes": inboxes.run,
     "retention": retention.run,
     "dead_letters": dead_letters.run,
 }

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from notices.ids import new_id
-from storage import claims
+from storage import claims, inbox_signs
 from storage.change import changing_notices
 from storage.engine import database, sql
 from storage.engine.statement import Statement
@@ -86,6 +86,7 @@ def withdraw(tenant: str, name: str, operator: str | None) -> None:
     """Once it returns, nothing of the batch can be claimed."""
     with database.transaction():
         database.execute(*locking([(tenant, name)]), (_WITHDRAW, [operator or "", name, tenant]))
+        database.execute(*inbox_signs.adding([inbox_signs.of_tenant(tenant)]))
     claims.wait_for_those_under_way()
 
 

@@ -23,7 +23,7 @@ from notices.status import (
     Status,
     notice_status,
 )
-from storage import claims, events, usage, words
+from storage import claims, events, inbox_signs, usage, words
 from storage.batch_counts import BatchTally
 from storage.counters import Tally
 from storage.engine import database
@@ -55,6 +55,8 @@ _UPDATE_NOTICES = OverRows(
 )
 _WITHDRAW = "UPDATE notices SET withdrawn_at = ? WHERE id = ANY(?) AND withdrawn_at IS NULL"
 _MARK_READ = "UPDATE notices SET read_at = ? WHERE id = ANY(?)"
+_MARK_UNREAD = "UPDATE notices SET read_at = NULL WHERE id = ?"
+_ARCHIVE = "UPDATE notices SET archived_at = ? WHERE id = ? AND archived_at IS NULL"
 # The read is a statement of its own, so that it sees what the locks were waiting for.
 _LOCK = "SELECT 1 FROM notices WHERE id = ANY({0}) ORDER BY id || '' FOR UPDATE"
 # A table that was never analysed gets a plan that compares every pair of the ids that are read.
@@ -75,6 +77,7 @@ class Change:
         self._events: defaultdict[str, list[Event]] = defaultdict(list)
         self._happenings: list[Happening] = []
         self._leaving: set[str] = set()
+        self._changed_in_inbox: set[str] = set()
 
     def lock(self, ids: list[str], notices: str = "?", first: Sequence[Statement] = ()) -> None:
         """Takes in stored notices. Only once, or locks would be taken out of order."""
@@ -103,6 +106,8 @@ class Change:
     def add_notice(self, notice: NoticeRecord) -> None:
         """Its status will follow from the deliveries that are saved for it."""
         self.new_notices[notice.id] = notice
+        if notice.in_inbox:
+            self._changed_in_inbox.add(notice.id)
         self.notices[notice.id] = NoticeState(
             id=notice.id,
             request_id=notice.request_id,
@@ -171,6 +176,7 @@ class Change:
         if status is NoticeStatus.WITHDRAWN:
             database.execute((_WITHDRAW, [self.now, list(ids)]))
         closing = {id for id in ids if id in self.notices and self.notices[id].status not in CLOSED}
+        self._changed_in_inbox.update(ids)
         for id in closing:
             self.notices[id] = self.notices[id]._replace(status=status)
         for delivery in [one for one in self.deliveries.values() if one.notice_id in closing]:
@@ -183,6 +189,7 @@ class Change:
         """Cancels their fallbacks that have yet to be claimed."""
         unread = {id for id in notice_ids if not self.notices[id].is_read}
         database.execute((_MARK_READ, [self.now, list(unread)]))
+        self._changed_in_inbox.update(unread)
         for id in sorted(unread):
             notice = self.notices[id]
             read = Happening(
@@ -197,6 +204,15 @@ class Change:
         for delivery in self.among(self.deliveries, Status.QUEUED):
             if delivery.terms.unless_read_seconds and delivery.notice_id in unread:
                 self.save(lifecycle.moved(delivery, Status.CANCELLED, READ))
+
+    def mark_unread(self, notice_id: str) -> None:
+        """A fallback that was cancelled stays so."""
+        database.execute((_MARK_UNREAD, [notice_id]))
+        self._changed_in_inbox.add(notice_id)
+
+    def archive(self, notice_id: str) -> None:
+        database.execute((_ARCHIVE, [self.now, notice_id]))
+        self._changed_in_inbox.add(notice_id)
 
     def write(self, *first: Statement) -> None:
         """`first` go along in the same round trip."""
@@ -227,6 +243,7 @@ class Change:
             *work.queueing(queued, self.now),
             *_UPDATE_NOTICES(notice_updates),
             *arrivals.adding(self._happenings),
+            *inbox_signs.adding(self._changed_inboxes()),
             *self._batch_tally().statements(),
             *usage.counting(changed, self.now),
             *self.tally.statements(),
@@ -243,6 +260,13 @@ class Change:
             raise RuntimeError("a delivery changed without its notice's lock")
         if wiping:
             database.execute(*words.wiping(wiping))
+
+    def _changed_inboxes(self) -> set[str]:
+        return {
+            inbox_signs.of_person(notice.tenant, notice.recipient.name)
+            for id in self._changed_in_inbox | self._leaving
+            if (notice := self.notices.get(id)) and notice.recipient.kind == "person"
+        }
 
     def _batch_tally(self) -> BatchTally:
         tally = BatchTally()

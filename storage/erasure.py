@@ -13,7 +13,7 @@ from notices.flow import lane_of
 from notices.late_word import first_reason
 from notices.people import Person
 from notices.status import Status
-from storage import claims, digest_windows, last_times, people, request_keys, words
+from storage import claims, digest_windows, last_times, people, person_tokens, request_keys, words
 from storage.change import Change
 from storage.engine import database
 from storage.feed import upkeep
@@ -50,6 +50,7 @@ def holdings_of(tenant: str, id: str) -> Holdings:
 
 def erase_person(tenant: str, id: str) -> Holdings:
     """Once it returns, nothing that was stored for them can be claimed."""
+    person_tokens.end_those_of(tenant, id)
     # The record goes last, as its mutes must hold for as long as a send could start.
     notices = sum(map(erase_notices, _notices_of(tenant, id, _IS_OPEN)))
     notices += sum(map(erase_notices, _notices_of(tenant, id)))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from notices.channel import TRAITS, connection_name
 from notices.ids import first_id_at
-from storage import claims, erasure, keyed_hashes, last_times, people
+from storage import claims, erasure, keyed_hashes, last_times, people, person_tokens
 from storage.engine import database
 from storage.feed import upkeep
 from storage.queue import pauses
@@ -68,6 +68,7 @@ def begin(tenant: str, operator: str) -> None:
         database.execute(
             (_BEGIN, [tenant, _erased_up_to(tenant)]),
             *((sql, [tenant]) for sql in (_REVOKE, _SIGN_OUT, _DISCONNECT, _HOLD_PAUSE)),
+            *person_tokens.ending_all_of(tenant),
         )
         pauses.add(tenant, "", operator)
     claims.wait_for_those_under_way()
@@ -154,6 +155,7 @@ def _finish(tenant: str) -> None:
             database.execute(
                 (_NOTE_FINISH, [_last_finish(tenant), time.time()]),
                 (_DISCONNECT, [tenant]),
+                *person_tokens.ending_all_of(tenant),
                 ("DELETE FROM daily_segments WHERE tenant = ?", [tenant]),
                 ("DELETE FROM connections WHERE name = ANY(?)", [own]),
                 ("DELETE FROM failing_destinations WHERE connection = ANY(?)", [own]),

@@ -1,9 +1,10 @@
 """The console channel: what a person's inbox shows, and what they have read."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from notices.channel import INBOX
-from storage.change import changing_notices
+from storage.change import Change, changing_notices
 from storage.engine import database
 
 Place = tuple[float, str]  # An item's due time and id. Neither ever changes.
@@ -19,6 +20,7 @@ class InboxItem(NamedTuple):
     due_at: float
     read_at: float | None
     url: str | None
+    archived_at: float | None
 
 
 class Page(NamedTuple):
@@ -26,6 +28,14 @@ class Page(NamedTuple):
     has_more: bool
     unread: int
 
+
+class Summary(NamedTuple):
+    unread: int
+    newest: InboxItem | None
+    next_due_at: float | None  # Of an item that is yet to show.
+
+
+_READ_A_STEP = 200
 
 _HAS_SHOWN = """
     {0}.in_inbox AND {0}.due_at <= ? AND ({0}.closed_at IS NULL OR {0}.closed_at >= {0}.due_at)
@@ -39,7 +49,7 @@ _REPLACEMENT = f"""
 """
 # It takes the time twice.
 _SHOWN = f"""
-    {_HAS_SHOWN.format("notices")} AND withdrawn_at IS NULL
+    {_HAS_SHOWN.format("notices")} AND withdrawn_at IS NULL AND archived_at IS NULL
     AND (notices.batch IS NULL OR (
         SELECT batches.withdrawn_at FROM batches
         WHERE batches.name = notices.batch AND batches.tenant = notices.tenant) IS NULL)
@@ -49,11 +59,24 @@ _IN_ONES_INBOX = f"notices.tenant = ? AND name = ? AND {_SHOWN}"
 # The `|| ''` keeps the planner off the index of channels, which spans all of history.
 _ITEMS = f"""
     SELECT notices.id, requests.id AS request_id, type, title, body, notices.status, notices.due_at,
-           read_at, url
+           read_at, url, archived_at
     FROM notices
     JOIN requests ON requests.id = notices.request_id
     JOIN deliveries ON notice_id = notices.id AND channel || '' = '{INBOX}'
     JOIN words ON words.id = words_id
+"""
+_NEWEST_FIRST = "ORDER BY notices.due_at DESC, notices.id DESC"
+_UNREAD_THROUGH = f"""
+    SELECT due_at, id FROM notices WHERE {_IN_ONES_INBOX} AND read_at IS NULL
+    AND (due_at, id) <= (?, ?) {_NEWEST_FIRST} LIMIT {_READ_A_STEP}
+"""
+_OF_EACH = "FROM notices WHERE notices.tenant = ? AND name = person"
+_SUMMARIES = f"""
+    SELECT person,
+        (SELECT count(*) {_OF_EACH} AND {_SHOWN} AND read_at IS NULL),
+        (SELECT id {_OF_EACH} AND {_SHOWN} {_NEWEST_FIRST} LIMIT 1),
+        (SELECT due_at {_OF_EACH} AND in_inbox AND due_at > ? ORDER BY due_at LIMIT 1)
+    FROM (SELECT value AS person FROM unnest(?::text[]) AS value) AS asked
 """
 
 
@@ -77,17 +100,66 @@ def page(tenant: str, person: str, limit: int, after: Place | None, only_unread:
     return Page(items[:limit], len(items) > limit, found[0][0])
 
 
-def mark_read(id: str, tenant: str | None) -> InboxItem | None:
-    """None unless an inbox of that tenant, or for None of any, has shown it.
+def summaries(tenant: str, people: Sequence[str]) -> dict[str, Summary]:
+    now = database.now()
+    shown = (tenant, now, now)
+    found = database.rows(_SUMMARIES, *shown, *shown, tenant, now, list(people))
+    newest = database.rows(f"{_ITEMS} WHERE notices.id = ANY(?)", [r[2] for r in found if r[2]])
+    items = {row[0]: InboxItem._make(row) for row in newest}
+    return {person: Summary(unread, items.get(id), due_at) for person, unread, id, due_at in found}
+
+
+def once_shown(id: str, tenant: str | None, person: str | None) -> InboxItem | None:
+    """None unless that inbox has shown it. For the tenant or the person, None stands for any.
 
     It may have left since: the person can still have it on their screen.
     """
-    whose = "notices.id = ? AND notices.tenant = COALESCE(?, notices.tenant)"
-    shown = f"{_ITEMS} WHERE {whose} AND {_HAS_SHOWN.format('notices')}"
+    sql = f"""
+        {_ITEMS} WHERE notices.id = ? AND notices.tenant = COALESCE(?, notices.tenant)
+        AND name = COALESCE(?, name) AND {_HAS_SHOWN.format("notices")}
+    """
+    found = database.rows(sql, id, tenant, person, database.now())
+    return InboxItem._make(found[0]) if found else None
+
+
+def mark_read(id: str, tenant: str | None, person: str | None = None) -> InboxItem | None:
+    return _act_on(id, tenant, person, lambda change: change.mark_read([id]))
+
+
+def mark_unread(id: str, tenant: str, person: str) -> InboxItem | None:
+    return _act_on(id, tenant, person, lambda change: change.mark_unread(id))
+
+
+def archive(id: str, tenant: str, person: str) -> InboxItem | None:
+    return _act_on(id, tenant, person, lambda change: change.archive(id))
+
+
+def mark_all_read(tenant: str, person: str, through: InboxItem | None) -> int:
+    """That item and the older ones, or else all. Returns how many were unread.
+
+    Each step is a short transaction, so a call that is cut short can simply be repeated.
+    """
+    now, marked = database.now(), 0
+    place = (through.due_at, through.id) if through else (now, "~")
+    while True:
+        with database.transaction():
+            step = (_UNREAD_THROUGH, [tenant, person, now, now, *place])
+            found = database.execute(*database.walking_indexes(), step).fetchall()
+        if found:
+            with changing_notices([id for _, id in found]) as change:
+                marked += sum(not notice.is_read for notice in change.notices.values())
+                change.mark_read(change.notices)
+        if len(found) < _READ_A_STEP:
+            return marked
+        place = found[-1]
+
+
+def _act_on(
+    id: str, tenant: str | None, person: str | None, act: Callable[[Change], None]
+) -> InboxItem | None:
+    if not once_shown(id, tenant, person):
+        return None
     with changing_notices([id]) as change:
-        found = database.rows(shown, id, tenant, change.now)
-        if not found:
-            return None
-        change.mark_read([id])
-    item = InboxItem._make(found[0])
-    return item._replace(read_at=item.read_at or change.now)
+        if id in change.notices:  # Unless it has just been erased.
+            act(change)
+        return once_shown(id, tenant, person)

@@ -321,6 +321,22 @@ class Sessions(Table):
     expires_at = DoubleField()
 
 
+class PersonTokens(Table):
+    digest = TextField(primary_key=True)
+    key_id = TextField()
+    tenant = TextField()
+    person = TextField()
+    expires_at = DoubleField()
+
+
+class InboxSigns(Table):
+    """`storage.inbox_signs` explains them."""
+
+    number = BigIntegerField(primary_key=True)
+    at = DoubleField()
+    names = TextField()  # With spaces between.
+
+
 class People(Table):
     """`notices.people.Person` explains the columns."""
 

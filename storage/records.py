@@ -63,6 +63,7 @@ class NoticeRecord(NamedTuple):
     closed_at: float | None = None
     withdrawn_at: float | None = None
     batch: str | None = None
+    archived_at: float | None = None
 
     @property
     def recipient(self) -> Recipient:

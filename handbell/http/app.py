@@ -12,14 +12,17 @@ from handbell.http import (
     batches,
     connections,
     deliveries,
+    element,
     erasure,
     events,
     hooks,
     inbox,
+    me,
     people,
     probes,
     problems,
     requests,
+    tokens,
     unsubscribing,
     usage,
 )
@@ -29,6 +32,7 @@ from handbell.http.key_checks import KeyChecks
 from handbell.http.key_uses import KeyUses
 from handbell.http.pacing import PaceStrangers, Turns
 from handbell.http.refused_callbacks import RefusedCallbacks
+from handbell.http.streams import Streams
 from handbell.http.unread import refuse_unread_input
 from handbell.pages import add_pages
 
@@ -45,11 +49,15 @@ def create_app(service: Service) -> FastAPI:
     app.state.strangers_turns = Turns()
     app.add_middleware(PaceStrangers, turns=app.state.strangers_turns)
     app.state.service = service
+    app.state.streams = Streams()
     problems.answer_errors(app)
     for module in (
         requests,
         deliveries,
         inbox,
+        tokens,
+        me,
+        element,
         people,
         erasure,
         events,
@@ -75,6 +83,7 @@ async def _shared_by_calls(app: FastAPI) -> AsyncIterator[dict[str, Any]]:
         yield {
             "key_uses": key_uses,
             "key_checks": KeyChecks(),
+            "token_checks": KeyChecks(),  # Apart, so that new tokens never hold up a key.
             "large_uploads": LargeUploads(),
             "refused_callbacks": refused_callbacks,
         }

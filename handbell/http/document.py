@@ -11,10 +11,11 @@ from typing import Any
 
 from fastapi import FastAPI, Response
 from fastapi.routing import APIRoute
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 from pydantic.json_schema import models_json_schema
 
 from channels.hook import Hook, IncomingHook, SignedHook, SignedRoute
+from handbell import answers
 from handbell.http import problems, shapes
 from handbell.http.scopes import scope_of
 from handbell.people import PersonFields
@@ -28,6 +29,9 @@ _MODELS = (
     PersonFields,
     SlackConnection,
     shapes.Resolve,
+    shapes.TokenWanted,
+    shapes.ReadThrough,
+    shapes.Choices,
     shapes.ProviderReport,
     shapes.Problem,
 )
@@ -42,6 +46,7 @@ _MEANINGS = {
     413: "The body is over 1 MiB, or a callback's form is over 32 KiB or 100 fields.",
     414: "The address has over 1,000 parameters.",
     422: "The input is at fault. Nothing was stored.",
+    429: "The person has too many streams open.",
     431: "The request line and headers are over 64 KiB, or there are over 200 headers.",
     503: "The database is away, or too many calls are waiting. Try again.",
 }
@@ -110,9 +115,9 @@ def errors(*statuses: int) -> dict[int | str, dict[str, Any]]:
     return {status: {"description": _MEANINGS[status], "content": content} for status in statuses}
 
 
-def takes(model: type[BaseModel]) -> dict[str, Any]:
+def takes(model: type[BaseModel], required: bool = True) -> dict[str, Any]:
     content = {"application/json": {"schema": _ref(model)}}
-    return {"requestBody": {"required": True, "content": content}}
+    return {"requestBody": {"required": required, "content": content}}
 
 
 def describe_hook(hook: Hook) -> dict[str, Any]:
@@ -151,9 +156,17 @@ def _ref(model: type[BaseModel]) -> dict[str, str]:
     return {"$ref": _REF.format(model=model.__name__)}
 
 
+def _stream_schema() -> dict[str, Any]:
+    """No route answers with it alone, so FastAPI does not see it."""
+    schema = TypeAdapter(answers.InboxSummary).json_schema(ref_template=_REF)
+    del schema["$defs"]
+    return {"InboxSummary": schema}
+
+
 def _schemas() -> dict[str, Any]:
     _, document = models_json_schema([(one, "validation") for one in _MODELS], ref_template=_REF)
     schemas: dict[str, Any] = document["$defs"]
+    schemas |= _stream_schema()
     schemas["To"]["oneOf"] = _PERSON_OR_ROOM
     tenant = schemas["Request"]["properties"]["tenant"]
     tenant["description"] = f"The key's tenant if left out, or else `{tenant.pop('default')}`."

@@ -1,13 +1,15 @@
 """Routes of the console channel: a person's inbox."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 from fastapi.responses import JSONResponse
 
 from handbell import answers
-from handbell.http.document import errors
-from handbell.http.inputs import Caller, Limit, Tenant, found
+from handbell.http import shapes
+from handbell.http.document import errors, takes
+from handbell.http.inputs import Body, Caller, Limit, Tenant, found, parsed
+from handbell.http.tokens import or_empty
 from handbell.http.scopes import needs
 from notices.scope import Scope
 from notices.status import NoticeStatus
@@ -17,35 +19,81 @@ from storage import inbox
 
 routes = APIRouter(prefix="/v1", tags=["inbox"], responses=errors(401, 404, 422, 503))
 
+_ITEM = "notice in an inbox"
+
 Cursor = Annotated[str | None, Query(pattern=r"^[0-9]{1,12}\.[0-9]{1,17}-ntc_[0-9a-f]{1,64}$")]
+Unread = Annotated[bool, Query(description="Only what is unread.")]
+
+MARKS_ALL: dict[str, Any] = {
+    "response_model": answers.MarkedRead,
+    "openapi_extra": takes(shapes.ReadThrough, required=False),
+    "responses": errors(413),
+}
+
+_people = APIRouter(prefix="/people/{person:any_text}/inbox", responses=errors(403))
 
 
-@routes.get("/people/{person:any_text}/inbox", response_model=answers.Inbox, responses=errors(403))
-@needs(Scope.PEOPLE)
+@_people.get("", response_model=answers.Inbox)
 def read_inbox(
-    tenant: Tenant,
-    person: Name,
-    unread: Annotated[bool, Query(description="Only what is unread.")] = False,
-    limit: Limit = 50,
-    cursor: Cursor = None,
+    tenant: Tenant, person: Name, unread: Unread = False, limit: Limit = 50, cursor: Cursor = None
 ) -> JSONResponse:
     """Newest first. Pass `next_cursor` as `cursor` for the next page."""
+    return page_of(tenant, person, unread, limit, cursor)
+
+
+@_people.post("/read", **MARKS_ALL)
+def mark_inbox_read(tenant: Tenant, person: Name, body: Body) -> JSONResponse:
+    return mark_all_read(tenant, person, body)
+
+
+@_people.post("/{id}/read", response_model=answers.InboxItem)
+def mark_item_read(tenant: Tenant, person: Name, id: Name) -> JSONResponse:
+    """Doing it again keeps the first time."""
+    return answer_with(inbox.mark_read(id, tenant, person))
+
+
+@_people.post("/{id}/unread", response_model=answers.InboxItem)
+def mark_item_unread(tenant: Tenant, person: Name, id: Name) -> JSONResponse:
+    return answer_with(inbox.mark_unread(id, tenant, person))
+
+
+@_people.post("/{id}/archive", response_model=answers.InboxItem)
+def archive_item(tenant: Tenant, person: Name, id: Name) -> JSONResponse:
+    """Takes it out of the list and the count, for good."""
+    return answer_with(inbox.archive(id, tenant, person))
+
+
+routes.include_router(_people)
+
+
+@routes.post("/notices/{id}/read", response_model=answers.InboxItem)
+def mark_as_read(caller: Caller, id: Name) -> JSONResponse:
+    """Doing it again keeps the first time."""
+    return answer_with(inbox.mark_read(id, caller.tenant))
+
+
+def page_of(tenant: str, person: str, unread: bool, limit: int, cursor: str | None) -> JSONResponse:
     page = inbox.page(tenant, person, limit, _place(cursor) if cursor else None, unread)
     last = page.items[-1] if page.has_more else None
     return JSONResponse(
         answers.Inbox(
-            items=list(map(_item_view, page.items)),
+            items=list(map(item_view, page.items)),
             next_cursor=f"{last.due_at!r}-{last.id}" if last else None,
             unread=page.unread,
         )
     )
 
 
-@routes.post("/notices/{id}/read", response_model=answers.InboxItem)
-@needs(Scope.PEOPLE)
-def mark_as_read(caller: Caller, id: Name) -> JSONResponse:
-    """Doing it again keeps the first time."""
-    return JSONResponse(_item_view(found(inbox.mark_read(id, caller.tenant), "notice in an inbox")))
+def mark_all_read(tenant: str, person: str, body: bytes) -> JSONResponse:
+    id = parsed(shapes.ReadThrough, or_empty(body)).through
+    through = found(inbox.once_shown(id, tenant, person), _ITEM) if id else None
+    marked = inbox.mark_all_read(tenant, person, through)
+    unread = inbox.summaries(tenant, [person])[person].unread
+    return JSONResponse(answers.MarkedRead(marked=marked, unread=unread))
+
+
+def answer_with(item: inbox.InboxItem | None) -> JSONResponse:
+    return JSONResponse(item_view(found(item, _ITEM)))
 
 
 def _place(cursor: str) -> inbox.Place:
@@ -53,7 +101,7 @@ def _place(cursor: str) -> inbox.Place:
     return float(due_at), id
 
 
-def _item_view(item: inbox.InboxItem) -> answers.InboxItem:
+def item_view(item: inbox.InboxItem) -> answers.InboxItem:
     return {
         "id": item.id,
         "request": item.request,
@@ -64,4 +112,5 @@ def _item_view(item: inbox.InboxItem) -> answers.InboxItem:
         "due_at": timestamp(item.due_at),
         "read_at": timestamp(item.read_at),
         "url": item.url,
+        "archived_at": timestamp(item.archived_at),
     }

@@ -1,6 +1,7 @@
 """Looks up keys and sessions, without letting wrong ones crowd out those that were good before."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 from anyio import CapacityLimiter, to_thread
 from starlette.requests import Request
@@ -8,6 +9,8 @@ from starlette.requests import Request
 from handbell.http.pacing import trust
 from notices.errors import Unavailable
 from storage.keys import Key, digest
+
+T = TypeVar("T")
 
 _THREADS_FOR_UNFAMILIAR = 2
 _MOST_WAITING = 2000
@@ -22,8 +25,8 @@ class KeyChecks:
         self._threads = CapacityLimiter(_THREADS_FOR_UNFAMILIAR)
 
     async def check(
-        self, request: Request, look_up: Callable[[str], Key | None], secret: str
-    ) -> Key | None:
+        self, request: Request, look_up: Callable[[str], T | None], secret: str
+    ) -> T | None:
         name = digest(secret)
         if name in self._familiar:
             trust(request)  # Already, so that it keeps its connection while it waits for a thread.

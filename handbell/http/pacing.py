@@ -15,6 +15,8 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _ANSWERS_A_SECOND = 50
+# Every page that shows the bell makes a few small calls that can carry no token.
+PAGES_ANSWERS_A_SECOND = 500
 _BURST_SECONDS = 2
 _LONGEST_WAIT_SECONDS = 2
 # A large call counts as several, since it takes longer to read.
@@ -34,14 +36,15 @@ def is_trusted(scope: Mapping[str, Any]) -> bool:
 
 
 class Turns:
-    def __init__(self) -> None:
+    def __init__(self, answers_a_second: int = _ANSWERS_A_SECOND) -> None:
+        self._answers_a_second = answers_a_second
         self._next_at = -math.inf
 
     def take(self, calls: int) -> float:
         """Returns the seconds until the turn."""
         now = time.monotonic()
         turn = min(max(self._next_at, now - _BURST_SECONDS), now + _LONGEST_WAIT_SECONDS)
-        self._next_at = turn + calls / _ANSWERS_A_SECOND
+        self._next_at = turn + calls / self._answers_a_second
         return max(turn - now, 0)
 
 
@@ -50,7 +53,8 @@ class PaceStrangers:
         self._app = app
         self._turns = turns
         # Apart, so that a flood elsewhere cannot make a healthy process look dead.
-        self._probes_turns = Turns()
+        self._own_turns = dict.fromkeys(_PROBES, Turns())
+        self._own_turns["/inbox.js"] = Turns(PAGES_ANSWERS_A_SECOND)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         bytes_read = 0
@@ -63,15 +67,15 @@ class PaceStrangers:
 
         async def send_in_turn(message: Message) -> None:
             if message["type"] == "http.response.start" and not is_trusted(scope):
-                turns = self._probes_turns if scope["path"] in _PROBES else self._turns
-                if seconds := turns.take(_weight(scope, bytes_read)):
+                turns = self._own_turns.get(scope["path"], self._turns)
+                if seconds := turns.take(weight_of(scope, bytes_read)):
                     await asyncio.sleep(seconds)
             await send(message)
 
         await self._app(scope, counting_receive, send_in_turn)
 
 
-def _weight(scope: Scope, bytes_read: int) -> int:
+def weight_of(scope: Scope, bytes_read: int = 0) -> int:
     parsed = len(scope["raw_path"]) + len(scope["query_string"]) + bytes_read
     declared = int(Headers(scope=scope).get("content-length", 0))
     extra = parsed // _PARSED_BYTES_IN_A_CALL + declared // _SKIPPED_BYTES_IN_A_CALL

@@ -46,9 +46,11 @@ class Listener:
         """When it is full, the oldest makes room, since the newest may have a key."""
         self.strangers[connection] = None
         if len(self.strangers) > self._room:
-            leaving = next(one for one in self.strangers if not one.has_shown_a_key())
-            del self.strangers[leaving]
-            leaving.transport.abort()
+            oldest = next(iter(self.strangers))
+            del self.strangers[oldest]
+            # One whose first call is still open, as a stream is, only leaves the list.
+            if not oldest.has_shown_a_key():
+                oldest.transport.abort()
 
 
 class LimitedProtocol(HttpToolsProtocol, asyncio.BufferedProtocol):

@@ -2,9 +2,10 @@
 
 import asyncio
 import logging
+import resource
 import socket
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from threading import Thread
 from typing import cast
@@ -13,7 +14,9 @@ import uvicorn
 
 from actors.service import Service
 from handbell.http.app import create_app
+from handbell.http.origins import AllowOrigins
 from handbell.http.protocol import UPLOAD_SECONDS, LimitedProtocol, Listener
+from handbell.http.streams import Streams
 from notices.errors import SetupError
 from notices.settings import Listen
 
@@ -23,6 +26,17 @@ _DRAIN_SECONDS = 10
 _BACKLOG = 2048
 # asyncio accepts a whole backlog before it reads from any, which would overrun the room for them.
 _ACCEPTED_AT_ONCE = 64
+_OPEN_FILES = 16_384
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, streams: Streams) -> None:
+        super().__init__(config)
+        self._streams = streams
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._streams.close()
+        await super().shutdown(sockets)
 
 
 @contextmanager
@@ -32,11 +46,12 @@ def serving(
     upload_seconds: int = UPLOAD_SECONDS,
 ) -> Iterator[None]:
     """Serves on `[http] listen`. Leaving the block answers the requests in flight."""
+    _allow_more_open_files()
     app = create_app(service)
     app.state.can_deliver = can_deliver
     shared = Listener(app.state.strangers_turns, upload_seconds)
     config = uvicorn.Config(
-        app,
+        AllowOrigins(app, service.settings.http.allowed_origins),
         http=cast(type[asyncio.Protocol], partial(LimitedProtocol, shared)),
         loop="asyncio",  # uvloop, if it is installed, would not let us set the size of a read.
         lifespan="on",
@@ -47,7 +62,7 @@ def serving(
         ws="none",
         timeout_graceful_shutdown=_DRAIN_SECONDS,
     )
-    server = uvicorn.Server(config)
+    server = _Server(config, app.state.streams)
     with _listening(service.settings.http.listen) as listener:
         thread = Thread(target=server.run, args=([listener],), name="http", daemon=True)
         thread.start()
@@ -63,6 +78,15 @@ def serving(
         finally:
             server.should_exit = True
             thread.join()
+
+
+def _allow_more_open_files() -> None:
+    """Each stream is an open file, and a process often starts with room for only 1,024."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+    if 0 <= soft < wanted:
+        with suppress(OSError, ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _listening(listen: Listen) -> socket.socket:

@@ -10,6 +10,7 @@ from fastapi import Request
 
 from handbell.http.bodies import read_small_body
 from handbell.http.inputs import authenticate
+from handbell.http.tokens import authenticate_person
 from notices.errors import Refusal, TooLarge
 from notices.validation import field_path, suggestion
 
@@ -30,7 +31,9 @@ async def refuse_unread_input(request: Request) -> None:
         if "requestBody" not in operation and await _has_a_body(request):
             raise Refusal(_TAKES_NO_BODY)
     except Refusal:
-        if "security" in operation:
+        if operation.get("security") == [{"token": []}]:
+            await authenticate_person(request)
+        elif "security" in operation:
             await authenticate(request)  # A missing key is the first thing to hear of.
         raise
 

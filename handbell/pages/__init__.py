@@ -19,7 +19,7 @@ from handbell.pages import (
     responses,
 )
 
-_NOT_PAGES = {"v1", "hooks", "healthz", "readyz", "openapi.json"}
+_NOT_PAGES = {"v1", "hooks", "healthz", "readyz", "openapi.json", "inbox.js"}
 
 
 def add_pages(app: FastAPI, service: Service) -> None:

@@ -3,7 +3,7 @@
 They turn mail off by unsubscribing their address, and any other channel by a mute on their record.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ from storage.feed import arrivals
 class Owner(NamedTuple):
     tenant: str
     person: str
-    digest: str  # Of their mail's address.
+    digest: str  # Of their mail's address. Empty if none is known.
 
     def __repr__(self) -> str:
         return "<Owner>"
@@ -91,17 +91,27 @@ def undo_unsubscribe(owner: Owner, category: str) -> None:
         suppressions.lift(owner.digest, Cause.UNSUBSCRIBE, owner.tenant, category)
 
 
-def change(owner: Owner, menu: Menu, wanted: Mapping[Choice, bool]) -> None:
-    """Turns each on or off, if the menu has it. Every other choice on the menu stays as it is."""
+def change(
+    owner: Owner,
+    menu: Menu,
+    wanted: Mapping[Choice, bool],
+    mutes_mail: bool = False,
+    check: Callable[[], None] = lambda: None,
+) -> None:
+    """Turns each on or off, if the menu has it. Every other choice on the menu stays as it is.
+
+    `mutes_mail` is for a person who came by no mail, so that any address may be theirs.
+    """
     offered = {Choice(entry.category, one) for entry in menu.optional for one in entry.channels}
     on = [choice for choice, is_on in wanted.items() if is_on and choice in offered]
     off = [choice for choice, is_on in wanted.items() if not is_on and choice in offered]
     with _editing(owner) as edited:
+        check()
         _resubscribe(owner, menu, [one.category for one in on if one.channel is MAIL], edited.now)
         person = edited.people.get(owner.person, Person(owner.person))
         muted = _without(person.muted, menu, on)
         for category, channel in off:
-            if channel is MAIL:
+            if channel is MAIL and not mutes_mail:
                 _unsubscribe(owner, category, edited.now)
             else:
                 muted.setdefault(category, {}).setdefault(channel, Mute(MutedBy.PERSON, edited.now))

@@ -82,6 +82,19 @@ ALTER TABLE api_keys ADD COLUMN label TEXT;
 ALTER TABLE api_keys ADD COLUMN scopes TEXT;
 ALTER TABLE api_keys ADD COLUMN used_at TIME;
 
+CREATE TABLE person_tokens (
+    digest NAME NOT NULL PRIMARY KEY,
+    key_id NAME NOT NULL,
+    tenant NAME NOT NULL,
+    person NAME NOT NULL,
+    expires_at TIME NOT NULL
+);
+CREATE INDEX person_tokens_person ON person_tokens (tenant, person);
+CREATE INDEX person_tokens_expiry ON person_tokens (expires_at);
+
+CREATE TABLE inbox_signs (number SERIAL_KEY, at TIME NOT NULL, names TEXT NOT NULL);
+INSERT INTO inbox_signs VALUES (0, 0, '');
+
 ALTER TABLE notices ADD COLUMN archived_at TIME
 """
 
