@@ -10,8 +10,6 @@ from handbell.http import shapes
 from handbell.http.document import errors, takes
 from handbell.http.inputs import Body, Caller, Limit, Tenant, found, parsed
 from handbell.http.tokens import or_empty
-from handbell.http.scopes import needs
-from notices.scope import Scope
 from notices.status import NoticeStatus
 from notices.times import timestamp
 from notices.validation import Name
