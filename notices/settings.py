@@ -110,7 +110,7 @@ class DeliverySettings(Strict):
 class HttpSettings(Strict):
     listen: Address = Listen("127.0.0.1", 8025)
     public_url: Url | None = None
-    allowed_origins: list[Annotated[str, AfterValidator(_origin)]] = []
+    allowed_origins: list[Annotated[str, AfterValidator(_origin)]] = Field(default_factory=list)
 
     @property
     def has_secure_public_url(self) -> bool:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from notices.ids import new_id
 from notices.scope import Scope
+from storage import inbox_signs
 from storage.engine import database
 from storage.engine.statement import Prepared
 
@@ -61,7 +62,8 @@ def every() -> list[Key]:
 def revoke(id_or_secret: str) -> Key | None:
     named = id_or_secret, digest(id_or_secret)
     with database.transaction():
-        database.execute((_REVOKE, named))
+        # The sign ends the streams that were opened with its tokens.
+        database.execute((_REVOKE, named), *inbox_signs.adding([inbox_signs.EVERYONE]))
         found = database.rows(f"SELECT {COLUMNS} FROM api_keys WHERE {_NAMED}", *named)
     return from_row(found[0]) if found else None
 

@@ -9,13 +9,15 @@ from handbell import answers
 from handbell.http import shapes
 from handbell.http.document import errors, takes
 from handbell.http.inputs import Body, Caller, Limit, Tenant, found, parsed
+from handbell.http.scopes import needs
 from handbell.http.tokens import or_empty
+from notices.scope import Scope
 from notices.status import NoticeStatus
 from notices.times import timestamp
 from notices.validation import Name
 from storage import inbox
 
-routes = APIRouter(prefix="/v1", tags=["inbox"], responses=errors(401, 404, 422, 503))
+routes = APIRouter(prefix="/v1", tags=["inbox"], responses=errors(401, 403, 404, 422, 503))
 
 _ITEM = "notice in an inbox"
 
@@ -28,10 +30,11 @@ MARKS_ALL: dict[str, Any] = {
     "responses": errors(413),
 }
 
-_people = APIRouter(prefix="/people/{person:any_text}/inbox", responses=errors(403))
+_PATH = "/people/{person:any_text}/inbox"
 
 
-@_people.get("", response_model=answers.Inbox)
+@routes.get(_PATH, response_model=answers.Inbox)
+@needs(Scope.PEOPLE)
 def read_inbox(
     tenant: Tenant, person: Name, unread: Unread = False, limit: Limit = 50, cursor: Cursor = None
 ) -> JSONResponse:
@@ -39,32 +42,34 @@ def read_inbox(
     return page_of(tenant, person, unread, limit, cursor)
 
 
-@_people.post("/read", **MARKS_ALL)
+@routes.post(_PATH + "/read", **MARKS_ALL)
+@needs(Scope.PEOPLE)
 def mark_inbox_read(tenant: Tenant, person: Name, body: Body) -> JSONResponse:
     return mark_all_read(tenant, person, body)
 
 
-@_people.post("/{id}/read", response_model=answers.InboxItem)
+@routes.post(_PATH + "/{id}/read", response_model=answers.InboxItem)
+@needs(Scope.PEOPLE)
 def mark_item_read(tenant: Tenant, person: Name, id: Name) -> JSONResponse:
     """Doing it again keeps the first time."""
     return answer_with(inbox.mark_read(id, tenant, person))
 
 
-@_people.post("/{id}/unread", response_model=answers.InboxItem)
+@routes.post(_PATH + "/{id}/unread", response_model=answers.InboxItem)
+@needs(Scope.PEOPLE)
 def mark_item_unread(tenant: Tenant, person: Name, id: Name) -> JSONResponse:
     return answer_with(inbox.mark_unread(id, tenant, person))
 
 
-@_people.post("/{id}/archive", response_model=answers.InboxItem)
+@routes.post(_PATH + "/{id}/archive", response_model=answers.InboxItem)
+@needs(Scope.PEOPLE)
 def archive_item(tenant: Tenant, person: Name, id: Name) -> JSONResponse:
     """Takes it out of the list and the count, for good."""
     return answer_with(inbox.archive(id, tenant, person))
 
 
-routes.include_router(_people)
-
-
 @routes.post("/notices/{id}/read", response_model=answers.InboxItem)
+@needs(Scope.PEOPLE)
 def mark_as_read(caller: Caller, id: Name) -> JSONResponse:
     """Doing it again keeps the first time."""
     return answer_with(inbox.mark_read(id, caller.tenant))

@@ -12,6 +12,8 @@ from handbell.http.bodies import read_small_body
 from handbell.http.document import errors, takes
 from handbell.http.inputs import Body, Caller, Tenant, parsed
 from handbell.http.key_checks import KeyChecks
+from handbell.http.scopes import needs
+from notices.scope import Scope
 from notices.times import timestamp
 from notices.validation import Name
 from storage import person_tokens
@@ -33,6 +35,7 @@ _bearer = HTTPBearer(
     response_model=answers.PersonToken,
     openapi_extra=takes(shapes.TokenWanted, required=False),
 )
+@needs(Scope.PEOPLE)
 def create_token(caller: Caller, tenant: Tenant, person: Name, body: Body) -> JSONResponse:
     """For the person's browser. It opens their inbox and preferences under `/v1/me`, and no more.
 

@@ -59,10 +59,10 @@ def _require_offered(menu: Menu, choice: Choice) -> None:
         is_required = any(entry.category == choice.category for entry in menu.required)
         unknown = f"is not one of your categories{suggestion(choice.category, offered)}"
         cause = "is required, so it cannot be changed" if is_required else unknown
-        raise Refusal(f"{field_path(['categories', choice.category])}: {cause}")
+        raise Refusal.at(field_path(["categories", choice.category]), cause)
     if choice.channel not in offered[choice.category]:
         cause = f"cannot be changed; the channels are {', '.join(offered[choice.category])}"
-        raise Refusal(f"{field_path(['categories', *choice])}: {cause}")
+        raise Refusal.at(field_path(["categories", *choice]), cause)
 
 
 def _owner_and_menu(service: Service, tenant: str, id: str) -> tuple[Owner, Menu]:

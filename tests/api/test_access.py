@@ -13,6 +13,8 @@ BODIES = {
     "connect_slack": {"token": "xoxb-other"},
     "replace_person": {"name": "Ana"},
     "change_person": {"name": "Ana"},
+    "create_token": {},
+    "mark_inbox_read": {},
     "resolve_delivery": {"status": "failed"},
     "report_on_delivery": {"identity": "r1", "kind": "failed"},
 }
@@ -34,6 +36,7 @@ def calls_on_acmes_data(api):
     named = {"person": "ana", "tenant": "acme", "name": "news"}
     ids = {
         "requests": result["id"],
+        "people": result["notices"][0]["id"],
         "notices": result["notices"][0]["id"],
         "deliveries": by_channel(result)["text"],
     }
@@ -43,11 +46,15 @@ def calls_on_acmes_data(api):
             if not path.startswith("/v1/"):
                 assert path in (
                     "/healthz",
+                    "/inbox.js",
                     "/readyz",
                     "/hooks/twilio",
                     "/hooks/twilio/incoming",
                     "/hooks/email",
                 )
+                continue
+            if path.startswith("/v1/me/"):
+                assert operation["security"] == [{"token": []}]
                 continue
             assert "key" in operation["security"][0]
             name = operation["operationId"]
@@ -90,7 +97,7 @@ def test_another_tenants_key_gets_nothing_from_any_route(each_api):
     for call in calls.values():
         response = each_api.globex.request(**call)
         never_made = re.sub(r"_[0-9a-f]{24}", "_" + "0" * 24, call["url"])
-        if never_made == call["url"]:
+        if never_made == call["url"] or call["params"]:
             problem(response, 403)
         else:
             problem(response, 404)

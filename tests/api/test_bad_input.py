@@ -30,6 +30,7 @@ def test_every_body_is_cut_off_at_the_limit_while_it_is_read_and_after_the_key(a
         for path, methods in api.nobody.read("/openapi.json")["paths"].items()
         for method, operation in methods.items()
         if "requestBody" in operation and path != "/hooks/email"  # It has a limit of its own.
+        if not path.startswith("/v1/me/")  # So do these, which take a token.
     ]
     assert len(routes) >= 9
     declared = f"Content-Length: {MAX_BYTES + 1}"

@@ -128,7 +128,7 @@ def test_the_api_keeps_its_paths_its_errors_and_its_document(embedded, visit):
         assert answer.status_code == status
         assert answer.headers["content-type"] == "application/problem+json"
     documented = {path.split("/")[1] for path in visitor.get("/openapi.json").json()["paths"]}
-    assert documented <= {"v1", "hooks", "healthz", "readyz", "openapi.json"}
+    assert documented <= {"v1", "hooks", "healthz", "readyz", "openapi.json", "inbox.js"}
 
 
 def test_odd_text_is_refused_or_matches_nothing(store, visit):

@@ -54,6 +54,10 @@ def a_record(story):
         edited.people[ZELDA.id] = ZELDA
 
 
+def a_token(story):
+    story.api.acme.post(f"/v1/people/{ZELDA.id}/tokens").raise_for_status()
+
+
 def every_channel_with_a_file_a_key_and_a_topic(story):
     files = [attachment("a file for zelda", "zelda.txt")]
     story.send("for zelda", key="welcome-zelda", topic="about-zelda", attachments=files)
@@ -127,6 +131,7 @@ def a_call_in_flight_and_one_behind_it(story):
 
 HISTORY = [
     a_record,
+    a_token,
     every_channel_with_a_file_a_key_and_a_topic,
     shared_and_personal_words,
     a_failure_and_its_retry,
