@@ -1,0 +1,1 @@
+"""A task board that tells people of their tasks through Handbell."""
