@@ -105,5 +105,11 @@ def receive_webhook(request: Request, body: Body) -> None:
         # An event can come twice. Its id is the primary key, so the second is ignored.
         db.execute(
             "INSERT OR IGNORE INTO outcomes SELECT ?, id, ?, ?, ? FROM tasks WHERE id = ?",
-            (event["id"], event["data"]["channel"], status, event["timestamp"], event["data"]["key"]),
+            (
+                event["id"],
+                event["data"]["channel"],
+                status,
+                event["timestamp"],
+                event["data"]["key"],
+            ),
         )
