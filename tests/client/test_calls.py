@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from handbell_client import Handbell, HandbellError
 from storage import keys
 
+from ..api.support import Caller
 from .support import CLIENT, client_of, tell
 
 ALERT = {"to": [{"room": "ops"}], "data": {"text": "hello"}}
@@ -108,8 +109,8 @@ def test_a_token_opens_the_persons_inbox_for_as_long_as_was_asked(client, embedd
     token = client.token("ana", ttl_seconds=120)
     left = datetime.fromisoformat(token["expires_at"]) - datetime.now(UTC)
     assert 60 < left.total_seconds() <= 121
-    with client_of(embedded.http_url, token["token"]) as browser:
-        assert browser._call("GET", "/v1/me/inbox")["items"][0]["id"] == notice
+    with Caller(embedded, token["token"]) as browser:
+        assert browser.read("/v1/me/inbox")["items"][0]["id"] == notice
 
 
 def test_a_person_is_changed_replaced_and_erased(client):

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from types import NoneType, UnionType
-from typing import Any, get_args, get_origin, get_type_hints, is_typeddict
+from typing import get_args, get_origin, get_type_hints, is_typeddict
 
 import httpx
 import pytest
@@ -67,9 +67,8 @@ def assert_alike(hint, schema, document, is_sent=False, beside=()):
             assert hint.__required_keys__ == set(schema.get("required", ())) - set(beside), hint
             for name, field in fields.items():
                 assert_alike(field, schema["properties"][name], document, is_sent)
-        elif inner := schema.get("items") or schema.get("additionalProperties"):
-            if inner is not True and get_args(hint)[-1] is not Any:
-                assert_alike(get_args(hint)[-1], inner, document, is_sent)
+        elif isinstance(inner := schema.get("items") or schema.get("additionalProperties"), dict):
+            assert_alike(get_args(hint)[-1], inner, document, is_sent)
 
 
 def call_made_by(name):

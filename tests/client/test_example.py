@@ -104,7 +104,10 @@ def test_a_signed_webhook_counts_once_and_no_task_is_kept_without_its_request(bo
         "webhook-signature": Webhook(secret).sign("evt_1", now, body),
     }
     forged = body.replace("evt_1", "evt_2")
-    answers = [board.post("/webhooks/handbell", content=one, headers=headers) for one in (forged, body, body)]
+    answers = [
+        board.post("/webhooks/handbell", content=one, headers=headers)
+        for one in (forged, body, body)
+    ]
     assert answers == [400, 204, 204]
     assert board.rows("SELECT event_id, status FROM outcomes") == [("evt_1", "failed")]
 

@@ -53,7 +53,17 @@ def python(wheel, tmp_path):
     for path in files_of("httpx"):
         (library(prefix) / path.name).symlink_to(path)
     python = prefix / "bin" / "python"
-    run(sys.executable, "-m", "pip", "--isolated", "--python", python, "install", "--no-index", wheel)
+    run(
+        sys.executable,
+        "-m",
+        "pip",
+        "--isolated",
+        "--python",
+        python,
+        "install",
+        "--no-index",
+        wheel,
+    )
     return python
 
 
@@ -61,7 +71,9 @@ def test_the_wheel_is_typed_and_takes_one_top_level_name(wheel):
     with zipfile.ZipFile(wheel) as archive:
         names = archive.namelist()
     assert "handbell_client/py.typed" in names
-    assert {name.split("/")[0] for name in names if ".dist-info/" not in name} == {"handbell_client"}
+    assert {name.split("/")[0] for name in names if ".dist-info/" not in name} == {
+        "handbell_client"
+    }
 
 
 def test_200_requests_across_a_killed_server_each_arrive_once(python, embedded):

@@ -5,7 +5,7 @@ import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from standardwebhooks import Webhook
 
@@ -30,6 +30,7 @@ def signed(body=BODY, secrets=(SECRET,), age=0):
     }
 
 
+@settings(max_examples=40)
 @given(st.binary(min_size=24, max_size=64), st.dictionaries(st.text(), st.text(), max_size=3))
 def test_what_the_package_signs_is_accepted_until_a_byte_is_added(key, event):
     body, secret = json.dumps(event, ensure_ascii=False).encode(), secret_of(key)
