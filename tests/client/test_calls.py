@@ -95,7 +95,7 @@ def test_lists_are_paged_to_their_end_with_their_filters(client):
 
 def test_an_inbox_is_read_unread_and_archived(client):
     first, second, third = (tell(client) for _ in range(3))
-    client.mark_all_read("ana", through=second)
+    assert client.mark_all_read("ana", through=second) == {"marked": 2, "unread": 1}
     assert [item["id"] for item in client.inbox("ana", unread=True)] == [third]
     assert client.mark_unread("ana", first)["read_at"] is None
     assert client.unread_count("ana") == 2
@@ -134,7 +134,8 @@ def test_an_operators_client_keeps_to_its_tenant(client, operator, embedded):
     assert [one["tenant"] for one in operator.deliveries()] == ["acme"]
     with embedded.worker():
         embedded.wait_until_settled()
-    assert operator.usage(f"{datetime.now(UTC):%Y-%m}")["hq"]["messages"] == 1
+    assert operator.usage()["hq"]["messages"] == 1
+    assert operator.usage("2020-01") == {}
     assert [event["tenant"] for event in operator.events()["items"]] == ["acme"]
 
 

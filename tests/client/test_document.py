@@ -106,7 +106,7 @@ def test_each_method_calls_a_documented_route_and_has_the_shape_of_its_answer(do
 
         answer = operation["responses"][min(operation["responses"])]
         hint = get_type_hints(getattr(Handbell, name))["return"]
-        if hint in (NoneType, int):
+        if hint is int:  # One field of a page.
             continue
         schema = answer["content"]["application/json"]["schema"]
         if get_origin(hint) is Iterator:

@@ -152,10 +152,10 @@ class Handbell:
     def archive(self, person: str, id: str) -> shapes.InboxItem:
         return self._call("POST", path("/v1/people/{}/inbox/{}/archive", person, id), self._tenant)
 
-    def mark_all_read(self, person: str, through: str) -> None:
+    def mark_all_read(self, person: str, through: str) -> shapes.MarkedRead:
         """Marks the item with the id `through`, and all that are older."""
         body = {"through": through}
-        self._call("POST", path("/v1/people/{}/inbox/read", person), self._tenant, body)
+        return self._call("POST", path("/v1/people/{}/inbox/read", person), self._tenant, body)
 
     # Events and usage
 
@@ -175,8 +175,8 @@ class Handbell:
             if not has_more:
                 time.sleep(poll_seconds)
 
-    def usage(self, month: str) -> dict[str, shapes.Used]:
-        """By channel, for a month such as "2027-01"."""
+    def usage(self, month: str | None = None) -> dict[str, shapes.Used]:
+        """By channel, for a month such as "2027-01". By default, this month in UTC."""
         return self._call("GET", "/v1/usage", {**self._tenant, "month": month})
 
     def _items(self, route: str, query: Mapping[str, Any]) -> Iterator[Any]:

@@ -236,6 +236,11 @@ class InboxItem(TypedDict):
     archived_at: str | None
 
 
+class MarkedRead(TypedDict):
+    marked: int
+    unread: int
+
+
 class Token(TypedDict):
     token: str
     expires_at: str
