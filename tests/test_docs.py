@@ -14,6 +14,7 @@ from .support.waiting import wait_until
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES += [ROOT / "clients/python/README.md", ROOT / "examples/task-board/README.md"]
 
 
 @pytest.fixture
