@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from functools import partial
 from typing import NamedTuple
 
-from bench import limits, mail, measures, people, rivals, timing, webhooks
+from bench import limits, mail, measures, people, posting, rivals, timing, webhooks
 from bench.lab import Lab
 from bench.measures import Figures
 
@@ -21,6 +21,11 @@ def _peer(name: str, peer: rivals.Peer, baseline: str | None = None) -> Case:
     return Case("throughput", name, partial(rivals.throughput, peer=peer), baseline, is_peer=True)
 
 
+def _route(form: str, publishers: int) -> Case:
+    run = partial(posting.celery_route, form=form, publishers=publishers)
+    return Case("routes", f"{form}-{publishers}", run, is_peer=True)
+
+
 MAIN = "handbell"
 CASES = (
     Case("throughput", MAIN, measures.throughput, "celery"),
@@ -29,6 +34,12 @@ CASES = (
     _peer("dramatiq", rivals.DRAMATIQ, "celery"),
     _peer("loop", rivals.LOOP, "celery"),
     Case("webhook", "webhook", webhooks.throughput, MAIN),
+    Case("http", "post", posting.busy, "route"),
+    Case("http", "post-minimal", partial(posting.busy, minimal=True), "route"),
+    _route("async", 4)._replace(measure="http", name="route"),
+    _route("blocking", 1),
+    *(_route(form, publishers) for form in ("sync", "async") for publishers in (2, 4, 8, 32)),
+    Case("quiet", "quiet", posting.quiet),
     Case("tenants", "tenants", measures.tenants, MAIN),
     Case("slow", "slow-4", partial(measures.slow_provider, concurrency=4)),
     Case("slow", "slow-32", partial(measures.slow_provider, concurrency=32)),
@@ -63,6 +74,11 @@ throughput  10,000 requests, from the publisher's start to the last post, worker
   dramatiq    plain Dramatiq with slack_sdk, likewise
   loop        slack_sdk in a loop in two processes, with no queue
 webhook     as handbell, with one webhook for all events
+http        10,000 calls of POST /v1/requests from 64 clients, to one process:
+  post        handbell serve on PostgreSQL; post-minimal adds Prefer: return=minimal
+  route       a FastAPI route that only publishes to Celery with confirms, in its best form
+routes      that route's forms, by how many publish at once: blocking-1, sync-2, async-8 and so on
+quiet       one such call at a time to handbell serve, 10 ms apart
 tenants     as handbell, over 500 tenants' connections of 20 rooms each, at the default paces
 slow        a provider that takes 100 ms: slow-4 and slow-32, by concurrency
 latency     single requests to a quiet system, up to the provider's call
