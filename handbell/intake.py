@@ -2,8 +2,9 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from actors.service import Service
@@ -44,7 +45,7 @@ def submit(service: Service, request: Request) -> Submission:
 
 def submit_many(service: Service, requests: Sequence[Request]) -> list[Submission | Refusal]:
     """Stores the good ones in one transaction, and answers for each in order."""
-    _look_for_a_restore()
+    look_for_a_restore()
     plans = _plans(service, requests)
     good = [one for one in plans if isinstance(one, Plan)]
     each_stored = iter(intake.store(good) if good else [])
@@ -52,14 +53,13 @@ def submit_many(service: Service, requests: Sequence[Request]) -> list[Submissio
     accepted = []
     for request, one in zip(requests, plans, strict=True):
         if isinstance(one, Refusal):
-            answers.append(_repeat_or_refusal(request, one))
+            answers.append(repeat_or_refusal(request, one))
         elif isinstance(stored := next(each_stored), Conflict):
-            answers.append(_repeat_or_refusal(request, stored))
+            answers.append(repeat_or_refusal(request, stored))
         else:
             answers.append(Submission(stored, True))
             accepted.append(one)
-    with suppress(Unavailable):  # They are stored, and the caller must hear so.
-        _warn_of_skips(accepted)
+    warn_of_skips(accepted)
     return answers
 
 
@@ -77,7 +77,7 @@ def plan_many(service: Service, requests: Sequence[Request]) -> list[Plan | Refu
 
 def store_planned(one: Plan) -> StoredRequest:
     """For a request that has no key."""
-    _look_for_a_restore()
+    look_for_a_restore()
     [stored] = intake.store([one])
     if isinstance(stored, Conflict):
         raise stored
@@ -90,7 +90,7 @@ def preview(service: Service, request: Request) -> tuple[StoredRequest, Plan]:
     return intake.preview(one, time.time()), one
 
 
-def _look_for_a_restore() -> None:
+def look_for_a_restore() -> None:
     """Or a request that came in just after one would be kept back with what the backup holds."""
     global _next_look_at
     if time.monotonic() >= _next_look_at:
@@ -99,7 +99,11 @@ def _look_for_a_restore() -> None:
 
 
 def _plans(service: Service, requests: Sequence[Request]) -> list[Plan | Refusal]:
-    """Reads their people, and then those people's suppressions, for all of them at once."""
+    return [planner() for planner in planners(service, requests)]
+
+
+def planners(service: Service, requests: Sequence[Request]) -> list[Callable[[], Plan | Refusal]]:
+    """Reads their people and suppressions, for all at once. Each call then renders one request."""
     settings = service.settings
     adapters = service.installed.for_tenants({request.tenant for request in requests})
     stored = people.read(
@@ -119,7 +123,7 @@ def _plans(service: Service, requests: Sequence[Request]) -> list[Plan | Refusal
     wishes = Wishes(settings.people, stored, suppressions.read(addresses))
     # Only quiet hours need the time, and asking the database for it has its cost.
     now = database.now() if addresses and wishes.may_have_quiet_hours() else time.time()
-    return [one if isinstance(one, Refusal) else _planned(one, wishes, now) for one in audiences]
+    return [partial(_planned, one, wishes, now) for one in audiences]
 
 
 def _require_a_way_to_unsubscribe(audience: Audience, http: HttpSettings) -> None:
@@ -139,14 +143,16 @@ def _require_a_way_to_unsubscribe(audience: Audience, http: HttpSettings) -> Non
         )
 
 
-def _planned(audience: Audience, wishes: Wishes, now: float) -> Plan | Refusal:
+def _planned(audience: Audience | Refusal, wishes: Wishes, now: float) -> Plan | Refusal:
+    if isinstance(audience, Refusal):
+        return audience
     try:
         return plan(audience, wishes, now, catalog.render)
     except Refusal as refusal:
         return refusal
 
 
-def _repeat_or_refusal(request: Request, refusal: Refusal) -> Submission | Refusal:
+def repeat_or_refusal(request: Request, refusal: Refusal) -> Submission | Refusal:
     # A repeat gets its first answer even if the config has changed so that it would be refused.
     first = history.request_by_key(request.tenant, request.key) if request.key else None
     # An erasure leaves no fingerprint. And the type may have become sensitive, or ceased to be.
@@ -156,7 +162,7 @@ def _repeat_or_refusal(request: Request, refusal: Refusal) -> Submission | Refus
     return refusal
 
 
-def _warn_of_skips(plans: list[Plan]) -> None:
+def warn_of_skips(plans: list[Plan]) -> None:
     causes = {
         (channel, resolution.reason): one.request.tenant
         for one in plans
@@ -169,6 +175,7 @@ def _warn_of_skips(plans: list[Plan]) -> None:
         if cause in _warned_at and now - _warned_at[cause] < _WARNING_INTERVAL_SECONDS:
             continue
         _warned_at[cause] = now
-        if last_times.set_if_older(cause, _WARNING_INTERVAL_SECONDS):
-            fields = {"stage": "intake", "channel": channel, "reason": reason, "tenant": tenant}
-            log.warning("deliveries are being skipped", extra=fields)
+        fields = {"stage": "intake", "channel": channel, "reason": reason, "tenant": tenant}
+        with suppress(Unavailable):  # They are stored, and the caller must hear so.
+            if last_times.set_if_older(cause, _WARNING_INTERVAL_SECONDS):
+                log.warning("deliveries are being skipped", extra=fields)

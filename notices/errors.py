@@ -54,6 +54,10 @@ class Unavailable(HandbellError):
     code = Code.UNAVAILABLE
 
 
+class Contended(Unavailable):
+    """The database is there, but ended a transaction that was in another's way or took too long."""
+
+
 class Refusal(HandbellError):
     """The input is at fault, and nothing was stored."""
 

@@ -32,10 +32,11 @@ _STANDING_NOTICES = """
 """
 
 
-def store(plans: Sequence[Plan]) -> list[StoredRequest | Conflict]:
+def store(plans: Sequence[Plan], is_impatient: bool = False) -> list[StoredRequest | Conflict]:
     """In one transaction."""
     topics = [f"{p.request.tenant}/{p.request.topic}" for p in plans if p.request.topic]
     locks = [
+        *(database.impatience() if is_impatient else []),
         *batches.locking(batch_intake.keys_of(plans)),
         *database.exclusive(_TOPIC_LOCK, [zlib.crc32(t.encode()) % _TOPIC_LOCKS for t in topics]),
     ]

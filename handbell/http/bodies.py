@@ -40,17 +40,27 @@ class LargeUploads:
 
 
 async def read_body(request: Request, key_id: str) -> bytes:
+    async with holding_body(request, key_id) as body:
+        return body
+
+
+@asynccontextmanager
+async def holding_body(request: Request, key_id: str) -> AsyncIterator[bytes]:
+    """A large one keeps its place among the uploads until the block ends."""
     body = bytearray()
     chunks = _chunks(request, MAX_BYTES, TOO_LARGE)
     if not _SMALL_BYTES < _declared_length(request) <= MAX_BYTES:
         while len(body) <= _SMALL_BYTES:
             if not (chunk := await anext(chunks, b"")):
-                return bytes(body)
+                yield bytes(body)
+                return
             body += chunk
     async with request.state.large_uploads.place(key_id):
         async for chunk in chunks:
             body += chunk
-    return bytes(body)
+        whole = bytes(body)
+        del body
+        yield whole
 
 
 async def read_small_body(request: Request, max_bytes: int, too_large: str) -> bytes:

@@ -12,7 +12,7 @@ from typing import Any
 import peewee
 
 from notices.channel import QUEUES
-from notices.errors import Unavailable
+from notices.errors import Contended, Unavailable
 from storage.engine import outages
 from storage.engine.postgres import Postgres
 from storage.engine.sqlite import Sqlite
@@ -71,12 +71,13 @@ def outages_named() -> Iterator[None]:
             _last_seen.full = time.monotonic()
         if is_postgres() and cause in (outages.READ_ONLY, outages.SHARED_SESSIONS):
             proxy.obj.pool.drop_all(cause)
-        raise _unavailable(cause) from None
+        kind = Contended if outages.is_contention(error) else Unavailable
+        raise _unavailable(cause, kind) from None
 
 
-def _unavailable(cause: str) -> Unavailable:
+def _unavailable(cause: str, kind: type[Unavailable] = Unavailable) -> Unavailable:
     hint = "; check HANDBELL_DATABASE_URL and the server" if is_postgres() else ""
-    return Unavailable(f"the database is unavailable: {cause}{hint}")
+    return kind(f"the database is unavailable: {cause}{hint}")
 
 
 @contextmanager
@@ -153,6 +154,11 @@ def try_exclusive(space: int, key: int) -> bool:
 def walking_indexes() -> list[Statement]:
     """For this transaction, rules out plans that would sort a table believed to be small."""
     return [("SET LOCAL enable_sort = off", ())] if is_postgres() else []
+
+
+def impatience() -> list[Statement]:
+    """This transaction raises Contended, rather than wait long for a lock."""
+    return [("SET LOCAL lock_timeout = '250ms'", ())] if is_postgres() else []
 
 
 def waking(queues: Iterable[str]) -> list[Statement]:

@@ -19,6 +19,8 @@ _LOCKED = "a lock was held for too long"
 _DAMAGED = "its data is damaged"
 _DISK_FAULT = "its disk cannot be read or written, and may be full"
 _NO_MEMORY = "it is out of memory"
+# The transaction met another, or took too long. It has certainly been rolled back.
+_CONTENTION = ("40001", "40P01", "55P03", "57014")
 
 
 class Outage(Exception):
@@ -75,8 +77,7 @@ _BY_SQLITE_CODE = {
 
 def cause_of(error: BaseException) -> str | None:
     """None for a bug."""
-    while wrapped := getattr(error, "orig", None):  # Peewee wraps the driver's error.
-        error = wrapped
+    error = _unwrapped(error)
     if isinstance(error, Outage):
         return str(error)
     if isinstance(error, MaxConnectionsExceeded):
@@ -85,6 +86,16 @@ def cause_of(error: BaseException) -> str | None:
         return _postgres_cause(error)
     # The low byte is the primary code.
     return _BY_SQLITE_CODE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+
+
+def is_contention(error: BaseException) -> bool:
+    return getattr(_unwrapped(error), "pgcode", None) in _CONTENTION
+
+
+def _unwrapped(error: BaseException) -> BaseException:
+    while wrapped := getattr(error, "orig", None):  # Peewee wraps the driver's error.
+        error = wrapped
+    return error
 
 
 def _postgres_cause(error: psycopg2.Error) -> str | None:
