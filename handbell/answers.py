@@ -91,12 +91,11 @@ class Notice(TypedDict):
     read_at: Timestamp | None
 
 
-class Result(TypedDict):
-    """A stored request, as it stands now."""
+class MinimalResult(TypedDict):
+    """A stored request, without its notices."""
 
     id: str
     key: str | None
-    notices: list[Notice]
     tenant: str
     type: str
     topic: str | None
@@ -105,6 +104,12 @@ class Result(TypedDict):
     already_in_batch: Annotated[
         int, Field(description="How many recipients were left out, as the batch has them already.")
     ]
+
+
+class Result(MinimalResult):
+    """A stored request, as it stands now."""
+
+    notices: list[Notice]
 
 
 class PreviewDelivery(TypedDict):

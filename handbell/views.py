@@ -21,11 +21,14 @@ Json = dict[str, Any]
 
 
 def request_view(stored: StoredRequest) -> answers.Result:
-    request = stored.request
+    notices = [notice_view(stored.request, *notice) for notice in stored.notices]
+    return {**minimal_view(stored.request), "notices": notices}
+
+
+def minimal_view(request: RequestRecord) -> answers.MinimalResult:
     return {
         "id": request.id,
         "key": request.key,
-        "notices": [notice_view(request, *notice) for notice in stored.notices],
         "tenant": request.tenant,
         "type": request.type,
         "topic": request.topic,

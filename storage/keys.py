@@ -17,7 +17,9 @@ COLUMNS = "id, tenant, created_at, revoked_at, label, scopes, used_at"
 _INSERT = """
     INSERT INTO api_keys (id, digest, tenant, created_at, label, scopes) VALUES (?, ?, ?, ?, ?, ?)
 """
-_LIVE = Prepared(f"SELECT {COLUMNS} FROM api_keys WHERE digest = ? AND revoked_at IS NULL")
+_LIVE = Prepared(
+    f"SELECT digest, {COLUMNS} FROM api_keys WHERE digest = ANY(?) AND revoked_at IS NULL"
+)
 _NAMED = "(id = ? OR digest = ?)"
 _REVOKE = f"UPDATE api_keys SET revoked_at = epoch_now() WHERE {_NAMED} AND revoked_at IS NULL"
 _NOT_WRITTEN_LATELY = "(used_at IS NULL OR used_at <= epoch_now() - 60)"
@@ -51,8 +53,13 @@ def create(
 
 
 def authenticate(secret: str) -> Key | None:
-    found = database.rows(_LIVE, digest(secret))
-    return from_row(found[0]) if found else None
+    return authenticate_each([secret])[0]
+
+
+def authenticate_each(secrets: Sequence[str]) -> list[Key | None]:
+    digests = [digest(secret) for secret in secrets]
+    live = {name: from_row(row) for name, *row in database.rows(_LIVE, list(set(digests)))}
+    return [live.get(name) for name in digests]
 
 
 def every() -> list[Key]:

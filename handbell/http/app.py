@@ -33,11 +33,13 @@ from handbell.http.key_uses import KeyUses
 from handbell.http.pacing import PaceStrangers, Turns
 from handbell.http.refused_callbacks import RefusedCallbacks
 from handbell.http.streams import Streams
+from handbell.http.submissions import Submissions
 from handbell.http.unread import refuse_unread_input
 from handbell.pages import add_pages
 
-# Fewer than the database's pool holds, so that a burst leaves connections for workers and probes.
-_THREADS = 6
+# With the two that do shared work, fewer than the database's pool holds, so that a burst leaves
+# connections for workers and probes.
+_THREADS = 5
 
 
 def create_app(service: Service) -> FastAPI:
@@ -51,6 +53,7 @@ def create_app(service: Service) -> FastAPI:
     app.state.service = service
     app.state.streams = Streams()
     problems.answer_errors(app)
+    app.include_router(requests.busiest)
     for module in (
         requests,
         deliveries,
@@ -79,11 +82,19 @@ async def _shared_by_calls(app: FastAPI) -> AsyncIterator[dict[str, Any]]:
     to_thread.current_default_thread_limiter().total_tokens = _THREADS
     refused_callbacks = RefusedCallbacks()
     key_uses = KeyUses()
-    with refused_callbacks.writing(), key_uses.writing():
+    key_checks = KeyChecks()
+    submissions = Submissions(app.state.service)
+    with (
+        refused_callbacks.writing(),
+        key_uses.writing(),
+        key_checks.running(),
+        submissions.running(),
+    ):
         yield {
             "key_uses": key_uses,
-            "key_checks": KeyChecks(),
             "token_checks": KeyChecks(),  # Apart, so that new tokens never hold up a key.
+            "key_checks": key_checks,
+            "submissions": submissions,
             "large_uploads": LargeUploads(),
             "refused_callbacks": refused_callbacks,
         }

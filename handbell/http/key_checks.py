@@ -1,14 +1,16 @@
 """Looks up keys and sessions, without letting wrong ones crowd out those that were good before."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TypeVar, cast
+from contextlib import AbstractContextManager
 
 from anyio import CapacityLimiter, to_thread
 from starlette.requests import Request
 
 from handbell.http.pacing import trust
 from notices.errors import Unavailable
-from storage.keys import Key, digest
+from handbell.http.sharing import SharedWork
+from storage.keys import authenticate, authenticate_each, digest
 
 T = TypeVar("T")
 
@@ -23,6 +25,10 @@ class KeyChecks:
     def __init__(self) -> None:
         self._familiar: dict[str, None] = {}  # Digests, the longest unused first.
         self._threads = CapacityLimiter(_THREADS_FOR_UNFAMILIAR)
+        self._shared = SharedWork("keys", authenticate_each)
+
+    def running(self) -> AbstractContextManager[None]:
+        return self._shared.running()
 
     async def check(
         self, request: Request, look_up: Callable[[str], T | None], secret: str
@@ -30,7 +36,10 @@ class KeyChecks:
         name = digest(secret)
         if name in self._familiar:
             trust(request)  # Already, so that it keeps its connection while it waits for a thread.
-            key = await to_thread.run_sync(look_up, secret)
+            if look_up is authenticate:
+                key = cast("T | None", await self._shared.answer(secret))
+            else:
+                key = await to_thread.run_sync(look_up, secret)
         elif self._threads.statistics().tasks_waiting < _MOST_WAITING:
             key = await to_thread.run_sync(look_up, secret, limiter=self._threads)
         else:
