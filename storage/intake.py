@@ -14,6 +14,7 @@ from storage import batch_intake, batches, request_keys
 from storage.change import Change
 from storage.engine import database
 from storage.engine.sql import inserting
+from storage.engine.statement import Prepared, Statement
 from storage.models import Requests
 from storage.new_notices import NewNotices
 from storage.records import NoticeRecord, RequestRecord, StoredRequest
@@ -24,6 +25,7 @@ _TOPIC_LOCKS = 64  # Topics share locks: PostgreSQL's table of them is small.
 _INSERT_UNLESS_KEY_IS_TAKEN = inserting(
     Requests, (*RequestRecord._fields, "key_digest"), "ON CONFLICT DO NOTHING RETURNING id"
 )
+_NOW = Prepared("SELECT epoch_now()")
 _NOTE_LEFT_OUT = "UPDATE requests SET already_in_batch = ? WHERE id = ?"
 _KEEP_NO_NAMES = "UPDATE requests SET key = NULL, topic = NULL WHERE id = ?"
 _STANDING_NOTICES = """
@@ -40,11 +42,15 @@ def store(plans: Sequence[Plan], is_impatient: bool = False) -> list[StoredReque
         *batches.locking(batch_intake.keys_of(plans)),
         *database.exclusive(_TOPIC_LOCK, [zlib.crc32(t.encode()) % _TOPIC_LOCKS for t in topics]),
     ]
-    with database.transaction():
-        now = database.execute(*locks, ("SELECT epoch_now()", ())).fetchall()[0][0]
+    with database.transaction_from(*locks, (_NOW, ())) as clock:
+        [(now,)] = clock.fetchall()
         admission = batch_intake.Admission(plans, now)
         records = [admission.conflict(plan) or _request_record(plan, now) for plan in plans]
-        inserted = _insert_requests([one for one in records if isinstance(one, RequestRecord)])
+        admitted = [one for one in records if isinstance(one, RequestRecord)]
+        # Nothing can refuse these or reads them back, so they need no round trip of their own.
+        are_plain = not any(one.key or one.batch or one.topic for one in admitted)
+        with_the_rest = _inserting(admitted) if are_plain else []
+        inserted = {one.id for one in admitted} if are_plain else _insert_requests(admitted)
         new = NewNotices(Change(now))
         for place, (record, plan) in enumerate(zip(records, plans, strict=True)):
             if isinstance(record, Conflict):
@@ -58,7 +64,7 @@ def store(plans: Sequence[Plan], is_impatient: bool = False) -> list[StoredReque
                 records[place] = _leaving_out(record, left_out, is_all=not newcomers.notices)
         new.join_open_windows()
         _supersede(new.change)
-        new.write(*admission.statements())
+        new.write(*with_the_rest, *admission.statements())
         if superseded_secrets := _sensitive_and_superseded(new.change):
             database.execute(*wiping(superseded_secrets))
     notices = _notices_by_request(new.change)
@@ -100,12 +106,16 @@ def _request_record(plan: Plan, now: float) -> RequestRecord:
 
 
 def _insert_requests(records: list[RequestRecord]) -> set[str]:
+    statements = _inserting(records)
+    return {id for statement in statements for (id,) in database.execute(statement).fetchall()}
+
+
+def _inserting(records: list[RequestRecord]) -> list[Statement]:
     # In key order, so that two batches with keys in common cannot deadlock.
     ordered = sorted(records, key=lambda record: (record.key or "", record.tenant))
     # The digest takes the key also where an erasure has left nothing else of it.
     rows = [(*one, one.key and request_keys.digest_of(one.tenant, one.key)) for one in ordered]
-    statements = _INSERT_UNLESS_KEY_IS_TAKEN(rows)
-    return {id for statement in statements for (id,) in database.execute(statement).fetchall()}
+    return _INSERT_UNLESS_KEY_IS_TAKEN(rows)
 
 
 def _leaving_out(record: RequestRecord, recipients: int, is_all: bool) -> RequestRecord:

@@ -8,8 +8,8 @@ from anyio import CapacityLimiter, to_thread
 from starlette.requests import Request
 
 from handbell.http.pacing import trust
-from notices.errors import Unavailable
 from handbell.http.sharing import SharedWork
+from notices.errors import Unavailable
 from storage.keys import authenticate, authenticate_each, digest
 
 T = TypeVar("T")

@@ -11,11 +11,11 @@ from fastapi.responses import JSONResponse
 from handbell import actions, answers, intake, preview, views
 from handbell.http import idempotency, prefer
 from handbell.http.bodies import holding_body
-from handbell.http.submissions import Submissions
-from handbell.http.shortcut import ShortcutRoute
 from handbell.http.document import errors, takes
 from handbell.http.inputs import Body, Caller, TheService, found, tenant_for
 from handbell.http.scopes import needs
+from handbell.http.shortcut import ShortcutRoute
+from handbell.http.submissions import Submissions
 from notices.request import Request, parse_request
 from notices.scope import Scope
 from notices.validation import Name
@@ -48,9 +48,7 @@ NamedTenant = Annotated[Name | None, Query(description="As `tenant` in the body.
     },
 )
 @needs(Scope.SEND)
-async def submit_request(
-    call: Call, caller: Caller, tenant: NamedTenant = None
-) -> JSONResponse:
+async def submit_request(call: Call, caller: Caller, tenant: NamedTenant = None) -> JSONResponse:
     """With a `key`, it is safe to send again."""
     submissions: Submissions = call.state.submissions
     async with holding_body(call, caller.id) as body:

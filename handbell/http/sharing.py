@@ -45,24 +45,27 @@ class SharedWork(Generic[Item, Answer]):
             while len(taken) < _MOST_AT_ONCE and not self._waiting.empty():
                 taken.append(self._waiting.get())
             if wanted := {one[1]: one[0] for one in taken if one and not one[1].cancelled()}:
-                answers = self._attempt(list(wanted.values()))
-                with suppress(RuntimeError):  # The server gave up waiting, and closed the loop.
-                    loop.call_soon_threadsafe(_hand_out, list(wanted), answers)
+                self._answer_all(loop, wanted)
             if None in taken:
                 return
 
-    def _attempt(self, items: list[Item]) -> Sequence[Answer | Exception]:
+    def _answer_all(
+        self, loop: asyncio.AbstractEventLoop, wanted: dict[asyncio.Future[Answer], Item]
+    ) -> None:
+        answers: Sequence[Answer] | Exception
         try:
-            return self._answer_each(items)
+            answers = self._answer_each(list(wanted.values()))
         except Exception as error:
-            return [error] * len(items)
+            answers = error
+        with suppress(RuntimeError):  # The server gave up waiting, and closed the loop.
+            loop.call_soon_threadsafe(_hand_out, list(wanted), answers)
 
 
-def _hand_out(futures: list[asyncio.Future[Answer]], answers: Sequence[Answer | Exception]) -> None:
-    for future, answer in zip(futures, answers, strict=True):
+def _hand_out(futures: list[asyncio.Future[Answer]], answers: Sequence[Answer] | Exception) -> None:
+    for place, future in enumerate(futures):
         if future.cancelled():
             continue
-        if isinstance(answer, Exception):
-            future.set_exception(answer)
+        if isinstance(answers, Exception):
+            future.set_exception(answers)
         else:
-            future.set_result(answer)
+            future.set_result(answers[place])

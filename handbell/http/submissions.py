@@ -43,11 +43,11 @@ class Submissions:
             if len(body) > _SMALL_BYTES:
                 return await self._alone(tenant or key_id, "large", lambda: parse(body))
             request = parse(body)
-            try:
-                if self._intake.takes(request) and (stored := await self._shared.answer(request)):
-                    return Submission(stored, is_new=True)
-            except Refusal as refusal:
-                return await self._unless_a_repeat(request, refusal)
+            outcome = await self._shared.answer(request) if self._intake.takes(request) else None
+            if isinstance(outcome, Refusal):
+                return await self._unless_a_repeat(request, outcome)
+            if outcome:
+                return Submission(outcome, is_new=True)
             reason = request.batch or request.topic or request.type
             return await self._alone(request.tenant, reason, lambda: request)
 

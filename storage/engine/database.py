@@ -99,6 +99,17 @@ def transaction() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def transaction_from(*first: Statement) -> Iterator[Any]:
+    """Gives the last one's cursor. They go in the round trip that begins the transaction."""
+    if is_postgres() and not proxy.obj.in_transaction():
+        with connected(), proxy.obj.transaction_from(first) as cursor:
+            yield cursor
+    else:
+        with transaction():
+            yield execute(*first)
+
+
 def _turn_to_write() -> AbstractContextManager[Any]:
     # SQLite's own wait for its write lock is a sleep and retry; threads queue better here.
     return nullcontext() if is_postgres() else _sqlite_writer

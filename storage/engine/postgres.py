@@ -1,7 +1,7 @@
 """PostgreSQL under Peewee: our own pool, and many statements in one round trip."""
 
-from collections.abc import Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 import peewee
@@ -46,6 +46,16 @@ class Postgres(peewee.PostgresqlDatabase):
         ]
         flat = [value for _, values in statements for value in values]
         return self.execute_sql(";".join(texts), flat)  # type: ignore[no-untyped-call]
+
+    @contextmanager
+    def transaction_from(self, first: Sequence[Statement]) -> Iterator[Any]:
+        with self.manual_commit():
+            try:
+                yield self.run([("BEGIN", ()), *first])
+                self.commit()
+            except BaseException:
+                self.rollback()
+                raise
 
     def take_all_the_time_needed(self) -> None:
         """Lifts the limits on this thread's connection, which is closed when it is given back."""

@@ -109,7 +109,9 @@ def test_requests_that_wait_for_a_lock_hold_up_no_others(on_postgres, field):
         if field == "key":
             other.cursor().execute("UPDATE requests SET type = type")
         else:
-            other.cursor().execute("SELECT pg_advisory_xact_lock(2, n) FROM generate_series(0, 63) n")
+            other.cursor().execute(
+                "SELECT pg_advisory_xact_lock(2, n) FROM generate_series(0, 63) n"
+            )
         waiting = [send(site, api.acme, request(**{field: "held"})) for _ in range(12)]
         wait_until(lambda: site.sql("SELECT count(*) FROM pg_locks WHERE NOT granted")[0][0] == 2)
         api.acme.submit()

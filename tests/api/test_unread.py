@@ -121,7 +121,7 @@ def test_a_header_that_cannot_be_the_key_is_refused_with_the_cause(api):
 def test_the_document_has_the_header_and_the_refusals(api):
     paths = api.nobody.read("/openapi.json")["paths"]
     submit = paths["/v1/requests"]["post"]
-    assert {one["name"] for one in submit["parameters"]} == {"tenant", "Idempotency-Key"}
+    assert {one["name"] for one in submit["parameters"]} == {"tenant", "Idempotency-Key", "Prefer"}
     for path, methods in paths.items():
         for operation in methods.values():
             assert {"408", "431"} <= set(operation["responses"])
