@@ -1,8 +1,8 @@
 """Looks up keys and sessions, without letting wrong ones crowd out those that were good before."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
 from contextlib import AbstractContextManager
+from typing import TypeVar, cast
 
 from anyio import CapacityLimiter, to_thread
 from starlette.requests import Request
@@ -10,7 +10,7 @@ from starlette.requests import Request
 from handbell.http.pacing import trust
 from handbell.http.sharing import SharedWork
 from notices.errors import Unavailable
-from storage.keys import authenticate, authenticate_each, digest
+from storage.keys import Key, authenticate, authenticate_each, digest
 
 T = TypeVar("T")
 
