@@ -14,7 +14,7 @@ from storage import batch_intake, batches, request_keys
 from storage.change import Change
 from storage.engine import database
 from storage.engine.sql import inserting
-from storage.engine.statement import Prepared, Statement
+from storage.engine.statement import Prepared
 from storage.models import Requests
 from storage.new_notices import NewNotices
 from storage.records import NoticeRecord, RequestRecord, StoredRequest
@@ -22,9 +22,10 @@ from storage.words import wiping
 
 _TOPIC_LOCK = 2
 _TOPIC_LOCKS = 64  # Topics share locks: PostgreSQL's table of them is small.
-_INSERT_UNLESS_KEY_IS_TAKEN = inserting(
-    Requests, (*RequestRecord._fields, "key_digest"), "ON CONFLICT DO NOTHING RETURNING id"
-)
+_COLUMNS = (*RequestRecord._fields, "key_digest")
+# Rows that were returned but never read would keep SQLite's connection from its next commit.
+_INSERT = inserting(Requests, _COLUMNS)
+_INSERT_UNLESS_KEY_IS_TAKEN = inserting(Requests, _COLUMNS, "ON CONFLICT DO NOTHING RETURNING id")
 _NOW = Prepared("SELECT epoch_now()")
 _NOTE_LEFT_OUT = "UPDATE requests SET already_in_batch = ? WHERE id = ?"
 _KEEP_NO_NAMES = "UPDATE requests SET key = NULL, topic = NULL WHERE id = ?"
@@ -49,7 +50,7 @@ def store(plans: Sequence[Plan], is_impatient: bool = False) -> list[StoredReque
         admitted = [one for one in records if isinstance(one, RequestRecord)]
         # Nothing can refuse these or reads them back, so they need no round trip of their own.
         are_plain = not any(one.key or one.batch or one.topic for one in admitted)
-        with_the_rest = _inserting(admitted) if are_plain else []
+        with_the_rest = _INSERT(_rows_of(admitted)) if are_plain else []
         inserted = {one.id for one in admitted} if are_plain else _insert_requests(admitted)
         new = NewNotices(Change(now))
         for place, (record, plan) in enumerate(zip(records, plans, strict=True)):
@@ -106,16 +107,15 @@ def _request_record(plan: Plan, now: float) -> RequestRecord:
 
 
 def _insert_requests(records: list[RequestRecord]) -> set[str]:
-    statements = _inserting(records)
+    statements = _INSERT_UNLESS_KEY_IS_TAKEN(_rows_of(records))
     return {id for statement in statements for (id,) in database.execute(statement).fetchall()}
 
 
-def _inserting(records: list[RequestRecord]) -> list[Statement]:
+def _rows_of(records: list[RequestRecord]) -> list[tuple[object, ...]]:
     # In key order, so that two batches with keys in common cannot deadlock.
     ordered = sorted(records, key=lambda record: (record.key or "", record.tenant))
     # The digest takes the key also where an erasure has left nothing else of it.
-    rows = [(*one, one.key and request_keys.digest_of(one.tenant, one.key)) for one in ordered]
-    return _INSERT_UNLESS_KEY_IS_TAKEN(rows)
+    return [(*one, one.key and request_keys.digest_of(one.tenant, one.key)) for one in ordered]
 
 
 def _leaving_out(record: RequestRecord, recipients: int, is_all: bool) -> RequestRecord:
