@@ -36,7 +36,7 @@ CASES = (
     Case("webhook", "webhook", webhooks.throughput, MAIN),
     Case("http", "post", posting.busy, "route"),
     Case("http", "post-minimal", partial(posting.busy, minimal=True), "route"),
-    _route("async", 8)._replace(measure="http", name="route"),
+    _route("async", 16)._replace(measure="http", name="route"),
     _route("blocking", 1),
     *(_route(form, publishers) for form in ("sync", "async") for publishers in (2, 8, 16, 40)),
     Case("quiet", "quiet", posting.quiet),

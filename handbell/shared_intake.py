@@ -13,17 +13,19 @@ from storage.records import StoredRequest
 
 _MOST_RECIPIENTS = 10
 _SLOW_SECONDS = 0.005
-# A tenant's type that was slow to render stays out for this many times as long as it took.
+# A tenant's type that was twice slow to render stays out for this many times as long as it took.
 _TIMES_AS_LONG = 20
 
 # None says that nothing of the request was stored, and that it must be submitted alone.
 Outcome = StoredRequest | Refusal | None
+_Kind = tuple[str, str]  # A tenant and a type.
 
 
 class SharedIntake:
     def __init__(self, service: Service) -> None:
         self._service = service
-        self._slow_until: dict[tuple[str, str], float] = {}
+        self._slow_until: dict[_Kind, float] = {}
+        self._suspect_until: dict[_Kind, float] = {}
 
     def takes(self, request: Request) -> bool:
         """A batch or a topic has a lock, which another may hold for long."""
@@ -53,10 +55,17 @@ class SharedIntake:
             began_at = time.thread_time()
             plans.append(plan() if self.takes(request) else None)
             if (seconds := time.thread_time() - began_at) > _SLOW_SECONDS:
-                self._keep_out(request, seconds * _TIMES_AS_LONG)
+                self._note_slow(request, seconds)
         return plans
 
-    def _keep_out(self, request: Request, seconds: float) -> None:
-        now = time.monotonic()
-        others = {kind: until for kind, until in self._slow_until.items() if until > now}
-        self._slow_until = others | {(request.tenant, request.type): now + seconds}
+    def _note_slow(self, request: Request, seconds: float) -> None:
+        """Once may be chance: a template was compiled, or garbage was collected."""
+        now, kind = time.monotonic(), (request.tenant, request.type)
+        until = {kind: now + seconds * _TIMES_AS_LONG}
+        if now < self._suspect_until.get(kind, 0):
+            self._slow_until = _still_to_come(self._slow_until, now) | until
+        self._suspect_until = _still_to_come(self._suspect_until, now) | until
+
+
+def _still_to_come(times: dict[_Kind, float], now: float) -> dict[_Kind, float]:
+    return {kind: until for kind, until in times.items() if until > now}

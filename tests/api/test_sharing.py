@@ -125,7 +125,7 @@ def test_a_small_request_does_not_wait_for_every_heavy_template(store):
     store.configure(types={"heavy": {"channels": ["hq"], "body": LOOPS + "done"}})
     heavy = request(type="heavy", data={"rows": list(range(45))})
     with served(store) as api:
-        *slow, (status, small) = together(api, [(api.acme, heavy)] * 5 + [(api.globex, request())])
+        *slow, (status, small) = together(api, [(api.acme, heavy)] * 6 + [(api.globex, request())])
     assert status == 202 and {status for status, _ in slow} == {202}
     assert sum(one["created_at"] > small["created_at"] for _, one in slow) >= 3
 
