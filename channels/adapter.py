@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from channels.proving import Step
 from notices.errors import SetupError
 from notices.flow import Pace
 from notices.outcome import Answer, CannotTell, Kind, Outcome, Report
@@ -137,4 +138,8 @@ class Adapter(ABC):
 
     def check(self, timeout: float) -> list[Finding]:
         """Tries the credentials for `handbell check`, sending nothing."""
+        return []
+
+    def inspect(self, destination: str, reference: str, timeout: float) -> list[Step]:
+        """Further steps that `check --send-to` takes on its message. For built-in adapters."""
         return []

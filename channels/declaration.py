@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from channels.adapter import Adapter, Mail
 from channels.hook import Hook
+from channels.proving import Advice
 from notices.integrations import Workspace
 from notices.rendering import Render, plain_words
 from notices.request import Recipient
@@ -40,3 +41,4 @@ class Declaration:
     # Plain words for the reasons that a delivery has failed, or is in doubt.
     failures: Mapping[str, str] = field(default_factory=dict)
     doubts: Mapping[str, str] = field(default_factory=dict)
+    advice: Advice = field(default_factory=Advice)

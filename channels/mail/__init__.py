@@ -24,6 +24,7 @@ DECLARATION = Declaration(
     connect=_connect,
     failures=bounces.FAILURES | codes.FAILURES,
     doubts=codes.DOUBTS,
+    advice=codes.ADVICE,
     call_timeout=lambda table: table.call_timeout_seconds,
     hooks=[HOOK],
     suppresses=codes.SUPPRESSES,

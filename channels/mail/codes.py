@@ -2,6 +2,7 @@
 
 from channels.hook import COMPLAINT
 from channels.mail import mailboxes
+from channels.proving import Advice
 from notices.suppression import Cause
 
 SUPPRESSES = {**dict.fromkeys(mailboxes.MISSING, Cause.NO_MAILBOX), COMPLAINT: Cause.COMPLAINT}
@@ -57,3 +58,12 @@ DOUBTS = {
     "no_mail_hook": "A relay cannot be asked. Only a report could tell, and that needs "
     "hook_secret_env in [channels.email]. The relay's log may show the attempt's id.",
 }
+ADVICE = Advice(
+    never_looked_up=DOUBTS.keys(),
+    reports_need="Reports need hook_secret_env in [channels.email].",
+    if_no_report="See that `handbell run` or `handbell serve` is running, and that the relay's "
+    "reports are posted to /hooks/email. Some relays report only bounces; to prove the hook "
+    "with one of those, send to an address of your own domain that has no mailbox.",
+    if_report_refused="The password was probably wrong. Whatever posts the reports must send "
+    "the secret that hook_secret_env names as its Basic password.",
+)

@@ -2,7 +2,7 @@
 
 from channels.adapter import Adapter
 from channels.declaration import Declaration, Surroundings
-from channels.slack import codes, markup
+from channels.slack import codes, markup, proving
 from channels.slack.adapter import SlackAdapter
 from channels.slack.settings import HqSettings, TenantSlackSettings
 from notices.integrations import Workspace
@@ -25,4 +25,5 @@ DECLARATION = Declaration(
     connect_tenant=_connect_tenant,
     failures=codes.FAILURES,
     doubts=codes.DOUBTS,
+    advice=proving.ADVICE,
 )

@@ -8,7 +8,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from channels.adapter import Adapter, Attempt, CallFailed, Doubt, Finding
-from channels.slack import blocks, history
+from channels.proving import Step
+from channels.slack import blocks, history, proving
 from channels.slack.codes import BLOCK_REFUSALS
 from channels.slack.members import USER_ID
 from channels.slack.settings import CONVERSATION_ID, SlackApiSettings, TenantSlackSettings
@@ -153,6 +154,12 @@ class SlackAdapter(Adapter):
             if self._reaches_people and "im:write" not in scopes:
                 findings.append(Finding("warning", _NO_DIRECT_MESSAGES))
         return [*findings, *self._check_rooms(timeout)]
+
+    def inspect(self, destination: str, reference: str, timeout: float) -> list[Step]:
+        def call(method: str, **params: Any) -> tuple[dict[str, Any], "Response"]:
+            return self._call(method, time.monotonic() + timeout, params=params)
+
+        return [proving.formatting(call, destination, reference)]
 
     def _check_rooms(self, timeout: float) -> Iterator[Finding]:
         for room, address in self._workspace.rooms.items():

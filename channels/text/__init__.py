@@ -22,4 +22,5 @@ DECLARATION = Declaration(
     suppresses=codes.SUPPRESSES,
     failures=codes.FAILURES,
     doubts=codes.DOUBTS,
+    advice=codes.ADVICE,
 )

@@ -1,5 +1,6 @@
 """Plain words for Twilio's codes, and those that suppress a number."""
 
+from channels.proving import Advice
 from notices.suppression import Cause
 
 # The second is for other providers' adapters.
@@ -28,3 +29,12 @@ DOUBTS = {
     "no_callback_yet": "Only Twilio's callback can tell, and none has come.",
     "no_public_url": "Only Twilio's callback could tell, and that needs public_url in [http].",
 }
+ADVICE = Advice(
+    never_looked_up=DOUBTS.keys(),
+    reports_need="Callbacks need the built-in Twilio adapter, and public_url in [http].",
+    if_no_report="See that `handbell run` or `handbell serve` is running, and that your proxy "
+    "forwards /hooks/twilio under public_url to it. Twilio's error log shows each failed call.",
+    if_report_refused="The signature probably did not match. Use the account's primary auth "
+    "token, give the workers and the HTTP server the same token and public_url, and have the "
+    "proxy leave the query and the body unchanged.",
+)

@@ -10,8 +10,8 @@ import typer
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _COLOURS = {
-    **dict.fromkeys(("delivered", "sent", "ok"), "green"),
-    **dict.fromkeys(("ambiguous", "partially_delivered", "warning"), "yellow"),
+    **dict.fromkeys(("delivered", "sent", "ok", "passed"), "green"),
+    **dict.fromkeys(("ambiguous", "partially_delivered", "warning", "untried"), "yellow"),
     **dict.fromkeys(("failed", "expired", "error"), "red"),
 }
 _encode = json.JSONEncoder(check_circular=False).encode

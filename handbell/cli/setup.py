@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from handbell.cli.common import Json, start
+from handbell.cli.common import Json, Many, start, text_option
 from handbell.cli.output import print_json, print_one, print_table
 from handbell.cli.repeats import Commands
 from notices.errors import Refusal
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 commands = Commands()
 
 _TENANTS_NAMED = 10
+_SECONDS_TO_PROVE = 60
 _FIRST_COMMAND = "handbell send job_failed --person me --data job=export --data error='disk full'"
 
 
@@ -84,12 +85,35 @@ def check(
     offline: Annotated[
         bool, typer.Option("--offline", help="Only the config: no database, secret or provider.")
     ] = False,
+    send_to: Annotated[
+        Many,
+        typer.Option(
+            metavar="CHANNEL:WHERE",
+            help="Send one real test message and follow it: hq:ROOM, slack:ROOM, slack:@MEMBER, "
+            "text:NUMBER or email:ADDRESS. Repeats.",
+        ),
+    ] = None,
+    tenant: Annotated[str | None, text_option(help="With --send-to, whose message it is.")] = None,
+    timeout: Annotated[
+        int | None,
+        typer.Option(min=1, max=3600, metavar="SECONDS", help="For each --send-to. Default: 60."),
+    ] = None,
     as_json: Json = False,
 ) -> None:
-    """Try the config, servers and connections. Sends nothing."""
+    """Try the config, servers and connections. Sends nothing without --send-to."""
     from actors.runtime import logs
 
     logs.configure()
+    if send_to and offline:
+        raise typer.BadParameter("cannot go with --offline", param_hint="--send-to")
+    if send_to:
+        from handbell.cli.proving import prove
+        from notices.request import DEFAULT_TENANT
+
+        prove(send_to, tenant or DEFAULT_TENANT, timeout or _SECONDS_TO_PROVE, as_json)
+        return
+    if tenant or timeout:
+        raise typer.BadParameter("--tenant and --timeout go with --send-to")
     findings = _offline_findings() if offline else _findings()
     if as_json:
         print_json({"subject": subject, **finding._asdict()} for subject, finding in findings)

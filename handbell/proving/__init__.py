@@ -1,0 +1,1 @@
+"""Proves a live provider by sending it one message, for `handbell check --send-to`."""
