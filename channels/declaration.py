@@ -8,6 +8,7 @@ from channels.adapter import Adapter, Mail
 from channels.hook import Hook
 from channels.proving import Advice
 from notices.integrations import Workspace
+from notices.meaning import Meaning
 from notices.rendering import Render, plain_words
 from notices.request import Recipient
 from notices.suppression import Cause
@@ -38,7 +39,7 @@ class Declaration:
     # A complaint's code is `COMPLAINT`.
     suppresses: Mapping[str, Cause] = field(default_factory=dict)
     call_timeout: Callable[[Any], float] | None = None  # Where its table has one of its own.
-    # Plain words for the reasons that a delivery has failed, or is in doubt.
-    failures: Mapping[str, str] = field(default_factory=dict)
-    doubts: Mapping[str, str] = field(default_factory=dict)
+    # Plain words for the reasons that a delivery has failed or waits, and that it is in doubt.
+    failures: Mapping[str, Meaning] = field(default_factory=dict)
+    doubts: Mapping[str, Meaning] = field(default_factory=dict)
     advice: Advice = field(default_factory=Advice)

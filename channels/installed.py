@@ -14,12 +14,10 @@ from notices.delivery import Delivery
 from notices.flow import Pace
 from notices.integrations import Integrations
 from notices.request import Recipient
-from notices.routing import NOT_AVAILABLE, Route, Skip
+from notices.routing import NO_CREDENTIALS, NOT_AVAILABLE, Route, Skip
 from notices.settings import DeliverySettings, PluginSettings
 
-_NO_CREDENTIALS = Skip(
-    "no_credentials", "The tenant has not connected Slack: `handbell connect slack` does that."
-)
+_NO_CREDENTIALS = Skip(NO_CREDENTIALS, "The tenant has not connected Slack.")
 
 
 class Adapters:

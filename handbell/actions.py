@@ -4,29 +4,27 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from actors.service import Service
+from handbell import retry_check
+from handbell.retry_check import Decisions
 from notices import late_word, lifecycle
 from notices.channel import INBOX, QUEUE_OF, Channel
-from notices.decision import Decision, Wait
+from notices.decision import Wait
 from notices.delivery import EXHAUSTED, RESOLVED, RESTORED, SENT_AGAIN, Delivery
 from notices.errors import Conflict, NotFound, Refusal
 from notices.flow import is_paused
 from notices.routing import Skip
-from notices.status import CLOSED, SUCCEEDED, NoticeStatus, Status
-from notices.terms import UNRECORDED, Terms
-from storage import batch_members, batches, erasure_of_tenants, last_times, wishes
+from notices.status import SUCCEEDED, NoticeStatus, Status
+from storage import batches, erasure_of_tenants, last_times
 from storage.change import Change, changing_deliveries, changing_notices
 from storage.engine.paging import pages
-from storage.queue import pauses, renewal
+from storage.queue import past_pauses, pauses, renewal
 from storage.reads import history, search
-from storage.reads.history import DeliverySnapshot, Filter
+from storage.reads.history import Filter
 
 RETRYABLE = (Status.FAILED, Status.SKIPPED)
 _BATCH = 200
 _MAY_HAVE_GONE = (RESOLVED, RESTORED)  # The reasons that a bulk retry must name.
 _TOO_LATE = SUCCEEDED | {Status.SENDING, Status.AMBIGUOUS}
-
-
-Decisions = dict[str, tuple[Terms, Decision]]  # By delivery.
 
 
 class Withdrawal(NamedTuple):
@@ -91,7 +89,7 @@ def retry_many(
     """A delivery whose reason is among `spared` is refused."""
     answers: list[Retry | Refusal] = []
     seen = history.peek(ids)
-    decisions = _decisions(service, seen)
+    decisions = retry_check.decisions(service, seen)
     # Or someone who was skipped could be retried and submitted again at once.
     in_batches = {(d.tenant, d.batch) for d, _, _, _ in seen if d.batch}
     with changing_deliveries(ids, first=batches.locking(in_batches)) as change:
@@ -114,63 +112,28 @@ def spared_by(wanted: Filter) -> Collection[str]:
     return [reason for reason in _MAY_HAVE_GONE if reason not in wanted.reason]
 
 
-def _decisions(service: Service, found: Sequence[DeliverySnapshot]) -> Decisions:
-    """This runs the adapters' code, which must not happen under a lock."""
-    adapters = service.installed.for_deliveries(one.delivery for one in found)
-    routed = [(d.tenant, who, adapters.reach(d.channel, d.tenant, who)) for d, _, _, who in found]
-    wished = wishes.read(routed, service.settings.people)
-    unrecorded = [one.delivery.id for one in found if one.delivery.terms is UNRECORDED]
-    types = {entry.delivery.id: entry.request.type for entry in history.entries_of(unrecorded)}
-    decisions = {}
-    for (delivery, _, now, _), (tenant, recipient, route) in zip(found, routed, strict=True):
-        terms, due_at = delivery.terms, max(now, delivery.first_due_at)
-        if name := types.get(delivery.id):
-            notice_type = service.settings.types.get(name)
-            terms = notice_type.terms(name) if notice_type else Terms(type=name, category=name)
-        decision = wished.decide(tenant, recipient, delivery.channel, terms, route, due_at)
-        decisions[delivery.id] = terms, decision
-    return decisions
-
-
 def _replacement(
     change: Change, id: str, decisions: Decisions, operator: str, spared: Collection[str]
 ) -> Delivery | Refusal:
     old = change.deliveries.get(id)
     if old is None:
         return NotFound("no delivery has that id")
-    notice = change.notice_of(old)
     if old.status not in RETRYABLE:
         return Conflict(f"it is {old.status}, and only failed or skipped deliveries are retried")
-    if gone := _gone_out(change, old):
-        which = "it" if gone is old else "an earlier delivery of this message"
-        word = late_word.contradiction(gone)
-        return Conflict(f"the provider reported {which} as {word}, so a retry would repeat it")
+    notice = change.notice_of(old)
+    obstacle = retry_check.obstacle(old, notice, change.deliveries, decisions, change.now)
+    if isinstance(obstacle, Skip):
+        return Conflict(f"it would be skipped again ({obstacle.reason}): {obstacle.explanation}")
+    if obstacle:
+        return Conflict(obstacle)
     if old.reason in spared:
         return Conflict(f"it may have been sent; to retry it, add --reason {old.reason}")
-    if notice.status in CLOSED:
-        return Conflict(f"its notice was {notice.status}")
-    if old.has_expired(change.now):
-        return Conflict("its request has expired")
-    batch = batches.get(old.tenant, old.batch) if old.batch else None
-    if batch and batch_members.latest_notice(batch, notice.recipient) != notice.id:
-        return Conflict("its recipient has since been submitted to the batch again")
     terms, decision = decisions[id]
-    if terms.is_sensitive:
-        return Conflict("its type is sensitive, so its words are gone; make a new request")
-    if isinstance(decision, Skip):
-        return Conflict(f"it would be skipped again ({decision.reason}): {decision.explanation}")
+    assert not isinstance(decision, Skip)
     if isinstance(decision, Wait):
         again = lifecycle.retried(old, terms, decision.route, operator, change.now)
         return lifecycle.until_quiet_hours_end(again, decision.until, change.now)
     return lifecycle.retried(old, terms, decision, operator, change.now)
-
-
-def _gone_out(change: Change, last: Delivery) -> Delivery | None:
-    """This delivery, or one that it is a retry of, if the provider says that it went after all."""
-    delivery: Delivery | None = last
-    while delivery and not late_word.went_out(delivery):
-        delivery = change.deliveries.get(delivery.retry_of or "")
-    return delivery
 
 
 def resolve(id: str, status: Status, operator: str) -> Delivery:
@@ -213,12 +176,13 @@ def pause(tenant: str | None, channel: Channel | None, operator: str) -> None:
     pauses.add(tenant or "", channel or "", operator)
 
 
-def resume(tenant: str | None, channel: Channel | None) -> Resumption:
+def resume(tenant: str | None, channel: Channel | None, operator: str | None = None) -> Resumption:
     """Lifts the pauses within that scope, and ends the waits that providers asked for there."""
     scope = (tenant or "", channel or "")
     if tenant in erasure_of_tenants.unfinished():
         raise Conflict("that tenant is being erased, and stays paused until it is gone")
-    lifted = erasure_of_tenants.lift_other_pauses(*scope)
+    with past_pauses.keeping_those_lifted(operator):
+        lifted = erasure_of_tenants.lift_other_pauses(*scope)
     if not lifted and is_paused(pauses.current(), *scope):
         raise Conflict("a wider pause covers that; `handbell status` lists the pauses")
     return Resumption(lifted, renewal.end_waits(tenant, channel))

@@ -89,6 +89,7 @@ class Notice(TypedDict):
     deliveries: list[Delivery]
     request: str
     read_at: Timestamp | None
+    explanation: Annotated[str, Field(description="How it stands, in one sentence for people.")]
 
 
 class MinimalResult(TypedDict):

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+from actors.service import Service
 from channels.catalog import DECLARATIONS
 from handbell import answers, views
 from handbell.circumstances import Circumstances
-from handbell.explain_waits import explain_wait
-from handbell.reasons import in_plain_words
+from handbell.explain_waits import forecast
+from handbell.reasons import Reader, of_failure, remedy, sentences, skip_in_words
 from notices import late_word
 from notices.channel import INBOX, TRAITS
 from notices.delivery import (
@@ -15,12 +16,12 @@ from notices.delivery import (
     RESOLVED,
     SEND_AGAIN,
     SENT_AGAIN,
-    WORDS_WIPED,
     Delivery,
 )
-from notices.status import CALLED_OFF, CLOSED, Status
+from notices.meaning import Fault
+from notices.routing import Skip
+from notices.status import CALLED_OFF, CLOSED, NoticeStatus, Status
 from notices.times import when
-from storage.reads import history
 from storage.reads.history import Entry
 from storage.records import NoticeRecord
 
@@ -41,16 +42,18 @@ _CONTRADICTIONS = {
 }
 
 
-def delivery_in_full(entry: Entry, for_operator: bool = True) -> answers.DeliveryInFull:
+def delivery_in_full(
+    service: Service, entry: Entry, reader: Reader = Reader.SHELL
+) -> answers.DeliveryInFull:
     """A delivery as it is shown alone."""
-    return deliveries_in_full([entry], for_operator)[0]
+    return deliveries_in_full(service, [entry], reader)[0]
 
 
 def deliveries_in_full(
-    entries: Sequence[Entry], for_operator: bool = True
+    service: Service, entries: Sequence[Entry], reader: Reader = Reader.SHELL
 ) -> list[answers.DeliveryInFull]:
-    events = history.events_of([entry.delivery.id for entry in entries])
-    circumstances = Circumstances(events)
+    circumstances = Circumstances(service, reader, [entry.delivery for entry in entries])
+    events, for_operator = circumstances.events, reader is not Reader.TENANT
     return [
         {
             **views.delivery_view(entry),
@@ -64,12 +67,10 @@ def deliveries_in_full(
     ]
 
 
-def explain(
-    delivery: Delivery, notice: NoticeRecord, circumstances: Circumstances | None = None
-) -> str:
+def explain(delivery: Delivery, notice: NoticeRecord, circumstances: Circumstances) -> str:
     if word := late_word.contradiction(delivery):
         return _contradicted(delivery, word)
-    standing = _standing(delivery, notice, circumstances or Circumstances())
+    standing = _standing(delivery, notice, circumstances)
     if late_reading := _read_too_late(delivery, notice):
         standing = f"{standing} {late_reading}"
     if delivery.when_unsure == SENT_AGAIN and delivery.reason != RESOLVED:
@@ -78,10 +79,9 @@ def explain(
 
 
 def _standing(delivery: Delivery, notice: NoticeRecord, circumstances: Circumstances) -> str:
-    reason = delivery.reason or ""
-    declared = DECLARATIONS[delivery.channel]
+    reason, reader = delivery.reason or "", circumstances.reader
     match delivery.status:
-        case _ if reason == RESOLVED:
+        case Status.DELIVERED if reason == RESOLVED:
             return _resolved(delivery)
         case _ if reason == late_word.RETRY_NOT_NEEDED:
             return (
@@ -101,38 +101,78 @@ def _standing(delivery: Delivery, notice: NoticeRecord, circumstances: Circumsta
             lease_ends = when(delivery.latest_attempt.lease_until)
             return f"A worker is sending it, under a lease until {lease_ends}."
         case Status.QUEUED:
-            return explain_wait(delivery, circumstances)
+            return forecast(delivery, notice, circumstances).words
         case Status.AMBIGUOUS if _will_go_again(delivery, notice, circumstances):
+            soon = "soon" if reader is Reader.TENANT else "within lookup_delay_seconds"
             return (
-                f"It may have been sent ({reason}). Unless proof comes within "
-                "`lookup_delay_seconds`, it is sent again, once, as its type asks."
+                f"It may have been sent ({reason}). Unless proof comes {soon}, it is sent again, "
+                "once, as its type asks."
             )
         case Status.AMBIGUOUS:
-            asking = f"The provider is next asked after {when(delivery.revisit_at or 0)}."
-            obstacle = declared.doubts.get(reason) or _DOUBTS.get(reason, asking)
-            return (
-                f"It may have been sent ({reason}), so it is not sent again without proof. "
-                f"{obstacle} Or look for yourself, and run "
-                f"`handbell resolve {delivery.id} --as delivered` (or `--as failed`)."
-            )
+            return _in_doubt(delivery, reader)
         case Status.FAILED:
-            cause = in_plain_words(delivery.channel, delivery.status, reason)
-            if delivery.terms.is_sensitive and reason != WORDS_WIPED:
-                return f"{cause} Its type is sensitive, so make a new request in place of a retry."
-            return cause
+            return _failed(delivery, circumstances)
         case Status.SKIPPED:
-            return _skipped(delivery, notice, circumstances)
+            why = skip_in_words(_skip_of(delivery, notice, circumstances), reader)
+            return sentences(why, _offer_of_retry(delivery, circumstances))
         case Status.CANCELLED:
-            return _cancelled(delivery, notice)
+            return _cancelled(delivery, notice, reader)
         case Status.EXPIRED:
             return f"Its request expired at {when(delivery.expires_at or 0)}, before it was sent."
 
 
-def _cancelled(delivery: Delivery, notice: NoticeRecord) -> str:
+def _in_doubt(delivery: Delivery, reader: Reader) -> str:
+    reason, declared = delivery.reason or "", DECLARATIONS[delivery.channel]
+    obstacle = _DOUBTS.get(reason)
+    if meaning := declared.doubts.get(reason):
+        obstacle = sentences(meaning.cause, remedy(meaning, delivery.channel, reader))
+    elif not obstacle:
+        # The code is the send's, or that of a look-up that the provider refused.
+        if meaning := declared.failures.get(reason):
+            obstacle = sentences(meaning.cause, remedy(meaning, delivery.channel, reader))
+        asking = f"The provider is next asked after {when(delivery.revisit_at or 0)}."
+        obstacle = sentences(obstacle, asking if delivery.revisit_at else None)
+    by_hand = reader.pick(
+        shell=f"If you can tell whether it arrived, run `handbell resolve {delivery.id} "
+        "--as delivered` (or `--as failed`).",
+        operator="If you can tell whether it arrived, it can be resolved by hand.",
+        tenant="If you can tell whether it arrived, ask an operator to resolve it.",
+    )
+    doubt = f"It may have been sent ({reason}), so it is not sent again without proof."
+    return sentences(doubt, obstacle, by_hand)
+
+
+def _failed(delivery: Delivery, circumstances: Circumstances) -> str:
+    reader, meaning = circumstances.reader, of_failure(delivery.channel, delivery.reason or "")
+    if delivery.id not in circumstances.retry_obstacles:
+        return sentences(meaning.cause, "A retry has replaced it.")
+    said = sentences(meaning.cause, remedy(meaning, delivery.channel, reader))
+    if meaning.fault is Fault.REQUEST:
+        return said
+    match circumstances.retry_obstacles[delivery.id]:
+        case Skip() as skip:
+            return sentences(said, "A retry would be skipped.", skip_in_words(skip, reader))
+        case str(clause):
+            return sentences(said, f"It cannot be retried: {clause}.")
+    return sentences(said, _offer_of_retry(delivery, circumstances))
+
+
+def _offer_of_retry(delivery: Delivery, circumstances: Circumstances) -> str | None:
+    if not circumstances.can_retry(delivery):
+        return None
+    return circumstances.reader.pick(
+        shell=f"To send it again, run `handbell retry {delivery.id}`.",
+        operator="It can be retried.",
+        tenant="An operator can retry it.",
+    )
+
+
+def _cancelled(delivery: Delivery, notice: NoticeRecord, reader: Reader) -> str:
     if delivery.reason == DIGESTED:
-        return (
-            "It was gathered into a digest, which goes in its place. "
-            f"`handbell show {delivery.digest}` says what became of that."
+        step = f"`handbell show {delivery.digest}` says what became of that."
+        return sentences(
+            "It was gathered into a digest, which goes in its place.",
+            step if reader is Reader.SHELL else None,
         )
     if delivery.reason == READ and notice.read_at:
         needless = "tried again" if delivery.attempt else "sent"
@@ -156,14 +196,14 @@ def _read_too_late(delivery: Delivery, notice: NoticeRecord) -> str | None:
     )
 
 
-def _skipped(delivery: Delivery, notice: NoticeRecord, circumstances: Circumstances) -> str:
+def _skip_of(delivery: Delivery, notice: NoticeRecord, circumstances: Circumstances) -> Skip:
     """In the words of whoever skipped it: routing, or later the gate or the claim."""
-    routed = views.channels_view(notice.channels)[delivery.channel]
+    reason, routed = delivery.reason or "", views.channels_view(notice.channels)[delivery.channel]
     if routed["explanation"] and not delivery.retry_of:
-        return routed["explanation"]
-    events = circumstances.events(delivery)
+        return Skip(reason, routed["explanation"])
+    events = circumstances.events[delivery.id]
     details = (one.detail for one in events if one.kind == Status.SKIPPED and one.detail)
-    return next(details, f"It could not be routed: {delivery.reason}.")
+    return Skip(reason, next(details, f"It could not be routed: {reason}."))
 
 
 def _will_go_again(delivery: Delivery, notice: NoticeRecord, circumstances: Circumstances) -> bool:
@@ -187,9 +227,9 @@ def _resolved(delivery: Delivery) -> str:
 
 def _in_inbox(notice: NoticeRecord, withdrawn_at: float | None, now: float) -> str:
     if notice.closed_at is not None and notice.closed_at < notice.due_at:
-        return f"It was {notice.status} before it was due, so the inbox never shows it."
+        return _never_shown(notice.status, notice.closed_at)
     if withdrawn_at is not None and withdrawn_at < notice.due_at:
-        return "It was withdrawn before it was due, so the inbox never shows it."
+        return _never_shown(NoticeStatus.WITHDRAWN, withdrawn_at)
     if withdrawn_at is not None:
         return f"It left the inbox when it was withdrawn, at {when(withdrawn_at)}."
     if notice.closed_at is not None:
@@ -199,3 +239,7 @@ def _in_inbox(notice: NoticeRecord, withdrawn_at: float | None, now: float) -> s
     if notice.archived_at:
         return f"It left the inbox when it was archived, at {when(notice.archived_at)}."
     return "It is in the inbox, " + ("read." if notice.read_at else "unread.")
+
+
+def _never_shown(how: str, at: float) -> str:
+    return f"It was {how} at {when(at)}, before it was due, so the inbox never shows it."

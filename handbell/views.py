@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from handbell import answers
+from handbell.explain_notices import explain_notice
 from notices.channel import Channel
 from notices.delivery import Delivery, Event
 from notices.people import Person
@@ -41,14 +42,16 @@ def minimal_view(request: RequestRecord) -> answers.MinimalResult:
 def notice_view(
     request: RequestRecord, notice: NoticeRecord, deliveries: list[Delivery]
 ) -> answers.Notice:
+    routing = channels_view(notice.channels)
     return {
         "id": notice.id,
         "recipient": recipient_view(notice),
         "status": NoticeStatus(notice.status),
-        "channels": channels_view(notice.channels),
+        "channels": routing,
         "deliveries": [delivery_view(Entry(delivery, notice, request)) for delivery in deliveries],
         "request": request.id,
         "read_at": timestamp(notice.read_at),
+        "explanation": explain_notice(request, notice, deliveries, routing),
     }
 
 

@@ -17,7 +17,10 @@ _WORDS = (Status.SENT, Status.DELIVERED, Status.FAILED)
 
 def contradiction(delivery: Delivery) -> Status | None:
     """What the provider says became of it, if that is not how it ended."""
-    reason = delivery.reason or ""
+    return word_in(delivery.reason or "")
+
+
+def word_in(reason: str) -> Status | None:
     return next((word for word in _WORDS if reason.endswith(_BUT + word)), None)
 
 

@@ -10,6 +10,7 @@ from notices.window import Window
 
 NOT_AVAILABLE = "not_available"
 NO_ADDRESS = "no_address"
+NO_CREDENTIALS = "no_credentials"
 
 
 class Route(NamedTuple):

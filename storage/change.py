@@ -62,6 +62,7 @@ _LOCK = "SELECT 1 FROM notices WHERE id = ANY({0}) ORDER BY id || '' FOR UPDATE"
 # A table that was never analysed gets a plan that compares every pair of the ids that are read.
 _IDS_PER_READ = 250
 _NEVER_WENT = CALLED_OFF | {Status.FAILED}
+_BY_TENANT = "Withdrawn by the tenant."
 
 
 class Change:
@@ -179,11 +180,15 @@ class Change:
         self._changed_in_inbox.update(ids)
         for id in closing:
             self.notices[id] = self.notices[id]._replace(status=status)
+        is_withdrawal = status is NoticeStatus.WITHDRAWN
+        detail = _BY_TENANT if is_withdrawal and not operator else None
         for delivery in [one for one in self.deliveries.values() if one.notice_id in closing]:
             if delivery.status is Status.QUEUED:
-                self.save(lifecycle.moved(delivery, Status.CANCELLED, status.value), None, operator)
-            elif operator and delivery.status not in _NEVER_WENT:
-                self.save_with(delivery, Event(kind=status.value, at=self.now, operator=operator))
+                self.save(
+                    lifecycle.moved(delivery, Status.CANCELLED, status.value), detail, operator
+                )
+            elif is_withdrawal and delivery.status not in _NEVER_WENT:
+                self.save_with(delivery, Event(status.value, self.now, detail, operator=operator))
 
     def mark_read(self, notice_ids: Collection[str]) -> None:
         """Cancels their fallbacks that have yet to be claimed."""

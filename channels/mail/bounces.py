@@ -7,6 +7,7 @@ refuses at once. `codes.py` has the words for those that both can give.
 import re
 
 from channels.mail import mailboxes
+from notices.meaning import of_message, of_recipient, of_setup, passing
 
 NO_SUCH_MAILBOX = "5.1.1"
 BAD_ADDRESS = "5.1.3"
@@ -26,20 +27,34 @@ SENDERS_FAULTS = {*_BAD_SENDER, *_UNPROVEN_SENDER}
 
 FAILURES = {
     **dict.fromkeys(
-        _BAD_SENDER, "The sender's address was refused. Check from in [channels.email]."
+        _BAD_SENDER,
+        of_setup("The sender's address was refused.", "Check from in [channels.email]."),
     ),
     **dict.fromkeys(
         _UNPROVEN_SENDER,
-        "The recipient's server could not verify the sender. Check the SPF, DKIM and DMARC "
-        "records of the sender's domain, and the relay's reverse DNS.",
+        of_setup(
+            "The recipient's server could not verify the sender.",
+            "Check the SPF, DKIM and DMARC records of the sender's domain, and the relay's "
+            "reverse DNS.",
+        ),
     ),
-    **dict.fromkeys((RELAY_GAVE_UP, "5.4.7"), "The relay kept trying to deliver it, and gave up."),
-    CONTENT_REFUSED: "The mail was refused for its content or for an attachment.",
-    BLOCKED: "The recipient's server refused it by its own rules, perhaps as spam.",
-    SUPPRESSED_BY_RELAY: "The relay did not send it, as the address is on its suppression list.",
-    DROPPED_BY_RELAY: "The relay took it and then did not send it. Its own log says why: often "
-    "the address is on its suppression list, or the sender is not verified.",
-    BOUNCED: "It bounced, and no standard cause was given. The relay's own log says why.",
+    **dict.fromkeys(
+        (RELAY_GAVE_UP, "5.4.7"), passing("The relay kept trying to deliver it, and gave up.")
+    ),
+    CONTENT_REFUSED: of_message("The mail was refused for its content or for an attachment."),
+    BLOCKED: of_recipient("The recipient's server refused it by its own rules, perhaps as spam."),
+    SUPPRESSED_BY_RELAY: of_setup(
+        "The relay did not send it, as the address is on its suppression list.",
+        "If the address is good, take it off that list.",
+    ),
+    DROPPED_BY_RELAY: of_setup(
+        "The relay took it and then did not send it.",
+        "Its own log says why: often the address is on its suppression list, or the sender is "
+        "not verified.",
+    ),
+    BOUNCED: of_setup(
+        "It bounced, and no standard cause was given.", "The relay's own log says why."
+    ),
 }
 
 # Not the start or the end of an IP address.

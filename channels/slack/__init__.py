@@ -2,7 +2,7 @@
 
 from channels.adapter import Adapter
 from channels.declaration import Declaration, Surroundings
-from channels.slack import codes, markup, proving
+from channels.slack import markup, meanings, proving
 from channels.slack.adapter import SlackAdapter
 from channels.slack.settings import HqSettings, TenantSlackSettings
 from notices.integrations import Workspace
@@ -23,7 +23,7 @@ DECLARATION = Declaration(
     as_typed=markup.unescape,
     connect=_connect,
     connect_tenant=_connect_tenant,
-    failures=codes.FAILURES,
-    doubts=codes.DOUBTS,
+    failures=meanings.FAILURES,
+    doubts=meanings.DOUBTS,
     advice=proving.ADVICE,
 )

@@ -45,24 +45,3 @@ _CODES = {
 }
 
 KIND_OF = {code: kind for kind, codes in _CODES.items() for code in codes.split()}
-
-FAILURES = {
-    "channel_not_found": "Slack knows no such conversation, or hides it from the app. "
-    "Check the room's ID, invite the app, then retry.",
-    "not_in_channel": "The app is not in that conversation. Invite it, then retry.",
-    "is_archived": "The conversation is archived. Map the room to another, then retry.",
-    "missing_scope": "The app lacks a scope: chat:write, or im:write for direct messages.",
-    "user_not_found": "The workspace has no such member.",
-    "cannot_dm_bot": "That member is a bot, and takes no direct message.",
-}
-_NO_ACCESS = "Invite the app to the conversation, then run `handbell reconcile`."
-DOUBTS = {
-    "missing_scope": "Slack will not show the history, as the app lacks a history scope. Grant "
-    "channels:history, groups:history and im:history, then run `handbell reconcile`.",
-    "not_in_channel": f"Slack will not show the history to a non-member. {_NO_ACCESS}",
-    "channel_not_found": f"Slack will not show the history. {_NO_ACCESS}",
-    "unmarked_post": "The app made a post at that time that has no marker, and may be this one.",
-    "posted_by_another_bot": "Its marker is there, but on another app's post.",
-    "no_credentials": "Slack cannot be asked until the tenant is connected again.",
-    "history_limited": "The workspace's plan hides part of the history.",
-}

@@ -65,9 +65,11 @@ def _print(shown: "answers.Batch", as_json: bool) -> None:
 
 
 def _reason_row(one: "answers.BatchReason") -> tuple[str, ...]:
-    from handbell.reasons import in_plain_words
+    from handbell.reasons import Reader, in_plain_words
 
-    meaning = in_plain_words(Channel(one["channel"]), Status(one["status"]), one["reason"])
+    meaning = in_plain_words(
+        Channel(one["channel"]), Status(one["status"]), one["reason"], Reader.SHELL
+    )
     return one["channel"], one["status"], one["reason"], f"{one['count']:,}", meaning
 
 

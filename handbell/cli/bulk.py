@@ -1,10 +1,14 @@
 """Reports on an action over many deliveries."""
 
 from collections import Counter
+from typing import TYPE_CHECKING
 
 import typer
 
 from handbell.cli.output import complain, inert, print_json
+
+if TYPE_CHECKING:
+    from actors.service import Service
 
 _MOST_UNPRINTED = 500
 
@@ -12,8 +16,11 @@ _MOST_UNPRINTED = 500
 class BulkOutput:
     """Prints each delivery that an action took, and why it left the others."""
 
-    def __init__(self, verb: str, is_bulk: bool, is_preview: bool, as_json: bool) -> None:
+    def __init__(
+        self, service: "Service", verb: str, is_bulk: bool, is_preview: bool, as_json: bool
+    ) -> None:
         self.is_preview = is_preview
+        self._service = service
         self._verb, self._is_bulk, self._as_json = verb, is_bulk, as_json
         self._done = 0
         self._unprinted: list[str] = []
@@ -37,7 +44,7 @@ class BulkOutput:
 
         entries, self._unprinted = history.entries_of(self._unprinted), []
         if self._as_json:
-            print_json(deliveries_in_full(entries))
+            print_json(deliveries_in_full(self._service, entries))
         elif entries:
             rows = ((d.id, d.tenant, notice.name, d.channel, d.status) for d, notice, _ in entries)
             typer.echo("\n".join(inert("  ".join(row)) for row in rows))

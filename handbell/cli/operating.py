@@ -40,7 +40,9 @@ def retry(
     from handbell import actions
 
     service = start()
-    output = BulkOutput("retried", is_bulk=not ids, is_preview=not ids and not yes, as_json=as_json)
+    output = BulkOutput(
+        service, "retried", is_bulk=not ids, is_preview=not ids and not yes, as_json=as_json
+    )
     spared = () if ids else actions.spared_by(wanted)
     for batch in _batches(ids, wanted, actions.RETRYABLE):
         answers = actions.retry_many(service, batch, operator(), output.is_preview, spared)
@@ -69,9 +71,8 @@ def resolve(
     """Settle ambiguous deliveries by hand. With filters it previews, until --yes."""
     from handbell import actions
 
-    start()
     output = BulkOutput(
-        "resolved", is_bulk=not ids, is_preview=not ids and not yes, as_json=as_json
+        start(), "resolved", is_bulk=not ids, is_preview=not ids and not yes, as_json=as_json
     )
     for batch in _batches(ids, wanted, [Status.AMBIGUOUS]):
         answers = (

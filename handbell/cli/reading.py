@@ -61,7 +61,7 @@ def show(id: Id, as_json: Json = False) -> None:
     from handbell.explain import delivery_in_full
     from storage.reads import history
 
-    start()
+    service = start()
     entry = history.entry(id)
     stored = history.request_by_id(id) or history.request_with_notice(
         entry.notice.id if entry else id
@@ -69,9 +69,9 @@ def show(id: Id, as_json: Json = False) -> None:
     if stored is None:
         raise NotFound("no request, notice or delivery has that id")
     if not as_json:
-        print_request(stored, with_events=True, only=id if entry else None)
+        print_request(service, stored, with_events=True, only=id if entry else None)
     elif entry:
-        print_json([delivery_in_full(entry)])
+        print_json([delivery_in_full(service, entry)])
     elif stored.request.id == id:
         print_json([views.request_view(stored)])
     else:

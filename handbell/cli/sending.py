@@ -95,7 +95,7 @@ def send(
     if as_json:
         print_json([views.request_view(stored)])
     else:
-        print_request(stored, with_events=False)
+        print_request(service, stored, with_events=False)
     if wait:
         _require_success(stored, timeout)
     return None

@@ -4,39 +4,58 @@ import textwrap
 
 import typer
 
+from actors.service import Service
 from handbell.circumstances import Circumstances
 from handbell.cli.output import coloured, inert
 from handbell.explain import explain
+from handbell.explain_notices import apparent_status, explain_notice
+from handbell.reasons import Reader, sentences
+from handbell.timelines import adds_to, timeline
 from handbell.views import channels_view
 from notices.delivery import Delivery, Event
 from notices.late_word import contradiction
+from notices.status import NoticeStatus
 from notices.times import when
 from storage.reads import history
-from storage.records import NoticeRecord, StoredRequest
+from storage.records import NoticeRecord, RequestRecord, StoredRequest
 
 _CARRIED_SHOWN = 5
+_NARROWEST_KIND = 10
 
 
-def print_request(stored: StoredRequest, with_events: bool, only: str | None = None) -> None:
+def print_request(
+    service: Service, stored: StoredRequest, with_events: bool, only: str | None = None
+) -> None:
     """`only` names the one delivery to show."""
     request = stored.request
     labels = {name: getattr(request, name) for name in ("tenant", "key", "topic", "batch")}
     details = "".join(f"  {name} {value}" for name, value in labels.items() if value)
     typer.echo(inert(f"{request.id}  {request.type}{details}  {when(request.created_at)}"))
-    ids = [delivery.id for _, deliveries in stored.notices for delivery in deliveries]
-    events, circumstances = history.events_of(ids) if with_events else {}, Circumstances()
+    every = [delivery for _, deliveries in stored.notices for delivery in deliveries]
+    circumstances = Circumstances(service, Reader.SHELL, every)
     for notice, deliveries in stored.notices:
-        who = typer.style(inert(f"{notice.kind} {notice.name}"), bold=True)
-        typer.echo(f"\n{who}  {coloured(notice.status)}  {notice.id}")
-        replaced = {delivery.retry_of: delivery.id for delivery in deliveries}
+        _print_notice(request, notice, deliveries)
+        retries = {delivery.retry_of: delivery for delivery in deliveries}
         for delivery in deliveries:
             if only in (None, delivery.id):
-                why = _why(delivery, notice, replaced.get(delivery.id), circumstances)
-                _print_delivery(delivery, why, events.get(delivery.id, []))
+                retry = retries.get(delivery.id)
+                events = timeline(delivery, notice, retry, circumstances) if with_events else []
+                status = apparent_status(delivery, notice, circumstances.now)
+                why = _why(delivery, notice, retry.id if retry else None, circumstances)
+                _print_delivery(delivery, status, why, events)
         if (with_events and not only) or not deliveries:
             _print_unsupported(notice)
     if with_events and len(stored.notices) == 1:  # As a digest's request has.
         _print_carried(stored.notices[0][0])
+
+
+def _print_notice(request: RequestRecord, notice: NoticeRecord, deliveries: list[Delivery]) -> None:
+    who = typer.style(inert(f"{notice.kind} {notice.name}"), bold=True)
+    typer.echo(f"\n{who}  {coloured(notice.status)}  {notice.id}")
+    said = explain_notice(request, notice, deliveries, channels_view(notice.channels))
+    if notice.status == NoticeStatus.SUPERSEDED and (successor := history.successor_of(notice)):
+        said += f" `handbell show {successor}` shows the notice that stands in its place."
+    _print_indented(said, indent=2)
 
 
 def _print_carried(notice: NoticeRecord) -> None:
@@ -57,17 +76,22 @@ def _why(
     return f"It was retried as {retry}.{since}"
 
 
-def _print_delivery(delivery: Delivery, why: str, events: list[Event]) -> None:
+def _print_delivery(delivery: Delivery, status: str, why: str, events: list[Event]) -> None:
     codes = "".join(f"  {inert(code)}" for code in (delivery.reason, delivery.reference) if code)
     if delivery.segments:
         codes += f"  {delivery.segments} {'segment' if delivery.segments == 1 else 'segments'}"
-    typer.echo(f"  {delivery.channel:<8} {coloured(delivery.status)}  {delivery.id}{codes}")
-    _print_indented(f"{why} Operator: {delivery.operator}." if delivery.operator else why)
+    typer.echo(f"  {delivery.channel:<8} {coloured(status)}  {delivery.id}{codes}")
+    is_unnamed = delivery.operator and not any(event.operator for event in events)
+    _print_indented(f"{why} Operator: {delivery.operator}." if is_unnamed else why)
+    width = max([_NARROWEST_KIND, *(len(event.kind) for event in events)])
     for event in events:
-        detail = event.detail if event.detail != why else None
-        line = f"{when(event.at)}  {event.kind:<10} {detail or event.identity or ''}".rstrip()
-        line += f" ({event.times} times)" if event.times > 1 else ""
-        line += f" By {event.operator}." if event.operator else ""
+        detail = event.detail if adds_to(why, event) else None
+        said = sentences(
+            detail or event.identity,
+            f"({event.times} times)" if event.times > 1 else None,
+            event.operator and f"By {event.operator}.",
+        )
+        line = f"{when(event.at)}  {event.kind:<{width}} {said}"
         typer.secho(f"{'':11}{inert(line).rstrip()}", dim=True)
 
 
@@ -80,9 +104,9 @@ def _print_unsupported(notice: NoticeRecord) -> None:
         typer.secho(f"  {', '.join(channels)}: unsupported. {explanation}", dim=True)
 
 
-def _print_indented(text: str) -> None:
+def _print_indented(text: str, indent: int = 11) -> None:
     # Commands in backticks are for pasting, so they stay on one line.
     parts = inert(text).split("`")
     parts[1::2] = [part.replace(" ", "\0") for part in parts[1::2]]
     for line in textwrap.wrap("`".join(parts), 88, break_long_words=False, break_on_hyphens=False):
-        typer.echo(" " * 11 + line.replace("\0", " "))
+        typer.echo(" " * indent + line.replace("\0", " "))

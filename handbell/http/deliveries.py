@@ -6,12 +6,14 @@ from fastapi import APIRouter, Depends, Query
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
+from actors.service import Service
 from handbell import actions, answers, tenant_names, views
 from handbell.explain import delivery_in_full
 from handbell.http import shapes
 from handbell.http.document import errors, takes
 from handbell.http.inputs import Body, Caller, Limit, TheService, found, parsed, tenant_for
 from handbell.http.scopes import needs
+from handbell.reasons import Reader
 from notices.channel import Channel
 from notices.errors import Forbidden
 from notices.outcome import Report
@@ -70,8 +72,8 @@ def list_deliveries(caller: Caller, listing: Annotated[_Listing, Query()]) -> JS
 
 @routes.get("/{id}", response_model=answers.DeliveryInFull, responses=errors(404))
 @needs(Scope.READ)
-def show_delivery(caller: Caller, id: Name) -> JSONResponse:
-    return JSONResponse(_in_full(id, caller.tenant))
+def show_delivery(caller: Caller, id: Name, service: TheService) -> JSONResponse:
+    return JSONResponse(_in_full(service, id, caller.tenant))
 
 
 @routes.post(
@@ -88,7 +90,7 @@ def show_delivery(caller: Caller, id: Name) -> JSONResponse:
 def retry_delivery(operator: Operator, id: Name, service: TheService) -> JSONResponse:
     """For operators. Sends a failed or skipped delivery again, as a new one."""
     delivery, is_new = actions.retry(service, id, operator)
-    return JSONResponse(_in_full(delivery.id), 202 if is_new else 200)
+    return JSONResponse(_in_full(service, delivery.id), 202 if is_new else 200)
 
 
 @routes.post(
@@ -98,10 +100,10 @@ def retry_delivery(operator: Operator, id: Name, service: TheService) -> JSONRes
     responses=errors(403, 404, 409, 413),
 )
 @needs(Scope.OPERATE)
-def resolve_delivery(operator: Operator, id: Name, body: Body) -> JSONResponse:
+def resolve_delivery(operator: Operator, id: Name, body: Body, service: TheService) -> JSONResponse:
     """For operators. Says what became of an ambiguous delivery."""
     actions.resolve(id, Status(parsed(shapes.Resolve, body).status), operator)
-    return JSONResponse(_in_full(id))
+    return JSONResponse(_in_full(service, id))
 
 
 @routes.post(
@@ -117,7 +119,7 @@ def report_on_delivery(id: Name, body: Body, service: TheService) -> JSONRespons
     given = parsed(shapes.ProviderReport, body)
     report = Report(given.identity, given.kind, _MOVES_TO.get(given.kind))
     reports.record(id, report, service.settings.delivery)
-    return JSONResponse(_in_full(id))
+    return JSONResponse(_in_full(service, id))
 
 
 def _within_reach(wanted: history.Filter, caller: Caller) -> history.Filter:
@@ -128,5 +130,6 @@ def _within_reach(wanted: history.Filter, caller: Caller) -> history.Filter:
     return wanted._replace(tenant=(caller.tenant,))
 
 
-def _in_full(id: str, tenant: str | None = None) -> answers.DeliveryInFull:
-    return delivery_in_full(found(history.entry(id, tenant), "delivery"), tenant is None)
+def _in_full(service: Service, id: str, tenant: str | None = None) -> answers.DeliveryInFull:
+    reader = Reader.OPERATOR if tenant is None else Reader.TENANT
+    return delivery_in_full(service, found(history.entry(id, tenant), "delivery"), reader)

@@ -5,7 +5,9 @@ from typing import Annotated, NamedTuple
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from handbell import actions, batches, tenant_names
+from channels.address_checks import masked
+from handbell import actions, batches, retry_check, tenant_names
+from handbell.explain_notices import apparent_status
 from handbell.http.inputs import TheService
 from handbell.http.scopes import needs
 from handbell.pages import inputs, messages, progress
@@ -14,13 +16,15 @@ from handbell.pages.batches import NamedBatch
 from handbell.pages.inputs import Form
 from handbell.pages.requests import find_delivery, find_request
 from handbell.pages.responses import link, page, redirect
-from notices.channel import Channel
+from notices.channel import INBOX, Channel
 from notices.delivery import Delivery
 from notices.errors import Conflict, Refusal
 from notices.scope import Scope
 from notices.status import Status
+from storage.engine import database
 from storage.queue import pauses
 from storage.reads import summary
+from storage.reads.history import Entry
 
 routes = APIRouter()
 
@@ -58,7 +62,11 @@ def confirm_retry(request: Request, id: str, viewer: Operator, service: TheServi
         return page(request, "retry", 409, entry=entry, message=message, refusal=refusal)
     if not answer.is_new:
         return redirect(f"/deliveries/{answer.delivery.id}")
-    return page(request, "retry", entry=entry, message=message, refusal=None)
+    new = answer.delivery
+    waits_until = new.due_at if new.due_at > new.updated_at else None
+    return page(
+        request, "retry", entry=entry, message=message, refusal=None, waits_until=waits_until
+    )
 
 
 @routes.post("/deliveries/{id}/retry", dependencies=OWN_FORM)
@@ -69,11 +77,18 @@ def retry(id: str, viewer: Operator, service: TheService) -> Response:
 
 @routes.get("/deliveries/{id}/resolve")
 @needs(Scope.OPERATE)
-def confirm_resolve(request: Request, id: str, viewer: Operator) -> Response:
+def confirm_resolve(request: Request, id: str, viewer: Operator, service: TheService) -> Response:
     entry = find_delivery(id, viewer)
     if entry.delivery.status is not Status.AMBIGUOUS:
         raise Conflict(f"it is {entry.delivery.status}, so there is no doubt to resolve")
-    return page(request, "resolve", entry=entry, message=messages.of_entry(entry))
+    return page(
+        request,
+        "resolve",
+        entry=entry,
+        message=messages.of_entry(entry),
+        sent_to=_address_to_search_by(entry),
+        could_retry=not retry_check.obstacles(service, {id}).get(id),
+    )
 
 
 @routes.post("/deliveries/{id}/resolve", dependencies=OWN_FORM)
@@ -88,8 +103,20 @@ def resolve(id: str, viewer: Operator, form: Form) -> Response:
 @needs(Scope.SEND)
 def confirm_withdraw(request: Request, id: str, viewer: Anyone) -> Response:
     stored = find_request(id, viewer)
-    counts = Counter(delivery.status for _, deliveries in stored.notices for delivery in deliveries)
-    return page(request, "withdraw", stored=stored, counts=counts)
+    now = database.now()
+    standing = [
+        (delivery.channel is INBOX, apparent_status(delivery, notice, now), delivery.digest)
+        for notice, deliveries in stored.notices
+        for delivery in deliveries
+    ]
+    return page(
+        request,
+        "withdraw",
+        stored=stored,
+        counts=Counter(status for _, status, _ in standing),
+        in_inbox=sum(is_inbox and status == Status.DELIVERED for is_inbox, status, _ in standing),
+        digested=sum(bool(digest) for _, _, digest in standing),
+    )
 
 
 @routes.post("/requests/{id}/withdraw", dependencies=OWN_FORM)
@@ -144,8 +171,16 @@ def confirm_resume(request: Request, viewer: Operator, scope: ToResume) -> Respo
 @routes.post("/resume", dependencies=OWN_FORM)
 @needs(Scope.OPERATE)
 def resume(viewer: Operator, scope: ToResume) -> Response:
-    actions.resume(*scope)
+    actions.resume(*scope, viewer.key_id)
     return redirect("/?done=resumed")
+
+
+def _address_to_search_by(entry: Entry) -> str | None:
+    """A person's is masked. A room's is the id of its conversation."""
+    delivery = entry.delivery
+    if delivery.address and entry.notice.kind == "person":
+        return masked(delivery.channel, delivery.address)
+    return delivery.address
 
 
 def _queued(scope: Reach) -> int:

@@ -4,19 +4,23 @@ from typing import NamedTuple
 
 from fastapi import APIRouter, Request, Response
 
-from actors.service import Service
-from handbell import actions
+from handbell.circumstances import Circumstances
 from handbell.explain import explain
+from handbell.explain_notices import explain_notice
+from handbell.explain_waits import Coming, forecast
 from handbell.http.inputs import TheService, found
 from handbell.http.scopes import needs
 from handbell.pages import messages
 from handbell.pages.access import Anyone, Viewer
 from handbell.pages.responses import framed_mail, page, redirect
-from handbell.pages.wording import without_commands
+from handbell.reasons import Reader, skip_in_words
+from handbell.timelines import adds_to, timeline
 from handbell.views import channels_view
+from notices.channel import INBOX
 from notices.delivery import Delivery, Event
+from notices.routing import Skip
 from notices.scope import Scope
-from notices.status import CLOSED
+from notices.status import CLOSED, NoticeStatus, Status
 from storage.engine import database
 from storage.reads import history
 from storage.reads.history import Entry
@@ -31,15 +35,24 @@ class Account(NamedTuple):
     delivery: Delivery
     explanation: str
     events: list[Event]
+    dropped: int  # Events that are no longer kept.
+    coming: Coming | None
     retried_as: str | None
+    can_retry: bool
 
 
 @routes.get("/requests/{id}")
 @needs(Scope.READ)
 def request_page(request: Request, id: str, viewer: Anyone) -> Response:
     stored = find_request(id, viewer)
-    is_open = any(notice.status not in CLOSED for notice, _ in stored.notices)
-    return page(request, "request", stored=stored, can_withdraw=is_open)
+    return page(
+        request,
+        "request",
+        stored=stored,
+        explanations={one.id: _explained(stored, one, its) for one, its in stored.notices},
+        can_withdraw=any(notice.status not in CLOSED for notice, _ in stored.notices),
+        now=database.now(),
+    )
 
 
 @routes.get("/notices/{id}")
@@ -47,19 +60,24 @@ def request_page(request: Request, id: str, viewer: Anyone) -> Response:
 def notice_page(request: Request, id: str, viewer: Anyone, service: TheService) -> Response:
     stored = found(history.request_with_notice(id, viewer.tenant), "notice")
     [(notice, deliveries)] = stored.notices
-    retries = {delivery.retry_of: delivery.id for delivery in deliveries}
+    circumstances = Circumstances(service, viewer.reader, deliveries)
+    retries = {delivery.retry_of: delivery for delivery in deliveries}
+    is_superseded = notice.status == NoticeStatus.SUPERSEDED
     return page(
         request,
         "notice",
         request=stored.request,
         notice=notice,
-        routing=channels_view(notice.channels),
-        accounts=[_account(one, notice, retries.get(one.id), viewer) for one in deliveries],
+        explanation=_explained(stored, notice, deliveries),
+        successor=history.successor_of(notice) if is_superseded else None,
+        routing=_routing(notice, viewer.reader),
+        accounts=[_account(one, notice, retries.get(one.id), circumstances) for one in deliveries],
         messages=messages.of_notice(notice, deliveries),
         carried=history.count_carried_by(notice.id),
-        is_open=notice.status not in CLOSED,
-        retryable=_retryable(service, deliveries, viewer),
-        now=database.now(),
+        can_withdraw=notice.status not in CLOSED,
+        inbox=INBOX,
+        adds_to=adds_to,
+        now=circumstances.now,
     )
 
 
@@ -84,20 +102,33 @@ def find_delivery(id: str, viewer: Viewer) -> Entry:
     return found(history.entry(id, viewer.tenant), "delivery")
 
 
-def _retryable(service: Service, deliveries: list[Delivery], viewer: Viewer) -> list[str | None]:
-    """A button is offered only where it would work."""
-    ids = [delivery.id for delivery in deliveries if delivery.status in actions.RETRYABLE]
-    if not ids or not viewer.is_operator:
-        return []
-    answers = actions.retry_many(service, ids, viewer.key_id, preview=True)
-    return [a.delivery.retry_of for a in answers if isinstance(a, actions.Retry) and a.is_new]
+def _explained(stored: StoredRequest, notice: NoticeRecord, deliveries: list[Delivery]) -> str:
+    return explain_notice(stored.request, notice, deliveries, channels_view(notice.channels))
+
+
+def _routing(notice: NoticeRecord, reader: Reader) -> list[tuple[str, str, str]]:
+    """Each channel's verdict, the channel, and why."""
+    selected = f"Offered, and able to reach this {notice.kind} when the request was accepted."
+    return sorted(
+        (
+            routed["resolution"],
+            channel,
+            skip_in_words(Skip(routed["reason"] or "", routed["explanation"] or selected), reader),
+        )
+        for channel, routed in channels_view(notice.channels).items()
+    )
 
 
 def _account(
-    delivery: Delivery, notice: NoticeRecord, retried_as: str | None, viewer: Viewer
+    delivery: Delivery, notice: NoticeRecord, retry: Delivery | None, circumstances: Circumstances
 ) -> Account:
-    events = history.events(delivery.id)
-    if not viewer.is_operator:
-        delivery = delivery._replace(operator=None)
-        events = [event._replace(operator=None) for event in events]
-    return Account(delivery, without_commands(explain(delivery, notice)), events, retried_as)
+    is_queued = delivery.status is Status.QUEUED
+    return Account(
+        delivery=delivery,
+        explanation=explain(delivery, notice, circumstances),
+        events=timeline(delivery, notice, retry, circumstances),
+        dropped=delivery.event_count - len(circumstances.events[delivery.id]),
+        coming=forecast(delivery, notice, circumstances).coming if is_queued else None,
+        retried_as=retry.id if retry else None,
+        can_retry=circumstances.can_retry(delivery),
+    )

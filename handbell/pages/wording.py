@@ -1,8 +1,8 @@
 """Stored values, as the pages word them."""
 
-import re
 from datetime import UTC, datetime
 
+from handbell.explain_notices import apparent_status
 from notices.late_word import contradiction, first_reason
 from notices.times import timestamp
 
@@ -19,7 +19,6 @@ DONE = {
 }
 
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
-_COMMAND = re.compile(r", then run `[^`]*`|(?<=\.) [^.`]*`[^`]*`[^.]*\.")
 
 
 def clock(moment: float, pattern: str = "%Y-%m-%d %H:%M:%S") -> str:
@@ -35,12 +34,8 @@ def duration(seconds: float) -> str:
     return counted(int(seconds // size), unit)
 
 
-def without_commands(explanation: str) -> str:
-    """Explanations end in what to type in a shell. The pages have buttons instead."""
-    return _COMMAND.sub("", explanation)
-
-
 FILTERS = {
+    "apparent_status": apparent_status,
     "clock": clock,
     "contradiction": contradiction,
     "counted": counted,

@@ -75,6 +75,12 @@ def peek(ids: Collection[str]) -> list[DeliverySnapshot]:
     ]
 
 
+def with_siblings(ids: Collection[str]) -> dict[str, Delivery]:
+    """These deliveries, and the others of their notices."""
+    found = map(notice_row_from, database.rows(_PEEK, list(ids), list(ids)))
+    return {row.delivery.id: row.delivery for row in found if row.delivery}
+
+
 def _lacks_address(delivery: Delivery, notice: NoticeState) -> bool:
     return notice.recipient.kind == "person" and not notice.recipient.address_on(delivery.channel)
 
@@ -130,6 +136,16 @@ def events_of(delivery_ids: Sequence[str]) -> dict[str, list[Event]]:
 def count_carried_by(notice_id: str) -> int:
     """How many deliveries it is the digest of."""
     return int(database.rows("SELECT count(*) FROM deliveries WHERE digest = ?", notice_id)[0][0])
+
+
+def successor_of(notice: NoticeRecord) -> str | None:
+    """The notice that now stands in place of a superseded one, unless that was withdrawn."""
+    sql = """
+        SELECT id FROM notices WHERE topic_key = ? AND topic_key IS NOT NULL AND closed_at IS NULL
+        AND due_at >= ? ORDER BY due_at, id LIMIT 1
+    """
+    found = database.rows(sql, notice.topic_key, notice.due_at)
+    return found[0][0] if found else None
 
 
 def has_report(delivery_id: str, identity: str) -> bool:

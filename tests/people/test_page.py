@@ -109,7 +109,7 @@ def test_no_page_shows_sensitive_words_or_offers_to_retry_them(embedded, visit):
     file = {"filename": "opensesame.txt", "content_type": "text/plain", "content_base64": "aGk="}
     queued = embedded.queue("opensesame", type="code", to=[ZOE], attachments=[file])
     operator = visit(embedded).sign_in()
-    assert "a new request in place of a retry" in operator.read(f"/deliveries/{ended}")
+    assert "It cannot be retried: its type is sensitive" in operator.read(f"/deliveries/{ended}")
     for id in (queued, ended):
         for path in (f"/deliveries/{id}", f"/deliveries/{id}/retry"):
             html = operator.get(path).text
