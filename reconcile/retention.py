@@ -2,6 +2,7 @@
 
 from reconcile.duty import Sweep
 from storage import batches, retention
+from storage.queue import past_pauses
 
 
 def run(sweep: Sweep, now: float) -> int:
@@ -12,4 +13,5 @@ def run(sweep: Sweep, now: float) -> int:
     while has_time() and (purged := retention.purge_batch(cutoff)):
         done += purged
     batches.forget_finished(has_time)
+    past_pauses.forget_before(cutoff)
     return done

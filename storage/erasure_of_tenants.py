@@ -156,6 +156,7 @@ def _finish(tenant: str) -> None:
                 (_NOTE_FINISH, [_last_finish(tenant), time.time()]),
                 (_DISCONNECT, [tenant]),
                 *person_tokens.ending_all_of(tenant),
+                ("DELETE FROM past_pauses WHERE tenant = ?", [tenant]),
                 ("DELETE FROM daily_segments WHERE tenant = ?", [tenant]),
                 ("DELETE FROM connections WHERE name = ANY(?)", [own]),
                 ("DELETE FROM failing_destinations WHERE connection = ANY(?)", [own]),

@@ -296,6 +296,18 @@ class Pauses(Table):
         primary_key = CompositeKey("tenant", "channel")
 
 
+class PastPauses(Table):
+    tenant = TextField()
+    channel = TextField()
+    operator = TextField()
+    since = DoubleField()
+    lifted_at = DoubleField()
+    lifted_by = TextField(null=True)
+
+    class Meta:
+        primary_key = CompositeKey("tenant", "channel", "since")
+
+
 class SlackWorkspaces(Table):
     tenant = TextField(primary_key=True)
     sealed_token = TextField()

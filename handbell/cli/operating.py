@@ -135,7 +135,7 @@ def resume(
 
     start()
     tenant = tenant and tenant_names.meant_to_resume(tenant)
-    done = actions.resume(tenant, channel)
+    done = actions.resume(tenant, channel, operator())
     sentence = f"Resumed {common.scope(tenant, channel)}." if any(done) else "No such pause was on."
     if done.waits_ended:
         sentence += " What waited for a rate limit or a daily limit is tried again now."

@@ -30,11 +30,13 @@ def restored(
     if (lost_at is not None) == nothing_lost:
         raise typer.BadParameter("give either --lost-at, or --nothing-lost for a planned move")
     moment = None if lost_at is None else moment_in(lost_at, "--lost-at")
-    start()
+    service = start()
     if restores.noticed_at() is None:
         complain("no restore was noticed, so nothing is kept back; go on only after a snapshot")
     to_release = restore.count_kept_back()
-    output = BulkOutput("failed as restored", is_bulk=True, is_preview=not yes, as_json=as_json)
+    output = BulkOutput(
+        service, "failed as restored", is_bulk=True, is_preview=not yes, as_json=as_json
+    )
     for ids in () if moment is None else restore.give_up(moment, operator(), preview=not yes):
         to_release -= len(ids)
         for id in ids:

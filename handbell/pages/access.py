@@ -12,6 +12,7 @@ from handbell.http.key_checks import check_key
 from handbell.http.scopes import admit, needs
 from handbell.pages.inputs import Form
 from handbell.pages.responses import page, redirect
+from handbell.reasons import Reader
 from notices.errors import Forbidden
 from notices.scope import Scope
 from storage import keys, sessions
@@ -37,6 +38,10 @@ class Viewer(NamedTuple):
     @property
     def is_operator(self) -> bool:
         return self.tenant is None
+
+    @property
+    def reader(self) -> Reader:
+        return Reader.OPERATOR if self.is_operator else Reader.TENANT
 
     @property
     def can_operate(self) -> bool:

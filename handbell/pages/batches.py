@@ -40,5 +40,5 @@ def list_of_batches(request: Request, viewer: Anyone, before: str = "") -> Respo
 
 @routes.get("/batch")
 @needs(Scope.READ)
-def batch_page(request: Request, batch: NamedBatch) -> Response:
-    return page(request, "batch", batch=batch, progress=progress.of(batch))
+def batch_page(request: Request, viewer: Anyone, batch: NamedBatch) -> Response:
+    return page(request, "batch", batch=batch, progress=progress.of(batch, viewer.reader))

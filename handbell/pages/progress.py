@@ -3,8 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from handbell.pages.wording import without_commands
-from handbell.reasons import in_plain_words
+from handbell.reasons import Reader, in_plain_words
 from notices.channel import Channel
 from notices.late_word import without_word
 from notices.status import OPEN, Status
@@ -40,7 +39,7 @@ class Progress(NamedTuple):
         return self.total - sum(self.by_status[status] for status in OPEN)
 
 
-def of(batch: Batch) -> Progress:
+def of(batch: Batch, reader: Reader | None = None) -> Progress:
     counts = batch_counts.read(batch.tenant, batch.name)
     by_channel: dict[Channel, Counter[Status]] = {}
     ended: Counter[tuple[Channel, Status, str]] = Counter()
@@ -54,7 +53,7 @@ def of(batch: Batch) -> Progress:
             if reason != one.reason:
                 contradicted[channel, status, reason] += one.deliveries
     reasons = [
-        Reason(*key, count, contradicted[key], without_commands(in_plain_words(*key)))
+        Reason(*key, count, contradicted[key], in_plain_words(*key, reader))
         for key, count in ended.most_common()
     ]
     return Progress(batch, counts.notices, by_channel, reasons)

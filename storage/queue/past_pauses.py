@@ -40,7 +40,3 @@ def lifted_since(moment: float, tenant: str) -> list[PastPause]:
 def forget_before(moment: float) -> None:
     with database.transaction():
         PastPauses.delete().where(PastPauses.lifted_at < moment).execute()
-
-
-def forget_tenant(tenant: str) -> None:
-    PastPauses.delete().where(PastPauses.tenant == tenant).execute()

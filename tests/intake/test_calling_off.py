@@ -1,13 +1,13 @@
 """Superseding and withdrawing."""
 
+import re
+
 import pytest
 
 from handbell import actions, intake
-from handbell.explain import explain
 from handbell.standins import faults
 from notices.errors import NotFound
 from notices.request import Request
-from storage.reads import history
 
 from ..support.site import request
 from ..support.waiting import wait_until
@@ -104,10 +104,10 @@ def test_a_console_notice_called_off_before_it_is_due_never_shows(store):
     actions.withdraw(superseded["id"])
 
     def why(result):
-        delivery, notice, _ = history.entry(deliveries(result)["console"])
+        delivery = store.delivery(deliveries(result)["console"])
         assert delivery.status == "delivered"
-        return explain(delivery, notice)
+        return store.explanation(delivery.id)
 
-    assert "withdrawn before it was due" in why(withdrawn)
-    assert "superseded before it was due" in why(superseded)
+    assert re.match("It was withdrawn at .*, before it was due", why(withdrawn))
+    assert re.match("It was superseded at .*, before it was due", why(superseded))
     assert "shows it from 2100-01-01" in why(standing)

@@ -10,7 +10,6 @@ from threading import Barrier
 
 import pytest
 
-from handbell.explain import explain
 from handbell.standins import SmtpStandIn, Stage
 from handbell.standins.faults import Drop, Hang, Say
 from notices.errors import Conflict, Refusal
@@ -155,7 +154,7 @@ def test_what_was_withdrawn_or_is_kept_back_is_not_sent_again_when_unsure(store,
 
     [answer] = store.json("withdraw", history.entry(wanted).request.id)
     assert (answer["cancelled"], answer["too_late"]) == ([], [wanted])
-    assert "An earlier attempt may have been sent" in explain(*history.entry(wanted)[:2])
+    assert "An earlier attempt may have been sent" in store.explanation(wanted)
 
 
 def test_a_refused_sender_holds_mail_and_its_probes_keep_one_event(store, relay):

@@ -2,6 +2,7 @@
 
 from handbell import actions
 from handbell.explain import delivery_in_full
+from handbell.reasons import Reader
 from notices.outcome import Kind
 from notices.status import Status
 from storage.reads import history
@@ -18,7 +19,7 @@ def test_a_resolution_does_not_overwrite_who_retried(store):
     crashes.settle(store, crashes.claim(store, retry.id), Kind.UNKNOWN, "timeout")
     actions.resolve(retry.id, Status.FAILED, "key_second")
     assert operators(retry.id) == [("queued", "key_first"), ("failed", "key_second")]
-    for_a_tenant = delivery_in_full(history.entry(retry.id), for_operator=False)
+    for_a_tenant = delivery_in_full(store.service, history.entry(retry.id), Reader.TENANT)
     assert {event["operator"] for event in for_a_tenant["events"]} == {None}
 
 

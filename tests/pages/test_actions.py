@@ -37,7 +37,7 @@ def test_a_doubt_is_resolved_as_the_operator_says_and_only_once(store, visit):
     path = f"/deliveries/{id}/resolve"
     assert "handbell resolve" not in operator.read(f"/deliveries/{id}")
     assert operator.confirm(path, status="queued").status_code == 400
-    assert f"as failed. Operator: {operator.key.id}" in words(
+    assert f"Resolved by an operator (by {operator.key.id})" in words(
         operator.confirm(path, status="failed")
     )
     assert operator.get(path).status_code == 409

@@ -9,7 +9,6 @@ from actors.pipeline import Pipeline
 from actors.runtime.local_broker import LocalBroker
 from channels.config import parse_settings
 from handbell import actions
-from handbell.explain import delivery_in_full
 from handbell.standins import SmtpStandIn, faults
 from notices.channel import Channel
 from notices.errors import Conflict, SetupError
@@ -64,10 +63,6 @@ def outcome(delivery):
     if delivery.status == "queued":
         return "waits" if delivery.due_at == MORNING else "undecided"
     return {"skipped": delivery.reason, "delivered": "goes", "sent": "goes"}.get(delivery.status)
-
-
-def explanation(id):
-    return delivery_in_full(history.entry(id))["explanation"]
 
 
 @pytest.mark.parametrize("known_at", ["routing", "claim"])
@@ -188,7 +183,7 @@ def test_a_retry_is_decided_afresh(store):
     store_person(phone=PHONE, timezone="UTC", quiet_hours=NIGHT)
     again = actions.retry(store.service, id, "op").delivery
     assert again.due_at == MORNING
-    assert explanation(again.id).endswith("quiet hours to end, at 2031-01-15 08:00:00 UTC.")
+    assert store.explanation(again.id).endswith("quiet hours to end, at 2031-01-15 08:00:00 UTC.")
 
 
 def test_a_skip_at_the_claim_says_who_muted_it_and_when(store):
@@ -197,7 +192,9 @@ def test_a_skip_at_the_claim_says_who_muted_it_and_when(store):
     store_person(muted={"sms": [Channel.TEXT]})
     with store.worker():
         store.wait_for(id, "skipped")
-    assert explanation(id).startswith("The application muted text for 'sms' at 2031-01-15 00:00:0")
+    assert store.explanation(id).startswith(
+        "The application muted text for 'sms' at 2031-01-15 00:00:0"
+    )
 
 
 def test_a_retry_that_comes_due_in_quiet_hours_waits_for_their_end(site):

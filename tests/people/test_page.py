@@ -83,7 +83,7 @@ def test_the_notice_and_show_give_each_reason(embedded, visit, capsys):
     def says(words, type, **fields):
         result = embedded.submit(type=type, tenant="acme", to=[ZOE], **fields)
         assert words in visitor.read(f"/notices/{result['notices'][0]['id']}")
-        print_request(history.request_by_id(result["id"]), with_events=True)
+        print_request(embedded.service, history.request_by_id(result["id"]), with_events=True)
         assert words in " ".join(capsys.readouterr().out.split())
 
     says("The request left it out", "sms", channels=[])

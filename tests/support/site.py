@@ -13,6 +13,8 @@ import tomli_w
 from actors.service import load_service
 from actors.worker import running
 from handbell import intake, views
+from handbell.explain import delivery_in_full
+from handbell.reasons import Reader
 from handbell.standins import SlackStandIn, TwilioStandIn
 from notices.request import parse_request
 from reconcile import sweep
@@ -150,6 +152,9 @@ class Site:
 
     def notice_status(self, delivery_id):
         return history.entry(delivery_id).notice.status
+
+    def explanation(self, id, reader=Reader.SHELL):
+        return delivery_in_full(self.service, history.entry(id), reader)["explanation"]
 
     def events(self, id):
         return [event.kind for event in history.events(id)]

@@ -3,11 +3,9 @@
 import pytest
 
 from handbell import config_advice, health, preview
-from handbell.explain import delivery_in_full
 from handbell.offline import OfflineIntake
 from notices.request import parse_request
 from storage import batches, inbox
-from storage.reads import history
 
 from ..monitoring.test_metrics import endpoint
 from ..support.waiting import wait_until
@@ -17,20 +15,18 @@ from .test_digests import EVENING, comment, with_digest
 from .test_fallbacks import nudge, with_fallback
 
 
-def why(id):
-    return delivery_in_full(history.entry(id))["explanation"]
-
-
 def test_a_digested_delivery_leads_to_its_digest_and_back(embedded):
     with_digest(embedded)
     embedded.clock.set(EVENING)
     ids = [delivery_ids(comment(embedded, text))[0] for text in "ab"]
-    assert "waits for a digest, whose window closes at 2027-03-01 21:05" in why(ids[1])
+    assert "waits for a digest, whose window closes at 2027-03-01 21:05" in embedded.explanation(
+        ids[1]
+    )
     embedded.clock.advance(601)
-    assert "no worker is running" in why(ids[1])
+    assert "no worker is running" in embedded.explanation(ids[1])
     embedded.close_windows()
     digest = embedded.delivery(ids[0]).digest
-    assert f"`handbell show {digest}`" in why(ids[0])
+    assert f"`handbell show {digest}`" in embedded.explanation(ids[0])
     shown = embedded.cli("show", digest).stdout
     assert "This is a digest of 2." in shown
     assert all(embedded.delivery(id).notice_id in shown for id in ids)
@@ -40,17 +36,17 @@ def test_a_digested_delivery_leads_to_its_digest_and_back(embedded):
 def test_a_fallback_says_whether_the_reading_or_the_send_came_first(embedded):
     with_fallback(embedded)
     (early, stopped), (late, sent) = nudge(embedded), nudge(embedded)
-    assert "It is a fallback, and waits until" in why(sent)
-    assert "cancelled if the notice is read first" in why(sent)
+    assert "It is a fallback, and waits until" in embedded.explanation(sent)
+    assert "cancelled if the notice is read first" in embedded.explanation(sent)
     inbox.mark_read(early, "default")
     embedded.clock.advance(600)
     with embedded.worker():
         embedded.wait_until_settled()
-    assert "read" not in why(sent)
+    assert "read" not in embedded.explanation(sent)
     inbox.mark_read(late, "default")
-    assert why(stopped).endswith("so this fallback was not sent.")
-    assert "while the notice was unread" in why(sent)
-    assert why(sent).endswith("too late to stop this fallback.")
+    assert embedded.explanation(stopped).endswith("so this fallback was not sent.")
+    assert "while the notice was unread" in embedded.explanation(sent)
+    assert embedded.explanation(sent).endswith("too late to stop this fallback.")
 
 
 def test_a_withdrawn_batch_explains_what_has_yet_to_be_cancelled(embedded):
@@ -58,15 +54,20 @@ def test_a_withdrawn_batch_explains_what_has_yet_to_be_cancelled(embedded):
     [text], [console] = delivery_ids(result), delivery_ids(result, "console")
     batches.withdraw("default", "b", None)
     assert embedded.delivery(text).status == "queued"
-    assert "Its batch was withdrawn" in why(text)
-    assert "It left the inbox when it was withdrawn" in why(console)
+    assert "Its batch was withdrawn" in embedded.explanation(text)
+    assert "It left the inbox when it was withdrawn" in embedded.explanation(console)
 
 
 def test_bulk_says_that_others_go_first(embedded):
     embedded.configure(channels={"text": {"per_minute": 1}})
     ids = delivery_ids(embedded.submit(type="sms", to=people(3), batch="b"))
     with embedded.worker():
-        wait_until(lambda: "It is bulk, so urgent and normal messages go first" in why(ids[-1]))
+        wait_until(
+            lambda: (
+                "It is bulk, so urgent and normal messages go first"
+                in embedded.explanation(ids[-1])
+            )
+        )
 
 
 def test_the_daily_limit_shows_in_explanations_status_and_metrics(embedded):
@@ -77,8 +78,8 @@ def test_the_daily_limit_shows_in_explanations_status_and_metrics(embedded):
         skipped = embedded.queue("x" * 161, type="sms", to=[person()])
         embedded.wait_for(skipped, "skipped")
     [put_off] = [id for id in news if embedded.delivery(id).status == "queued"]
-    assert "waits for the next day, at 2027-03-0" in why(put_off)
-    assert "past its limit of 10 segments a day" in why(skipped)
+    assert "waits for the next day, at 2027-03-0" in embedded.explanation(put_off)
+    assert "past its limit of 10 segments a day" in embedded.explanation(skipped)
     said = " ".join(embedded.cli("status").stdout.split())
     assert "At daily limit default: 9 segments used, until 2027-03-02" in said
     assert "Queued text: 1 bulk" in said
