@@ -23,7 +23,7 @@ from storage.reads.history import Filter
 
 RETRYABLE = (Status.FAILED, Status.SKIPPED)
 _BATCH = 200
-_MAY_HAVE_GONE = (RESOLVED, RESTORED)  # The reasons that a bulk retry must name.
+MAY_HAVE_GONE = (RESOLVED, RESTORED)  # The reasons that a bulk retry must name.
 _TOO_LATE = SUCCEEDED | {Status.SENDING, Status.AMBIGUOUS}
 
 
@@ -109,7 +109,7 @@ def retry_many(
 
 def spared_by(wanted: Filter) -> Collection[str]:
     """The reasons that a bulk retry leaves out, as such a message may have been sent."""
-    return [reason for reason in _MAY_HAVE_GONE if reason not in wanted.reason]
+    return [reason for reason in MAY_HAVE_GONE if reason not in wanted.reason]
 
 
 def _replacement(

@@ -61,7 +61,8 @@ class SmtpAdapter(Adapter):
         try:
             self._relay.connect(time.monotonic() + timeout).close()
         except CallFailed as failure:
-            advice = codes.FAILURES.get(failure.code, "")
+            meaning = codes.FAILURES.get(failure.code)
+            advice = f"{meaning.cause} {meaning.remedy}" if meaning else ""
             return [Finding("error", f"the relay cannot be used: {failure.code}. {advice}".strip())]
         table = self._table
         what = "took the login" if table.username else "answered"

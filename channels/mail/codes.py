@@ -2,8 +2,8 @@
 
 from channels.hook import COMPLAINT
 from channels.mail import mailboxes
-from notices.meaning import each, of_address, of_message, of_recipient, of_setup, passing
 from channels.proving import Advice
+from notices.meaning import each, of_address, of_message, of_recipient, of_setup, passing
 from notices.suppression import Cause
 
 SUPPRESSES = {**dict.fromkeys(mailboxes.MISSING, Cause.NO_MAILBOX), COMPLAINT: Cause.COMPLAINT}

@@ -1,7 +1,7 @@
 """Plain words for Twilio's codes, and those that suppress a number."""
 
-from notices.meaning import each, of_address, of_message, of_recipient, of_setup, passing
 from channels.proving import Advice
+from notices.meaning import each, of_address, of_message, of_recipient, of_setup, passing
 from notices.suppression import Cause
 
 # The second is for other providers' adapters.

@@ -10,7 +10,7 @@ from handbell.cli.output import coloured, inert
 from handbell.explain import explain
 from handbell.explain_notices import apparent_status, explain_notice
 from handbell.reasons import Reader, sentences
-from handbell.timelines import timeline
+from handbell.timelines import adds_to, timeline
 from handbell.views import channels_view
 from notices.delivery import Delivery, Event
 from notices.late_word import contradiction
@@ -85,7 +85,7 @@ def _print_delivery(delivery: Delivery, status: str, why: str, events: list[Even
     _print_indented(f"{why} Operator: {delivery.operator}." if is_unnamed else why)
     width = max([_NARROWEST_KIND, *(len(event.kind) for event in events)])
     for event in events:
-        detail = None if event.detail and why.startswith(event.detail) else event.detail
+        detail = event.detail if adds_to(why, event) else None
         said = sentences(
             detail or event.identity,
             f"({event.times} times)" if event.times > 1 else None,

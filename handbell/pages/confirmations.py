@@ -16,7 +16,7 @@ from handbell.pages.batches import NamedBatch
 from handbell.pages.inputs import Form
 from handbell.pages.requests import find_delivery, find_request
 from handbell.pages.responses import link, page, redirect
-from notices.channel import INBOX, Channel
+from notices.channel import Channel
 from notices.delivery import Delivery
 from notices.errors import Conflict, Refusal
 from notices.scope import Scope
@@ -65,7 +65,13 @@ def confirm_retry(request: Request, id: str, viewer: Operator, service: TheServi
     new = answer.delivery
     waits_until = new.due_at if new.due_at > new.updated_at else None
     return page(
-        request, "retry", entry=entry, message=message, refusal=None, waits_until=waits_until
+        request,
+        "retry",
+        entry=entry,
+        message=message,
+        refusal=None,
+        waits_until=waits_until,
+        may_have_gone=entry.delivery.reason in actions.MAY_HAVE_GONE,
     )
 
 
@@ -104,18 +110,14 @@ def resolve(id: str, viewer: Operator, form: Form) -> Response:
 def confirm_withdraw(request: Request, id: str, viewer: Anyone) -> Response:
     stored = find_request(id, viewer)
     now = database.now()
-    standing = [
-        (delivery.channel is INBOX, apparent_status(delivery, notice, now), delivery.digest)
-        for notice, deliveries in stored.notices
-        for delivery in deliveries
-    ]
+    every = [(delivery, notice) for notice, its in stored.notices for delivery in its]
     return page(
         request,
         "withdraw",
         stored=stored,
-        counts=Counter(status for _, status, _ in standing),
-        in_inbox=sum(is_inbox and status == Status.DELIVERED for is_inbox, status, _ in standing),
-        digested=sum(bool(digest) for _, _, digest in standing),
+        counts=Counter(apparent_status(delivery, notice, now) for delivery, notice in every),
+        in_inbox=sum(n.in_inbox and n.due_at <= now and not n.closed_at for n, _ in stored.notices),
+        digested=sum(bool(delivery.digest) for delivery, _ in every),
     )
 
 

@@ -14,7 +14,7 @@ from handbell.pages import messages
 from handbell.pages.access import Anyone, Viewer
 from handbell.pages.responses import framed_mail, page, redirect
 from handbell.reasons import Reader, skip_in_words
-from handbell.timelines import timeline
+from handbell.timelines import adds_to, timeline
 from handbell.views import channels_view
 from notices.channel import INBOX
 from notices.delivery import Delivery, Event
@@ -76,6 +76,7 @@ def notice_page(request: Request, id: str, viewer: Anyone, service: TheService) 
         carried=history.count_carried_by(notice.id),
         can_withdraw=notice.status not in CLOSED,
         inbox=INBOX,
+        adds_to=adds_to,
         now=circumstances.now,
     )
 

@@ -9,9 +9,10 @@ from channels.catalog import DECLARATIONS
 from channels.hook import IncomingHook
 from channels.proving import FAILED, PASSED, UNTRIED, Step
 from handbell import actions, intake
+from handbell.circumstances import Circumstances
 from handbell.explain import explain
 from handbell.proving import message
-from handbell.reasons import in_plain_words
+from handbell.reasons import Reader, in_plain_words
 from notices.channel import TRAITS
 from notices.delivery import Delivery, Event
 from notices.errors import NotFound, SetupError
@@ -72,15 +73,19 @@ class Trial:
             if is_taken or delivery.status in SUCCEEDED:
                 return Step("accepted", PASSED, f"The provider took it. It is {delivery.id}.")
             if delivery.status not in OPEN:
-                return Step("accepted", FAILED, explain(delivery, entry.notice))
+                return Step("accepted", FAILED, self._explained(entry))
             if blocked := next((one for one in events if one.outcome == Kind.BLOCKED), None):
-                remedy = self._declared.failures.get(
-                    blocked.detail or "", "Check the account, and the credentials that workers use."
-                )
+                remedy = "Check the account, and the credentials that workers use."
+                if meaning := self._declared.failures.get(blocked.detail or ""):
+                    remedy = f"{meaning.cause} {meaning.remedy}"
                 cause = f"The connection cannot be used ({blocked.detail})."
                 return Step("accepted", FAILED, f"{cause} {remedy} {_WITHDRAWN}")
-        cause = f"It was not accepted within {self._seconds:g} s. {explain(delivery, entry.notice)}"
+        cause = f"It was not accepted within {self._seconds:g} s. {self._explained(entry)}"
         return Step("accepted", FAILED, f"{cause} {_WITHDRAWN}")
+
+    def _explained(self, entry: history.Entry) -> str:
+        circumstances = Circumstances(self._service, Reader.SHELL, [entry.delivery])
+        return explain(entry.delivery, entry.notice, circumstances)
 
     def _after_acceptance(self) -> Iterator[Step]:
         delivery, traits = self._delivery(), TRAITS[self._channel]
@@ -178,7 +183,11 @@ class Trial:
                 if report and report.status:
                     status, code = report.status, report.code
             if status is Status.FAILED:
-                return Step("delivered", FAILED, in_plain_words(self._channel, status, code or ""))
+                return Step(
+                    "delivered",
+                    FAILED,
+                    in_plain_words(self._channel, status, code or "", Reader.SHELL),
+                )
             if status is Status.DELIVERED and (to_poll or hook_works):
                 return Step("delivered", PASSED, "The provider says that it arrived.")
             if not to_poll and not hook_works:

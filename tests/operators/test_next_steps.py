@@ -12,6 +12,7 @@ from notices.times import timestamp
 from storage import inbox
 from storage.reads import history
 
+from ..people.test_decision import store_person
 from ..recovery import crashes
 from ..support.clock import expire
 from ..timing.support import person
@@ -64,8 +65,8 @@ def test_one_that_was_muted_during_quiet_hours_says_that_it_will_be_skipped(stor
     store.clock.set(NIGHT)
     id = store.queue(type="sms", to=[person()])
     assert "skipped" not in store.explanation(id)
-    store.cli("person", "import", "-", stdin='{"id": "u1", "muted": {"*": ["text"]}}')
-    assert "it will be skipped. An operator muted text" in store.explanation(id)
+    store_person("u1", muted={"*": ["text"]})
+    assert "it will be skipped. The application muted text" in store.explanation(id)
     store.clock.advance(10 * 3600)
     with store.worker():
         assert store.wait_for(id, "skipped").reason == "muted"

@@ -15,10 +15,11 @@ from .visitor import PERSON, words
 def test_each_line_names_who_acted(embedded, visit):
     first = crashes.ambiguous(embedded)
     actions.resolve(first, Status.FAILED, "ann")
+    operator = visit(embedded).sign_in()
+    assert "the retry repeats it" in operator.read(f"/deliveries/{first}/retry")
     retry = actions.retry(embedded.service, first, "bob").delivery.id
     crashes.settle(embedded, crashes.claim(embedded, retry), Kind.UNKNOWN, "timeout")
     actions.resolve(retry, Status.FAILED, "ann")
-    operator = visit(embedded).sign_in()
     shown = operator.read(f"/deliveries/{first}")
     assert re.findall(r"\(by (\w+)\)", shown) == ["ann", "bob", "bob", "ann"]
     assert "retried (by bob)" in shown

@@ -70,7 +70,7 @@ def test_a_person_unsubscribes_undoes_it_and_chooses_on_a_phone(site, chromium):
         assert submit(site) == "selected"
 
         tab.get_by_role("group", name="Weekly digest").get_by_label("Text").uncheck()
-        press("Save choices", "Unsubscribe from these emails?")
+        press("Save choices", "You’re subscribed")
         expect(tab.get_by_role("status")).to_have_text("Your choices are saved.")
         assert submit(site, "weekly_digest", channel="text") == "muted"
         assert complaints == []

@@ -130,6 +130,7 @@ class Notice(TypedDict):
     channels: dict[str, Resolution]
     deliveries: list[Delivery]
     read_at: str | None
+    explanation: str
 
 
 class Result(TypedDict):
