@@ -11,6 +11,7 @@ from notices.channel import Channel
 from notices.errors import Refusal
 from notices.scope import Scope
 from notices.status import Status
+from storage.engine import database
 from storage.reads import history, owners, search
 from storage.reads.history import Filter
 
@@ -56,6 +57,7 @@ def deliveries(request: Request, viewer: Anyone) -> Response:
         request,
         "deliveries",
         entries=shown,
+        now=database.now(),
         retried=history.replaced_or_gone([entry.delivery.id for entry in shown]),
         older=shown[-1].delivery.id if found[_PAGE:] else None,
         before=before,

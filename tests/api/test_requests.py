@@ -95,4 +95,6 @@ def test_deliveries_are_paged_newest_first_and_filtered(each_api):
 
 def test_http_and_the_command_line_show_the_same_json(api):
     id = by_channel(api.acme.submit())["hq"]
-    assert [api.acme.read(f"/v1/deliveries/{id}")] == api.site.json("show", id)
+    over_http, [in_shell] = api.acme.read(f"/v1/deliveries/{id}"), api.site.json("show", id)
+    step = " Start one with `handbell run`."  # Only a shell is told of commands.
+    assert over_http | {"explanation": over_http["explanation"] + step} == in_shell

@@ -67,7 +67,7 @@ def test_a_tenant_sees_no_other_tenant(embedded, tab):
     sign_in(tab, "acme")
     assert "globex" not in tab.content()
     search(tab, "u17")
-    tab.get_by_role("link", name="u17").click()  # Fails if there are two.
+    tab.get_by_role("link", name="u17", exact=True).click()  # Fails if there are two.
     expect(tab.locator("blockquote")).to_have_text("for acme")
     assert tab.goto(f"/deliveries/{other}").status == 404
     assert "globex" not in tab.content()

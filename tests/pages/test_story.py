@@ -39,6 +39,7 @@ def test_a_withdrawn_reminder_says_that_it_never_shows(store, visit):
     for path in (request, f"/deliveries/{id}"):
         assert re.search("withdrawn at 20.*: it never shows in the inbox", acme.read(path))
         assert "delivered" not in acme.read(path)
+    assert "never shown" in acme.read("/deliveries")
     assert "Withdrawn by the tenant" in acme.read(f"/deliveries/{id}")
 
 
