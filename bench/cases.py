@@ -97,6 +97,7 @@ waiting     10,000 texts, alone (none-waiting), and after an idle spell beside 1
 limits      time and memory under heavy input, at full size and a tenth of it, under caps:
   template-loop, template-join    templates that multiply their data
   forms, header, uploads          calls with no key, beside keyed intake
+  streams                         1,000 open streams, beside keyed intake
   supersede, supersede-by-one     10,000 notices, on a PostgreSQL that was never analysed
   expire                          100,000 deliveries, on SQLite
   resolve, resolve-embedded       100,000 deliveries, on PostgreSQL and on SQLite"""

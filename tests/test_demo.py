@@ -2,7 +2,9 @@ import re
 
 import httpx
 import psutil
+from playwright.sync_api import expect
 
+from .pages.conftest import chromium  # noqa: F401
 from .support.waiting import wait_until
 
 
@@ -27,7 +29,7 @@ def test_the_demo_tells_its_story_and_leaves_the_users_installation_alone(embedd
     assert not embedded.slack.calls
 
 
-def test_the_demo_can_stay_and_prints_an_address_and_a_key_that_work(embedded):
+def test_the_demo_can_stay_and_prints_an_address_and_a_key_that_work(embedded, chromium):  # noqa: F811
     demo = embedded.spawn("handbell", "demo", "--stay", ready=None)
     shown = wait_until(lambda: re.search(r"Open (\S+) .*\n(\S+)\n", demo.log.read_text()), 90)
     with httpx.Client(base_url=shown[1], trust_env=False) as client:
@@ -35,6 +37,12 @@ def test_the_demo_can_stay_and_prints_an_address_and_a_key_that_work(embedded):
             "/v1/deliveries?status=failed", headers={"Authorization": f"Bearer {shown[2]}"}
         )
     assert [item["reason"] for item in failed.json()["items"]] == ["5.1.1", "not_in_channel"]
+
+    tab = chromium.new_page()
+    tab.goto(re.search(r"live bell is at (\S+)", demo.log.read_text())[1])
+    expect(tab.locator("[part=count]")).to_have_text("2", timeout=30_000)
+    tab.get_by_role("button", name="Send me a notice").click()
+    expect(tab.locator("[part=count]")).to_have_text("3", timeout=30_000)
 
     [worker] = psutil.Process(demo.pid).children()
     demo.terminate()

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from bench.lab import Lab
-from bench.limits import bulk, keyless, migration, templates
+from bench.limits import bulk, keyless, migration, streams, templates
 from bench.limits.caps import Trial
 
 GROUP = "limits"
@@ -32,6 +32,7 @@ LIMITS = (
     Limit("forms", keyless.forms),
     Limit("header", keyless.header),
     Limit("uploads", keyless.uploads),
+    Limit("streams", streams.streams),
     Limit("supersede", bulk.supersede),
     Limit("supersede-by-one", bulk.supersede_by_one),
     Limit("expire", bulk.expire),

@@ -54,12 +54,12 @@ def _beside_intake(lab: Lab, call: bytes, clients: int, repeats: bool) -> Trial:
         port, key = site.http_port, site.new_key("--tenant", "acme")
         server, caps = site.serve(), Caps()
         elsewhere.submit(nuisance.call_from_many, port, _form_head(0), 1, 0).result()  # Warms up.
-        _intake_rate(port, key, seconds=1)
-        alone = _intake_rate(port, key, _WINDOW_SECONDS)
+        intake_rate(port, key, seconds=1)
+        alone = intake_rate(port, key, _WINDOW_SECONDS)
         with caps.watching(server):
             repeat_seconds = _WINDOW_SECONDS if repeats else 0
             calling = elsewhere.submit(nuisance.call_from_many, port, call, clients, repeat_seconds)
-            beside = _intake_rate(port, key, _WINDOW_SECONDS)
+            beside = intake_rate(port, key, _WINDOW_SECONDS)
             answers = calling.result()
     statuses = Counter(answer.status for answer in answers)
     got = ", ".join(f"{count:,} × {status}" for status, count in statuses.most_common())
@@ -67,7 +67,7 @@ def _beside_intake(lab: Lab, call: bytes, clients: int, repeats: bool) -> Trial:
     return caps.trial(outcome, max(answer.seconds for answer in answers))
 
 
-def _intake_rate(port: int, key: dict[str, str], seconds: float) -> float:
+def intake_rate(port: int, key: dict[str, str], seconds: float) -> float:
     body, headers = json.dumps(alerts(1)[0]).encode(), key | {"Content-Type": "application/json"}
     began_at = time.monotonic()
 

@@ -17,6 +17,7 @@ def demo(
     stay: Annotated[bool, typer.Option("--stay", help="Keep running, to look around.")] = False,
 ) -> None:
     """Watch messages being delivered, retried and recovered. Nothing leaves this machine."""
+    from handbell.demo.bell import showing_bell
     from handbell.demo.stage import open_stage
     from handbell.demo.story import tell
 
@@ -25,7 +26,8 @@ def demo(
     with open_stage() as stage:
         tell(stage)
         if stay:
-            typer.echo(f"\nOpen {stage.url} and sign in with this key. Ctrl-C ends the demo.")
-            typer.echo(stage.key)
-            with suppress(KeyboardInterrupt):
+            with showing_bell(stage), suppress(KeyboardInterrupt):
+                typer.echo(f"\nA page with a live bell is at {stage.application_url}")
+                typer.echo(f"Open {stage.url} and sign in with this key. Ctrl-C ends the demo.")
+                typer.echo(stage.key)
                 Event().wait()

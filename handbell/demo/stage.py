@@ -33,6 +33,7 @@ sweep_seconds = 0.25
 [http]
 listen = "127.0.0.1:{port}"
 public_url = "http://127.0.0.1:{port}"
+allowed_origins = ["{application}"]
 
 [metrics]
 listen = "127.0.0.1:0"
@@ -74,6 +75,12 @@ window_seconds = 1.5
 title = "{{{{ count }}}} new comments"
 body = "{{% for item in items %}}{{{{ item.text }}}} {{% endfor %}}"
 
+[types.news]
+channels = ["console"]
+title = "{{{{ title }}}}"
+body = "{{{{ text }}}}"
+url = "{{{{ link }}}}"
+
 [types.job_failed]
 channels = ["hq"]
 title = "{{{{ job }}}} failed"
@@ -91,14 +98,22 @@ class Stage:
         self, folder: Path, slack: SlackStandIn, twilio: TwilioStandIn, relay: SmtpStandIn
     ) -> None:
         self.slack, self.twilio, self.relay = slack, twilio, relay
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
+        anywhere = ("127.0.0.1", 0)
+        with socket.create_server(anywhere) as one, socket.create_server(anywhere) as other:
+            port, self.application_port = one.getsockname()[1], other.getsockname()[1]
+        self.application_url = f"http://127.0.0.1:{self.application_port}"
         self.url = f"http://127.0.0.1:{port}"
         relay.reports.url, relay.reports.secret = f"{self.url}/hooks/email", secrets.token_hex(32)
         relay.reports.delay = 0.5  # So that the relay's answer is on record before its report.
         config = folder / "handbell.toml"
         config.write_text(
-            _CONFIG.format(port=port, slack=slack.url, twilio=twilio.url, relay_port=relay.port)
+            _CONFIG.format(
+                port=port,
+                slack=slack.url,
+                twilio=twilio.url,
+                relay_port=relay.port,
+                application=self.application_url,
+            )
         )
         # The user's own HANDBELL_ variables must not lead the demo to a real database.
         self._environment = {

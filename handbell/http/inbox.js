@@ -336,10 +336,13 @@
       bell.ariaHasPopup = "dialog";
       bell.popoverTargetElement = close.popoverTargetElement = panel;
       panel.addEventListener("beforetoggle", ({ newState }) => {
-        if (newState !== "open") return;
-        this.#wanted = PAGE_SIZE;
-        this.#place();
-        this.#load();
+        if (newState === "open") {
+          this.#wanted = PAGE_SIZE;
+          this.#place();
+          this.#load();
+        } else if (panel.contains(this.shadowRoot.activeElement)) {
+          bell.focus(); // Inside a shadow root, the browser does not give the focus back.
+        }
       });
       panel.addEventListener("toggle", () => this.#isOpen && this.#place());
       markAll.onclick = () => {
