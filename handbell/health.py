@@ -10,6 +10,7 @@ from handbell.views import Json
 from notices.channel import TRAITS
 from notices.errors import HandbellError, Unavailable
 from notices.times import timestamp
+from reconcile import unwanted
 from storage import hook_confirmations, last_times, links, restores, workers
 from storage.engine import database, schema
 from storage.queue import connections, daily_segments, exhausted, pauses
@@ -20,7 +21,8 @@ RESTORE_REMEDY = "what the backup holds as open is kept back until you run `hand
 
 def status(service: Service) -> Json:
     try:
-        dead_letters = sum((service.dead_letters().counts() | exhausted.counts()).values())
+        unlettered = exhausted.counts(unwanted.exhausted(service.installed))
+        dead_letters = sum((service.dead_letters().counts() | unlettered).values())
     except Unavailable:
         dead_letters = None
     limited = connections.held_or_waiting()

@@ -13,6 +13,7 @@ RETRY_NOT_NEEDED = "retry_not_needed"
 
 _BUT = "_but_reported_"
 _WORDS = (Status.SENT, Status.DELIVERED, Status.FAILED)
+WENT_OUT_ENDINGS = (_BUT + Status.SENT, _BUT + Status.DELIVERED)
 
 
 def contradiction(delivery: Delivery) -> Status | None:

@@ -32,6 +32,8 @@ class Sweep:
     dead_letters: DeadLetterBox
     types: Mapping[str, NoticeType]
     stopping: Event = field(default_factory=Event)
+    # The exhausted deliveries that could not be retried at the last look.
+    known_hopeless: set[str] = field(default_factory=set)
 
     @property
     def longest_duty_seconds(self) -> float:

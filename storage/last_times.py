@@ -5,6 +5,7 @@ from storage.engine.statement import Statement
 
 SWEEP = "sweep"
 HQ_FAILURE = "hq_failure"
+EXHAUSTED_CLEARED = "exhausted_cleared"
 STALE_DEAD_LETTERS = "stale_dead_letters"
 SENDER_FAULT = "sender_fault:"  # Followed by the channel, a colon and the provider's code.
 
@@ -21,6 +22,11 @@ def setting(name: str) -> Statement:
 def set_now(name: str) -> None:
     with database.transaction():
         database.execute(setting(name))
+
+
+def set_to(name: str, moment: float) -> None:
+    with database.transaction():
+        database.execute((_SET.replace("epoch_now()", "?"), [name, moment]))
 
 
 def set_if_older(name: str, seconds: float) -> bool:

@@ -50,7 +50,8 @@ def test_the_readmes_examples_reach_the_inbox_and_then_slack_and_a_mailbox(embed
     first = embedded.spawn(*script(start), ready="serving HTTP", **environment)
     output = run(first_sends)
     assert '"title":"import failed","body":"no such file"' in output
-    assert '"unread":1' in output
+    assert '"title":"export failed"' in output  # The key sees what the shell sent.
+    assert '"unread":2' in output
     assert "Add [channels.text] to the config" in output
     first.terminate()
     assert first.wait(30) == 0

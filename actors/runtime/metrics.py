@@ -23,6 +23,7 @@ from notices.outcome import Kind
 from notices.status import FINAL, OPEN, Status
 from notices.terms import Priority
 from notices.webhook import WebhookSettings
+from reconcile import unwanted
 from storage import counters, last_times, restores, suppressions, workers
 from storage.engine import database
 from storage.queue import connections, daily_segments, exhausted, pauses
@@ -86,9 +87,7 @@ class Collector:
         help = "Loops of this endpoint's own processes with no progress for a minute."
         yield _gauge("stalled_loops", help, len(self._stalled()))
         readings = {
-            "database": _Reading(
-                _from_database(self._service.settings.webhooks), database.require_writable
-            ),
+            "database": _Reading(_from_database(self._service), database.require_writable),
             "broker": _Reading(self._from_broker(), self._service.require_publishable),
         }
         ends = time.monotonic() + _SCRAPE_SECONDS
@@ -119,7 +118,7 @@ class _Reading(Thread):
             self.is_up = True
 
 
-def _from_database(webhooks: Mapping[str, WebhookSettings]) -> Iterator[Metric]:
+def _from_database(service: Service) -> Iterator[Metric]:
     totals = counters.totals()
     for name, (help, labels) in _COUNTERS.items():
         family = CounterMetricFamily(f"handbell_{name}", help, labels=list(labels))
@@ -130,9 +129,10 @@ def _from_database(webhooks: Mapping[str, WebhookSettings]) -> Iterator[Metric]:
     yield from _open_work()
     yield from _flow_control()
     yield _sender_faults()
-    yield from _webhooks(webhooks, totals)
+    yield from _webhooks(service.settings.webhooks, totals)
     help = "Exhausted deliveries that wait for an operator, on queues that have no dead letters."
-    yield _gauges("exhausted_deliveries", help, "queue", exhausted.counts())
+    waiting = exhausted.counts(unwanted.exhausted(service.installed))
+    yield _gauges("exhausted_deliveries", help, "queue", waiting)
     yield _gauges("suppressions", "Suppressions in force.", "cause", suppressions.counts())
     live = workers.live()
     yield _gauge("workers", "Worker processes heard from lately.", len(live))

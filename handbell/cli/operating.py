@@ -148,6 +148,7 @@ def dead_letters(
     as_json: Json = False,
 ) -> None:
     """List exhausted deliveries and malformed messages."""
+    from reconcile import unwanted
     from storage.queue import exhausted
     from storage.queue.dead_letters import DeadLetter
 
@@ -157,8 +158,10 @@ def dead_letters(
         seen.extend(letters)
         return letters if clear else ()
 
-    removed = start().dead_letters().sift(note)
-    unlettered = exhausted.clear() if clear else exhausted.waiting()
+    service = start()
+    removed = service.dead_letters().sift(note)
+    but_not = unwanted.exhausted(service.installed)
+    unlettered = exhausted.clear(but_not) if clear else exhausted.waiting(but_not)
     seen += unlettered
     removed += len(unlettered)
     if as_json:

@@ -7,13 +7,16 @@ from urllib.parse import urlsplit
 
 from fastapi import APIRouter, Depends, Request, Response
 
+from handbell import tenant_names
 from handbell.http.inputs import TheService
 from handbell.http.key_checks import check_key
 from handbell.http.scopes import admit, needs
+from handbell.pages import inputs
 from handbell.pages.inputs import Form
 from handbell.pages.responses import page, redirect
 from handbell.reasons import Reader
-from notices.errors import Forbidden
+from notices.errors import Forbidden, NotFound
+from notices.request import DEFAULT_TENANT
 from notices.scope import Scope
 from storage import keys, sessions
 from storage.keys import Key
@@ -48,8 +51,16 @@ class Viewer(NamedTuple):
         return self.is_operator and Scope.OPERATE in self.scopes
 
 
+def tenant_asked_for(viewer: Viewer, typed: str) -> str:
+    """A link to another tenant's batch or person must not show the viewer's own of that name."""
+    tenant = tenant_names.meant(inputs.name("tenant", typed) or viewer.tenant or DEFAULT_TENANT)
+    if viewer.tenant not in (None, tenant):
+        raise NotFound("this link is for another tenant, which your key cannot see")
+    return tenant
+
+
 async def refuse_other_sites(request: Request, service: TheService) -> None:
-    """Browsers say where a form came from. This guards the sign-in too, which has no token."""
+    """Browsers say where a form came from. This guards signing in and out, which take no token."""
     if request.method != "POST":
         return
     if site := request.headers.get("sec-fetch-site"):
@@ -116,10 +127,12 @@ def sign_in(
     if key is None:
         return page(request, "sign_in", 401, next=next, refused=True)
     admit(request, key)  # Every page shows history, so only a key that may read gets a session.
+    response = redirect(next if _OWN_PATH.fullmatch(next) else "/")
     if earlier := request.cookies.get(COOKIE):
+        if (in_use := sessions.key_of(earlier)) and in_use.id == key.id:
+            return response  # A new session would spoil the forms that other tabs have open.
         sessions.end(earlier)
     public_url = service.settings.http.public_url or ""
-    response = redirect(next if _OWN_PATH.fullmatch(next) else "/")
     response.set_cookie(
         COOKIE,
         sessions.begin(key),
@@ -131,10 +144,11 @@ def sign_in(
     return response
 
 
-@routes.post("/sign-out", dependencies=OWN_FORM)
+@routes.post("/sign-out")
 @needs(Scope.READ)
 def sign_out(request: Request) -> Response:
-    sessions.end(request.cookies[COOKIE])
+    """It works from any tab, also one that was opened in an earlier session."""
+    sessions.end(request.cookies.get(COOKIE, ""))
     response = redirect("/")
     response.delete_cookie(COOKIE)
     return response

@@ -4,14 +4,13 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from handbell import tenant_names
 from handbell.http.inputs import found
 from handbell.http.scopes import needs
-from handbell.pages import inputs, progress
-from handbell.pages.access import Anyone
+from handbell.pages import attention, inputs, progress
+from handbell.pages.access import Anyone, tenant_asked_for
 from handbell.pages.responses import page
-from notices.request import DEFAULT_TENANT
 from notices.scope import Scope
+from notices.status import Status
 from storage import batches
 
 routes = APIRouter()
@@ -22,7 +21,7 @@ _PAGE = 50
 # The name is in the query, since a browser would rewrite a path that held one such as "..".
 def _named(viewer: Anyone, name: str = "", tenant: str = "") -> batches.Batch:
     name = found(inputs.name("name", name), "batch")
-    tenant = viewer.tenant or tenant_names.meant(inputs.name("tenant", tenant) or DEFAULT_TENANT)
+    tenant = tenant_asked_for(viewer, tenant)
     return found(batches.get(tenant, name), "batch")
 
 
@@ -41,4 +40,9 @@ def list_of_batches(request: Request, viewer: Anyone, before: str = "") -> Respo
 @routes.get("/batch")
 @needs(Scope.READ)
 def batch_page(request: Request, viewer: Anyone, batch: NamedBatch) -> Response:
-    return page(request, "batch", batch=batch, progress=progress.of(batch, viewer.reader))
+    so_far = progress.of(batch, viewer.reader)
+    waiting_on = [channel for channel, counts in so_far.by_channel.items() if counts[Status.QUEUED]]
+    obstacles = (
+        [] if batch.withdrawn_at else attention.holding_back(viewer, so_far.deliveries, waiting_on)
+    )
+    return page(request, "batch", batch=batch, progress=so_far, obstacles=obstacles)

@@ -1,9 +1,14 @@
 """The last day's deliveries, as a stack of outcomes for each hour."""
 
+from collections import Counter
+from collections.abc import Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
+from handbell.pages import filters
 from notices.status import OPEN, SUCCEEDED, Status
 from storage.reads import summary
+from storage.reads.search import Filter
 
 _HOUR = 3600
 _HOURS = 24
@@ -20,11 +25,12 @@ class Outcome(NamedTuple):
     tone: str
     label: str
     total: int
+    address: str  # Of the list of those deliveries.
 
 
 class Hour(NamedTuple):
     start: float
-    counts: list[int]  # One for each outcome.
+    outcomes: list[Outcome]
 
 
 class Chart(NamedTuple):
@@ -34,17 +40,30 @@ class Chart(NamedTuple):
 
 
 def last_day(now: float, tenant: str | None) -> Chart:
-    hours = [_hour((now // _HOUR - ago) * _HOUR, tenant) for ago in reversed(range(_HOURS))]
-    outcomes = [
-        Outcome(tone, label, sum(hour.counts[index] for hour in hours))
-        for index, (tone, (label, _)) in enumerate(_OUTCOMES.items())
+    """Bars follow the clock's hours, so the first and the last each cover a part of one."""
+    start = (now - _HOURS * _HOUR) // 60 * 60
+    edges = [start, *((start // _HOUR + n) * _HOUR for n in range(1, _HOURS + 2))]
+    own = filters.of_tenant(tenant)
+    hours, whole_day = [], Counter[Status]()
+    for since, until in pairwise(edges):
+        made = summary.made_between(since, until, tenant)
+        whole_day.update(made)
+        hours.append(Hour(since, _outcomes(made, own._replace(made_from=since, made_before=until))))
+    tallest = max(sum(outcome.total for outcome in hour.outcomes) for hour in hours)
+    outcomes = _outcomes(whole_day, own._replace(made_from=start, made_before=edges[-1]))
+    return Chart(outcomes, hours, _round_above(tallest))
+
+
+def _outcomes(made: Mapping[Status, int], among: Filter) -> list[Outcome]:
+    return [
+        Outcome(
+            tone,
+            label,
+            total=sum(made.get(status, 0) for status in statuses),
+            address=filters.address(among._replace(status=tuple(sorted(statuses)))),
+        )
+        for tone, (label, statuses) in _OUTCOMES.items()
     ]
-    return Chart(outcomes, hours, _round_above(max(sum(hour.counts) for hour in hours)))
-
-
-def _hour(start: float, tenant: str | None) -> Hour:
-    made = summary.made_between(start, start + _HOUR, tenant)
-    return Hour(start, [sum(made.get(s, 0) for s in group) for _, group in _OUTCOMES.values()])
 
 
 def _round_above(count: int) -> int:

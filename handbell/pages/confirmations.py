@@ -17,8 +17,10 @@ from handbell.pages.inputs import Form
 from handbell.pages.requests import find_delivery, find_request
 from handbell.pages.responses import link, page, redirect
 from notices.channel import Channel
-from notices.delivery import Delivery
+from notices.delivery import RESOLVED, Delivery
 from notices.errors import Conflict, Refusal
+from notices.flow import Pause, is_paused
+from notices.late_word import first_reason
 from notices.scope import Scope
 from notices.status import Status
 from storage.engine import database
@@ -102,7 +104,14 @@ def confirm_resolve(request: Request, id: str, viewer: Operator, service: TheSer
 def resolve(id: str, viewer: Operator, form: Form) -> Response:
     if form.get("status") not in (Status.DELIVERED, Status.FAILED):
         raise Refusal("the status must be delivered or failed")
-    return _back_to(actions.resolve(id, Status(form["status"]), viewer.key_id), "resolved")
+    status = Status(form["status"])
+    try:
+        delivery = actions.resolve(id, status, viewer.key_id)
+    except Conflict:
+        delivery = find_delivery(id, viewer).delivery
+        if (delivery.status, first_reason(delivery)) != (status, RESOLVED):  # Else a double click.
+            raise
+    return _back_to(delivery, "resolved")
 
 
 @routes.get("/requests/{id}/withdraw")
@@ -160,11 +169,7 @@ def pause(viewer: Operator, scope: ToPause) -> Response:
 @routes.get("/resume")
 @needs(Scope.OPERATE)
 def confirm_resume(request: Request, viewer: Operator, scope: ToResume) -> Response:
-    within = [
-        pause
-        for pause in pauses.current()
-        if scope.tenant in (None, pause.tenant) and scope.channel in (None, pause.channel)
-    ]
+    within = _pauses_within(scope)
     if not within:
         raise Conflict("there is no such pause to lift")
     return page(request, "resume", scope=scope, pauses=within, queued=_queued(scope))
@@ -173,8 +178,18 @@ def confirm_resume(request: Request, viewer: Operator, scope: ToResume) -> Respo
 @routes.post("/resume", dependencies=OWN_FORM)
 @needs(Scope.OPERATE)
 def resume(viewer: Operator, scope: ToResume) -> Response:
-    actions.resume(*scope, viewer.key_id)
-    return redirect("/?done=resumed")
+    if _pauses_within(scope):  # None is left for the second of two clicks.
+        actions.resume(*scope, viewer.key_id)
+    is_covered = is_paused(pauses.current(), scope.tenant or "", scope.channel or "")
+    return redirect("/?done=still_paused" if is_covered else "/?done=resumed")
+
+
+def _pauses_within(scope: Reach) -> list[Pause]:
+    return [
+        pause
+        for pause in pauses.current()
+        if scope.tenant in (None, pause.tenant) and scope.channel in (None, pause.channel)
+    ]
 
 
 def _address_to_search_by(entry: Entry) -> str | None:

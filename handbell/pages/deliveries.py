@@ -2,15 +2,18 @@
 
 from fastapi import APIRouter, Request, Response
 
-from handbell import tenant_names
+from handbell.http.inputs import TheService
 from handbell.http.scopes import needs
-from handbell.pages import inputs
-from handbell.pages.access import Anyone, Viewer
+from handbell.pages import filters, inputs, rows
+from handbell.pages.access import Anyone
 from handbell.pages.responses import page, redirect
 from notices.channel import Channel
+from notices.delivery import EXHAUSTED
 from notices.errors import Refusal
 from notices.scope import Scope
 from notices.status import Status
+from notices.terms import Priority
+from reconcile import unwanted
 from storage.engine import database
 from storage.reads import history, owners, search
 from storage.reads.history import Filter
@@ -24,24 +27,28 @@ _MEANINGS = {
     "key": "request key",
     "reference": "provider reference",
 }
-FILTERS = ("status", "channel", "tenant", "reason", "batch", "digest")  # Each may repeat.
 
 
 @routes.get("/deliveries")
 @needs(Scope.READ)
-def deliveries(request: Request, viewer: Anyone) -> Response:
-    wanted = _filter(request, viewer)
-    # What the form shows, and links pass on.
-    filters = {field: getattr(wanted, field) for field in FILTERS}
-    filters["unretried"] = "on" if wanted.unretried else None
+def deliveries(request: Request, viewer: Anyone, service: TheService) -> Response:
+    chosen = filters.read(request)
+    is_for_others = bool(viewer.tenant and set(chosen.tenant) - {viewer.tenant})
     if viewer.tenant:
-        wanted = wanted._replace(tenant=(viewer.tenant,))
+        chosen = chosen._replace(tenant=(viewer.tenant,))
+    wanted = chosen
+    if wanted.awaits_retry:
+        wanted = wanted._replace(
+            reason=wanted.reason or (EXHAUSTED,), but_not=unwanted.exhausted(service.installed)
+        )
     before = inputs.name("page", request.query_params.get("before"))
     term, by = request.query_params.get("q", ""), request.query_params.get("by")
     if by and by not in _MEANINGS:
         raise Refusal(f"a search is by one of {', '.join(_MEANINGS)}")
-    # Pasted text brings spaces along. A link that names the meaning is exact.
-    term = inputs.name("search", term if by else term.strip()) or ""
+    term = inputs.name("search", term) or ""
+    # Pasted text brings spaces along, but a link may name someone whose id really has them.
+    if term != term.strip() and by not in _matches(term, wanted.tenant):
+        term = term.strip()
 
     matches = _matches(term, wanted.tenant) if term else {}
     known_to = _tenants_that_know(term, wanted.tenant, matches.get("person", []))
@@ -66,35 +73,15 @@ def deliveries(request: Request, viewer: Anyone) -> Response:
         known_to=known_to,
         by=by,
         meanings={meaning: _MEANINGS[meaning] for meaning in matches},
-        filters=filters,
+        rows=rows.of([entry.delivery for entry in shown]),
+        filters=filters.as_query(chosen),
+        in_force=filters.in_words(chosen._replace(tenant=()) if viewer.tenant else chosen),
+        switches=filters.SWITCHES,
+        is_for_others=is_for_others,
+        priorities=list(Priority),
         statuses=list(Status),
         channels=list(Channel),
     )
-
-
-def _filter(request: Request, viewer: Viewer) -> Filter:
-    given = {field: _values(request, field) for field in FILTERS}
-    for status in given["status"]:
-        inputs.choice("status", status, Status)
-    for channel in given["channel"]:
-        inputs.choice("channel", channel, Channel)
-    return Filter(
-        status=given["status"],
-        channel=given["channel"],
-        tenant=tuple(map(tenant_names.meant, given["tenant"])) if viewer.is_operator else (),
-        reason=given["reason"],
-        batch=given["batch"],
-        digest=given["digest"],
-        unretried=bool(request.query_params.get("unretried")),
-    )
-
-
-def _values(request: Request, field: str) -> tuple[str, ...]:
-    """Without those that were left empty."""
-    given = dict.fromkeys(request.query_params.getlist(field))
-    if any("\0" in value for value in given):
-        raise Refusal("the address must not hold a NUL character")
-    return tuple(value for value in given if inputs.name(field, value))
 
 
 def _matches(term: str, tenants: tuple[str, ...]) -> dict[str, list[str]]:

@@ -24,8 +24,6 @@ def _signed_out(request: Request, error: SignedOut) -> Response:
     path = quote(request.scope["path"])
     if path == "/":
         return sign_in_form(request)
-    if path == "/sign-out":
-        return redirect("/")
     # Each action is posted to the address of its confirmation, so that is safe to come back to.
     query = urlencode(request.query_params.multi_items())
     return redirect(link("/sign-in", next=f"{path}?{query}" if query else path))

@@ -8,20 +8,20 @@ from fastapi import APIRouter, Request, Response
 
 from actors.service import Service
 from channels.address_checks import CHANNEL_OF, AddressChecks, masked
-from handbell import tenant_names
 from handbell.http.inputs import TheService, found
 from handbell.http.scopes import needs
-from handbell.pages import inputs
-from handbell.pages.access import Anyone, Viewer
+from handbell.pages import inputs, rows
+from handbell.pages.access import Anyone, Viewer, tenant_asked_for
 from handbell.pages.responses import page
 from notices.channel import Channel
 from notices.decision import skip_for
 from notices.people import EVERY_CATEGORY, Person, completed
-from notices.request import DEFAULT_TENANT, Recipient
+from notices.request import Recipient
 from notices.routing import Route, Skip
 from notices.scope import Scope
 from notices.suppression import Suppression
 from storage import people, suppressions
+from storage.engine import database
 from storage.reads import history, search
 
 routes = APIRouter()
@@ -42,7 +42,7 @@ def person_page(
     request: Request, viewer: Anyone, service: TheService, id: str = "", tenant: str = ""
 ) -> Response:
     id = found(inputs.name("id", id), "person")
-    tenant = viewer.tenant or tenant_names.meant(inputs.name("tenant", tenant) or DEFAULT_TENANT)
+    tenant = tenant_asked_for(viewer, tenant)
     record = people.get(tenant, id)
     latest = search.latest_notices("person", id, (tenant,), _NOTICES)
     requests = [stored for one in latest if (stored := history.request_with_notice(one, tenant))]
@@ -64,6 +64,9 @@ def person_page(
         },
         stops=_stops(service, tenant, recipients, viewer),
         requests=requests,
+        now=database.now(),
+        rows=rows.of([one for stored in requests for one in stored.notices[0][1]]),
+        has_more=len(latest) == _NOTICES,
     )
 
 

@@ -3,12 +3,14 @@
 from collections import Counter
 from typing import NamedTuple
 
+from handbell.pages import filters
 from handbell.reasons import Reader, in_plain_words
 from notices.channel import Channel
 from notices.late_word import without_word
 from notices.status import OPEN, Status
 from storage import batch_counts
 from storage.batches import Batch
+from storage.reads.search import Filter
 
 
 class Reason(NamedTuple):
@@ -37,6 +39,18 @@ class Progress(NamedTuple):
     @property
     def finished(self) -> int:
         return self.total - sum(self.by_status[status] for status in OPEN)
+
+    @property
+    def deliveries(self) -> Filter:
+        return Filter(tenant=(self.batch.tenant,), batch=(self.batch.name,))
+
+    @property
+    def address_of_finished(self) -> str:
+        return self.address(*(status for status in Status if status not in OPEN))
+
+    def address(self, *statuses: str) -> str:
+        """Of the list of its deliveries that stand so."""
+        return filters.address(self.deliveries._replace(status=statuses))
 
 
 def of(batch: Batch, reader: Reader | None = None) -> Progress:

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 from handbell.explain_notices import apparent_status
+from notices.delivery import ANOTHER_TRY, DIGEST, NEXT_DAY, QUIET_HOURS, READING
 from notices.late_word import contradiction, first_reason
 from notices.times import timestamp
 
@@ -16,6 +17,14 @@ DONE = {
     "what had already left is not called back.",
     "paused": "Sending is paused. The inbox is never paused.",
     "resumed": "The pause is lifted.",
+    "still_paused": "No such pause is left, but a wider one still applies.",
+}
+WAITS = {
+    QUIET_HOURS: "the end of quiet hours",
+    DIGEST: "its digest",
+    READING: "the notice to be read",
+    NEXT_DAY: "the next day's limit",
+    ANOTHER_TRY: "a worker to try again",
 }
 
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))

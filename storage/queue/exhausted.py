@@ -1,57 +1,58 @@
-"""Exhausted deliveries that went through no broker, and so left no dead letter.
+"""Exhausted deliveries. They wait for an operator until they are retried, cleared or past help.
 
-They wait for an operator just as dead letters do: until they are retried, purged or cleared.
+Those that went through no broker left no dead letter, so they are counted and listed from here.
+`but_not` is what `reconcile.unwanted` finds, which the database cannot tell by itself.
 """
+
+from collections.abc import Collection
 
 from notices.channel import QUEUE_OF, UNBROKERED, Channel
 from notices.delivery import EXHAUSTED
+from notices.late_word import spellings
 from storage import last_times
 from storage.engine import database
 from storage.queue.dead_letters import DeadLetter
-from storage.reads.search import UNRETRIED
+from storage.reads import conditions, search
+from storage.reads.search import Filter
 
-_CHANNELS = [channel.value for channel in UNBROKERED]
-_CLEARED = "exhausted_cleared"
-# `updated_at` only spares the look at the events: anything that happens later moves it too.
-# The channel is written so that its index, which holds all its history, is not used.
-_FAILED_BETWEEN = f"""
-    FROM deliveries
-    WHERE reason = ? AND channel || '' = ANY(?) AND updated_at > ? AND {UNRETRIED} AND (
-        SELECT min(at) > ? AND min(at) <= ? FROM events
-        WHERE delivery_id = deliveries.id AND kind = 'failed'
-    )
-"""
+AWAITING_RETRY = Filter(reason=(EXHAUSTED,), awaits_retry=True)
+
+_PAGE = 1000
 
 
-def counts() -> dict[str, int]:
+def counts(but_not: Collection[str] = ()) -> dict[str, int]:
     """By queue."""
-    found = {QUEUE_OF[Channel(channel)]: 0 for channel in _CHANNELS}
-    sql = f"SELECT channel || '', count(*) {_FAILED_BETWEEN} GROUP BY 1"
-    for channel, count in database.rows(sql, *_values(_cleared_at(), database.now())):
-        found[QUEUE_OF[Channel(channel)]] += count
+    found = {QUEUE_OF[channel]: 0 for channel in UNBROKERED}
+    for channel in UNBROKERED:
+        found[QUEUE_OF[channel]] += search.count(_on(channel, but_not))
     return found
 
 
-def waiting() -> list[DeadLetter]:
-    return _between(_cleared_at(), database.now())
+def waiting(but_not: Collection[str] = ()) -> list[DeadLetter]:
+    return [
+        DeadLetter(QUEUE_OF[channel], id)
+        for channel in sorted(UNBROKERED)
+        for id in search.oldest_first(_on(channel, but_not), _PAGE)
+    ]
 
 
-def clear() -> list[DeadLetter]:
+def clear(but_not: Collection[str] = ()) -> list[DeadLetter]:
     """Returns those that were waiting. It changes no delivery."""
-    before = _cleared_at()
-    last_times.set_now(_CLEARED)
-    return _between(before, _cleared_at())
+    # Up to the moment before the reading, so that none is cleared without being shown.
+    now, found = database.now(), waiting(but_not)
+    last_times.set_to(last_times.EXHAUSTED_CLEARED, now)
+    return found
 
 
-def _cleared_at() -> float:
-    return last_times.get(_CLEARED) or 0.0
+def past_retrying() -> set[str]:
+    """The ids of those that no one has retried, and no one can."""
+    is_open = conditions.retry_is_open()
+    sql = f"""
+        SELECT id FROM deliveries
+        WHERE reason = ANY(?) AND {conditions.UNRETRIED} AND NOT ({is_open.text})
+    """
+    return {id for (id,) in database.rows(sql, spellings(EXHAUSTED), *is_open.values)}
 
 
-def _between(start: float, end: float) -> list[DeadLetter]:
-    sql = f"SELECT channel, id {_FAILED_BETWEEN} ORDER BY id"
-    found = database.rows(sql, *_values(start, end))
-    return [DeadLetter(QUEUE_OF[Channel(channel)], id) for channel, id in found]
-
-
-def _values(start: float, end: float) -> tuple[object, ...]:
-    return EXHAUSTED, _CHANNELS, start, start, end
+def _on(channel: Channel, but_not: Collection[str]) -> Filter:
+    return AWAITING_RETRY._replace(channel=(channel.value,), but_not=frozenset(but_not))

@@ -13,8 +13,11 @@ from typing import Any, NamedTuple
 
 from notices import late_word
 from notices.errors import Refusal
+from notices.ids import first_id_at
 from storage.engine import database
 from storage.engine.paging import pages
+from storage.reads import conditions
+from storage.reads.conditions import Sql, all_of, one_of
 
 MAX_VALUES = 100  # Of one filter.
 # How far an index is tried, to judge how many rows it holds.
@@ -22,7 +25,6 @@ _SAMPLE = 20_000
 _AFTER_EVERY_ID = "~"
 _INDEXED = ("reason", "status", "tenant", "channel", "batch", "digest")  # Each with the id.
 
-UNRETRIED = "(SELECT 1 FROM deliveries AS retry WHERE retry.retry_of = deliveries.id) IS NULL"
 _RECIPIENT = "(SELECT kind || ' ' || name FROM notices WHERE notices.id = notice_id) = ANY(?)"
 
 Values = tuple[str, ...]
@@ -41,12 +43,15 @@ class Filter(NamedTuple):
     reference: Values = ()
     batch: Values = ()
     digest: Values = ()  # The notices that carry them.
+    type: Values = ()
+    priority: Values = ()
+    waits_for: Values = ()
+    made_from: float | None = None
+    made_before: float | None = None
+    due: bool = False  # Its time has come.
     unretried: bool = False
-
-
-class _Sql(NamedTuple):
-    text: str
-    values: Sequence[Any] = ()
+    awaits_retry: bool = False
+    but_not: frozenset[str] = frozenset()  # Ids.
 
 
 class _Walk(NamedTuple):
@@ -65,7 +70,7 @@ class _Stretch(NamedTuple):
     table: str
     leading: dict[str, str]
 
-    def ids(self, walk: _Walk, tests: Sequence[_Sql]) -> Iterator[str]:
+    def ids(self, walk: _Walk, tests: Sequence[Sql]) -> Iterator[str]:
         while True:
             ids = self._page(walk, tests)
             yield from ids
@@ -76,15 +81,15 @@ class _Stretch(NamedTuple):
     def reach(self, before: str) -> str:
         return "".join(self._page(_Walk(1, before), [], skip=_SAMPLE))
 
-    def _page(self, walk: _Walk, tests: Sequence[_Sql], skip: int = 0) -> list[str]:
+    def _page(self, walk: _Walk, tests: Sequence[Sql], skip: int = 0) -> list[str]:
         # Stated as a range, since with `=` PostgreSQL may walk the primary key instead.
         columns, values = [*self.leading, "id"], list(self.leading.values())
         row = f"({', '.join(columns)})"
         marks = f"({','.join('?' * len(columns))})"
         bounds = [*values, walk.after, *values, walk.before]
         # Some indexes leave out nulls, and no planner sees that a range of rows does too.
-        present = [_Sql(f"{column} IS NOT NULL") for column in self.leading]
-        where = _all([_Sql(f"{row} > {marks} AND {row} < {marks}", bounds), *present, *tests])
+        present = [Sql(f"{column} IS NOT NULL") for column in self.leading]
+        where = all_of([Sql(f"{row} > {marks} AND {row} < {marks}", bounds), *present, *tests])
         order = ", ".join(f"{column} DESC" if walk.descending else column for column in columns)
         sql = f"SELECT id FROM {self.table} WHERE {where.text} ORDER BY {order} LIMIT ? OFFSET ?"
         with database.connected():
@@ -97,7 +102,7 @@ class _Index(NamedTuple):
 
     stretches: list[_Stretch]
 
-    def ids(self, walk: _Walk, tests: Sequence[_Sql]) -> Iterator[str]:
+    def ids(self, walk: _Walk, tests: Sequence[Sql]) -> Iterator[str]:
         each = (stretch.ids(walk, tests) for stretch in self.stretches)
         return iter(heapq.merge(*each, reverse=walk.descending))
 
@@ -119,9 +124,17 @@ def oldest_first(wanted: Filter, page: int) -> Iterator[str]:
     return _ids(wanted, _Walk(page, before, descending=False))
 
 
+def count(wanted: Filter) -> int:
+    """Reads every delivery that has the filter's reasons, or else its statuses. Name rare ones."""
+    column, values = next(iter(_given(wanted, ["reason", "status"]).items()))
+    where = all_of([one_of(column, values), *_tests(wanted)])
+    sql = f"SELECT count(*) FROM deliveries WHERE {where.text}"
+    return int(database.rows(sql, *where.values)[0][0])
+
+
 def latest_notices(by: str, term: str, tenants: Values, limit: int) -> list[str]:
     """Ids, newest first. `by` is person, room, key or reference."""
-    whose = _one_of("tenant || ''", tenants)
+    whose = one_of("tenant || ''", tenants)
     if by in ("person", "room"):
         return next(pages(_notices_of(by, [term]).ids(_Walk(limit), [whose]), limit), [])
     if by == "key":
@@ -150,6 +163,10 @@ def _ids(wanted: Filter, walk: _Walk) -> Iterator[str]:
         return _among("reference", wanted.reference, wanted, walk)
     if recipients := _recipients(wanted):
         return _of_recipients(_notices_of(*recipients[0]), wanted, walk)
+    if wanted.made_from is not None:
+        walk = walk._replace(after=first_id_at("dlv", wanted.made_from))
+    if wanted.made_before is not None:
+        walk = walk._replace(before=min(walk.before, first_id_at("dlv", wanted.made_before)))
     indexes = list(_indexes(wanted).values()) or [_Index([_Stretch("deliveries", {})])]
     if len(indexes) > 1:
         indexes.sort(key=lambda index: index.reach(walk.before))
@@ -164,10 +181,10 @@ def _of_recipients(notices: _Index, wanted: Filter, walk: _Walk) -> Iterator[str
                 yield from _among(column, _given(wanted, [column])[column], wanted, walk)
                 return
 
-    match = _all(_tests(wanted._replace(person=(), room=())))
+    match = all_of(_tests(wanted._replace(person=(), room=())))
     any_match = f"SELECT 1 FROM deliveries WHERE notice_id = notices.id AND {match.text} LIMIT 1"
-    whose = _one_of("tenant || ''", wanted.tenant)
-    tests = [whose, _Sql(f"({any_match}) IS NOT NULL", match.values)]
+    whose = one_of("tenant || ''", wanted.tenant)
+    tests = [whose, Sql(f"({any_match}) IS NOT NULL", match.values)]
     # One more, as the notice that the last page ended in may have nothing left.
     over_notices = walk._replace(
         page=walk.page + 1, before=_notice_of(walk.before) + _AFTER_EVERY_ID
@@ -182,7 +199,7 @@ def _notices_of(kind: str, names: Sequence[str]) -> _Index:
 
 def _notices_with_keys(keys: Sequence[str], tenants: Values) -> list[str]:
     """In two steps: with stale statistics PostgreSQL would join by reading every notice."""
-    where = _all([_one_of("key", keys), _one_of("tenant", tenants)])
+    where = all_of([one_of("key", keys), one_of("tenant", tenants)])
     requests = _select(f"SELECT id FROM requests WHERE {where.text}", *where.values)
     return _select("SELECT id FROM notices WHERE request_id = ANY(?)", requests)
 
@@ -197,7 +214,7 @@ def _among(column: str, values: Sequence[str], wanted: Filter, walk: _Walk) -> I
         place, last = "notice_id || id", _notice_of(walk.before) + walk.before
     else:
         place, last = "id || ''", walk.before
-    where = _all([_Sql(f"{place} < ?", [last]), *_tests(wanted)])
+    where = all_of([Sql(f"{place} < ?", [last]), *_tests(wanted)])
     sql = f"""
         SELECT id FROM deliveries WHERE {column} = ANY(?) AND {where.text}
         ORDER BY {place} {"DESC" if walk.descending else "ASC"}
@@ -230,21 +247,28 @@ def _indexes(wanted: Filter) -> dict[str, _Index]:
     }
 
 
-def _tests(wanted: Filter) -> list[_Sql]:
+def _tests(wanted: Filter) -> list[Sql]:
     """What a delivery must pass, in a form that draws on no index of its own."""
-    columns = _given(wanted, [*_INDEXED, "reference"])
+    columns = _given(wanted, [*_INDEXED, "reference", "waits_for"])
     recipients = [[f"{kind} {name}" for name in names] for kind, names in _recipients(wanted)]
-    return [
-        *(_one_of(f"deliveries.{column} || ''", values) for column, values in columns.items()),
-        *(_Sql(_RECIPIENT, [names]) for names in recipients),
-        *([_Sql(UNRETRIED)] if wanted.unretried else []),
+    tests = [
+        *(one_of(f"deliveries.{column} || ''", values) for column, values in columns.items()),
+        *(Sql(_RECIPIENT, [names]) for names in recipients),
     ]
-
-
-def _one_of(expression: str, values: Sequence[str]) -> _Sql:
-    return _Sql(f"{expression} = ANY(?)", [list(values)]) if values else _Sql("TRUE")
-
-
-def _all(tests: Sequence[_Sql]) -> _Sql:
-    text = " AND ".join(test.text for test in tests) or "TRUE"
-    return _Sql(text, [value for test in tests for value in test.values])
+    if wanted.type:
+        tests.append(one_of(conditions.TYPE, wanted.type))
+    if wanted.priority:
+        tests.append(conditions.has_priority(wanted.priority))
+    if wanted.made_from is not None:
+        tests.append(Sql("deliveries.id || '' >= ?", [first_id_at("dlv", wanted.made_from)]))
+    if wanted.made_before is not None:
+        tests.append(Sql("deliveries.id || '' < ?", [first_id_at("dlv", wanted.made_before)]))
+    if wanted.due:
+        tests.append(Sql("deliveries.due_at + 0 <= (SELECT epoch_now())"))
+    if wanted.unretried:
+        tests.append(Sql(conditions.UNRETRIED))
+    if wanted.awaits_retry:
+        tests.append(conditions.awaits_retry())
+    if wanted.but_not:
+        tests.append(Sql("NOT deliveries.id || '' = ANY(?)", [list(wanted.but_not)]))
+    return tests

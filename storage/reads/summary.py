@@ -3,12 +3,10 @@
 from typing import NamedTuple
 
 from notices import terms
-from notices.delivery import EXHAUSTED
 from notices.ids import first_id_at
 from notices.status import Status
 from notices.terms import RANK, Priority
 from storage.engine import database
-from storage.reads.search import UNRETRIED
 
 # Written so that the tenant's index, which holds all its history, is not used.
 _OF_TENANT = "tenant || '' = COALESCE(?, tenant)"
@@ -40,15 +38,6 @@ def queues(tenant: str | None) -> list[Queue]:
     return [found[key] for key in sorted(found)]
 
 
-def ambiguous(tenant: str | None) -> int:
-    return _count(f"status = 'ambiguous' AND {_OF_TENANT}", tenant)
-
-
-def exhausted(tenant: str | None) -> int:
-    """Those that no one has retried yet."""
-    return _count(f"reason = ? AND {_OF_TENANT} AND {UNRETRIED}", EXHAUSTED, tenant)
-
-
 def made_between(start: float, end: float, tenant: str | None) -> dict[Status, int]:
     """How the deliveries that were made in that time stand now."""
     column, values = ("status", list(Status)) if tenant is None else ("tenant", [tenant])
@@ -58,7 +47,3 @@ def made_between(start: float, end: float, tenant: str | None) -> dict[Status, i
     """
     found = database.rows(sql, values, first_id_at("dlv", start), first_id_at("dlv", end))
     return {Status(status): count for status, count in found}
-
-
-def _count(where: str, *values: str | None) -> int:
-    return int(database.rows(f"SELECT count(*) FROM deliveries WHERE {where}", *values)[0][0])

@@ -10,12 +10,14 @@ from notices.ids import first_id_at
 from notices.times import timestamp
 
 from ..support.waiting import wait_until
-from .visitor import PERSON, ambiguous, exhausted
+from .visitor import PERSON, ambiguous, exhausted, seem_to_work
 
 
 def test_an_empty_installation_says_what_to_expect(store, visit):
     operator, acme = visit(store).sign_in(), visit(store).sign_in("acme")
-    assert "No worker is running" in operator.read("/")
+    for visitor in (operator, acme):
+        assert "No worker is running" in visitor.read("/")
+    seem_to_work()
     for sentence in ("Nothing needs attention", "No deliveries in the last", "Nothing is queued"):
         assert sentence in acme.read("/")
     assert "No deliveries yet" in acme.read("/deliveries")
@@ -29,6 +31,7 @@ def test_doubts_and_exhaustion_need_attention_from_their_own_tenant_until_retrie
     for visitor in (operator, acme):
         assert "1 delivery is in doubt" in visitor.read("/")
         assert "1 delivery ran out of attempts" in visitor.read("/")
+    seem_to_work()
     assert "Nothing needs attention" in globex.read("/")
     assert operator.listed(reason="attempts_exhausted", unretried="on") == [spent]
     actions.retry(store.service, spent, "an-operator")

@@ -86,7 +86,8 @@ def test_a_form_from_another_site_does_nothing(embedded, visit):
     ):
         pausing = operator.post("/pause", data={"token": operator.token}, headers=headers)
         entering = stranger.post("/sign-in", data={"key": keys.create(None)[1]}, headers=headers)
-        assert (pausing.status_code, entering.status_code) == (403, 403)
+        leaving = operator.post("/sign-out", headers=headers)
+        assert {pausing.status_code, entering.status_code, leaving.status_code} == {403}
     assert not is_signed_in(stranger)
     assert embedded.sql("SELECT * FROM pauses") == []
     operator.post("/pause", data={"token": operator.token}, headers={"Origin": embedded.http_url})
@@ -98,7 +99,7 @@ def test_every_action_needs_a_session_and_that_sessions_token(embedded, visit):
     result = embedded.submit()
     id = result["notices"][0]["deliveries"][0]["id"]
     actions = [f"/deliveries/{id}/retry", f"/deliveries/{id}/resolve", "/pause", "/resume"]
-    for path in [*actions, f"/requests/{result['id']}/withdraw", "/sign-out"]:
+    for path in [*actions, f"/requests/{result['id']}/withdraw"]:
         for form in ({}, {"token": other.token}, {"token": "é"}):
             assert operator.post(path, data=form).status_code == 403
         assert 'name="key"' in visit(embedded).post(path, data={"token": other.token}).text

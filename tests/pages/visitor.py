@@ -6,7 +6,7 @@ import re
 import httpx
 
 from handbell.standins import faults
-from storage import keys
+from storage import keys, workers
 
 PERSON = {"person": "u17", "phone": "+12025550143"}
 
@@ -55,6 +55,11 @@ def form_token(answer):
 def words(answer):
     seen = re.sub(r'<span class="unseen">.*?</span>|<[^>]*>', "", answer.text)
     return " ".join(html.unescape(seen).split())
+
+
+def seem_to_work():
+    """For the next few seconds a worker counts as running, though nothing is sent."""
+    workers.beat(workers.Worker("idle", "run", {}, []))
 
 
 def failed(site, text="hello", **fields):

@@ -119,11 +119,11 @@ def test_a_bulk_retry_run_twice_sends_what_its_preview_said_and_clears_their_let
     assert site.cli(*command, "--yes").stdout.endswith("\n0 retried.\n")
     with site.worker():
         site.wait_until_settled()
-        wait_until(lambda: dead_letters(site) == 10)
+        wait_until(lambda: dead_letters(site) == 0)  # Nor can the other ten ever be retried.
     assert sorted(site.texts()) == sorted(texts[10:])
 
-    wait_until(lambda: dead_letters(site) == 10)
-    assert sorted(letter["delivery"] for letter in site.json("dead-letters")) == ids[:10]
+    ids = exhausted(site, texts[:10])
+    assert sorted(letter["delivery"] for letter in site.json("dead-letters")) == ids
     wait_until(lambda: dead_letters(site) == 10, what="the letters to be put back")
     assert site.cli("dead-letters", "--clear").stdout.endswith("Cleared 10.\n")
     wait_until(lambda: dead_letters(site) == 0)
