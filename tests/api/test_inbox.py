@@ -28,7 +28,9 @@ def test_reading_changes_the_unread_count_and_no_delivery(each_api):
     inbox = acme.read(INBOX)
     assert (inbox["unread"], inbox["items"][1]) == (1, marked)
     assert bodies(acme, unread=True) == ["second"]
-    assert acme.read(f"/v1/notices/{first['id']}") == before | {"read_at": marked["read_at"]}
+    after = acme.read(f"/v1/notices/{first['id']}")
+    assert after["explanation"].startswith("It was read in the inbox")
+    assert after == before | {"read_at": marked["read_at"], "explanation": after["explanation"]}
 
 
 def test_a_scheduled_notice_shows_when_due_unless_it_was_called_off_by_then(each_api):
