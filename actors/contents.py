@@ -11,7 +11,8 @@ from notices.delivery import Delivery
 from notices.people import People, completed, stored_as
 from notices.request import Recipient
 from notices.words import Attachment, Words
-from storage import links, suppressions, words
+from storage import suppressions, words
+from storage.access import links
 from storage.reads.history import DeliverySnapshot
 
 

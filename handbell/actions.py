@@ -14,8 +14,10 @@ from notices.errors import Conflict, NotFound, Refusal
 from notices.flow import is_paused
 from notices.routing import Skip
 from notices.status import SUCCEEDED, NoticeStatus, Status
-from storage import batches, erasure_of_tenants, last_times
+from storage import last_times
+from storage.batching import batches
 from storage.change import Change, changing_deliveries, changing_notices
+from storage.deleting import erasure_of_tenants
 from storage.engine.paging import pages
 from storage.queue import past_pauses, pauses, renewal
 from storage.reads import history, search

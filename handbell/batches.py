@@ -7,7 +7,7 @@ from handbell import answers
 from notices.errors import NotFound, Unavailable
 from notices.times import timestamp
 from notices.validation import quoted
-from storage import batch_counts, batches
+from storage.batching import batch_counts, batches
 
 _SECONDS_OF_CANCELLING = 0.3
 

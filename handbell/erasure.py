@@ -8,7 +8,7 @@ import time
 
 from typing_extensions import TypedDict
 
-from storage import erasure, erasure_of_tenants
+from storage.deleting import erasure, erasure_of_tenants
 
 
 class ErasedPerson(TypedDict):

@@ -11,7 +11,8 @@ from notices.channel import TRAITS
 from notices.errors import HandbellError, Unavailable
 from notices.times import timestamp
 from reconcile import unwanted
-from storage import hook_confirmations, last_times, links, restores, workers
+from storage import hook_confirmations, last_times, restores, workers
+from storage.access import links
 from storage.engine import database, schema
 from storage.queue import connections, daily_segments, exhausted, pauses
 from storage.reads import gauges

@@ -9,7 +9,8 @@ from notices.delivery import Delivery
 from notices.routing import Skip
 from notices.status import CLOSED, NoticeStatus
 from notices.terms import UNRECORDED, Terms
-from storage import batch_members, batches, wishes
+from storage import wishes
+from storage.batching import batch_members, batches
 from storage.reads import history
 from storage.reads.history import DeliverySnapshot
 from storage.records import NoticeState

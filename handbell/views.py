@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from handbell import answers
-from handbell.explain_notices import explain_notice
+from handbell.explaining.notices import explain_notice
 from notices.channel import Channel
 from notices.delivery import Delivery, Event
 from notices.people import Person

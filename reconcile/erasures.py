@@ -1,7 +1,7 @@
 """Finishes the erasures of tenants that were killed, or were too long for one HTTP call."""
 
 from reconcile.duty import Sweep
-from storage import erasure_of_tenants
+from storage.deleting import erasure_of_tenants
 
 
 def run(sweep: Sweep, now: float) -> int:

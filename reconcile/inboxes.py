@@ -1,7 +1,8 @@
 """Deletes people's expired tokens, and old signs that an inbox has changed."""
 
 from reconcile.duty import Sweep
-from storage import inbox_signs, person_tokens
+from storage import inbox_signs
+from storage.access import person_tokens
 
 
 def run(sweep: Sweep, now: float) -> int:

@@ -1,7 +1,8 @@
 """Deletes finished requests older than `retention_days`."""
 
 from reconcile.duty import Sweep
-from storage import batches, retention
+from storage.batching import batches
+from storage.deleting import retention
 from storage.queue import past_pauses
 
 

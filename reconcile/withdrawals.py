@@ -1,7 +1,7 @@
 """Cancels what withdrawn batches still have queued. None of it can be claimed meanwhile."""
 
 from reconcile.duty import Sweep
-from storage import batches
+from storage.batching import batches
 
 
 def run(sweep: Sweep, now: float) -> int:

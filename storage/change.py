@@ -24,7 +24,7 @@ from notices.status import (
     notice_status,
 )
 from storage import claims, events, inbox_signs, usage, words
-from storage.batch_counts import BatchTally
+from storage.batching.batch_counts import BatchTally
 from storage.counters import Tally
 from storage.engine import database
 from storage.engine.sql import OverRows, batches, inserting

@@ -10,8 +10,9 @@ from notices.ids import new_id
 from notices.plan import Plan
 from notices.request import key_conflict
 from notices.status import NoticeStatus, Status
-from storage import batch_intake, batches, request_keys
+from storage.batching import batch_intake, batches
 from storage.change import Change
+from storage.deleting import request_keys
 from storage.engine import database
 from storage.engine.sql import inserting
 from storage.engine.statement import Prepared

@@ -11,7 +11,7 @@ from handbell.broadcast.tally import Tally
 from notices.errors import Refusal, Unavailable
 from notices.people_file import PERSON, PeopleFile, Row
 from notices.request import Request
-from storage import batch_intake, batch_members, batches
+from storage.batching import batch_intake, batch_members, batches
 from storage.seen_rows import SeenRows
 
 _GROUP_CHARACTERS = 500_000

@@ -37,7 +37,7 @@ def create_key(
 ) -> None:
     """Make a key and print it, this once."""
     from handbell import tenant_names
-    from storage import keys
+    from storage.access import keys
 
     if bool(tenant) == operator:
         raise typer.BadParameter("give either --tenant or --operator")
@@ -55,7 +55,7 @@ def create_key(
 def list_keys(as_json: Json = False) -> None:
     """List keys by their ids."""
     from notices.times import timestamp
-    from storage import keys
+    from storage.access import keys
 
     start()
     fields = ("id", "role", "tenant", "created_at", "revoked_at", "label", "scopes", "last_used_at")
@@ -81,7 +81,7 @@ def list_keys(as_json: Json = False) -> None:
 @key.command("revoke")
 def revoke_key(id: Id, as_json: Json = False) -> None:
     """Revoke a key, named by its id or by the key itself."""
-    from storage import keys
+    from storage.access import keys
 
     start()
     revoked = keys.revoke(id)

@@ -65,7 +65,7 @@ def _print(shown: "answers.Batch", as_json: bool) -> None:
 
 
 def _reason_row(one: "answers.BatchReason") -> tuple[str, ...]:
-    from handbell.reasons import Reader, in_plain_words
+    from handbell.explaining.reasons import Reader, in_plain_words
 
     meaning = in_plain_words(
         Channel(one["channel"]), Status(one["status"]), one["reason"], Reader.SHELL

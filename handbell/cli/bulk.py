@@ -39,7 +39,7 @@ class BulkOutput:
 
     def flush(self) -> None:
         """Prints those done so far. They are read together: one by one takes many times longer."""
-        from handbell.explain import deliveries_in_full
+        from handbell.explaining.deliveries import deliveries_in_full
         from storage.reads import history
 
         entries, self._unprinted = history.entries_of(self._unprinted), []

@@ -24,7 +24,7 @@ def erase_person(
     as_json: Json = False,
 ) -> None:
     """Erase a person's record, notices, addresses and own words."""
-    from storage import erasure
+    from storage.deleting import erasure
 
     start()
     found = erasure.erase_person(tenant, id) if yes else erasure.holdings_of(tenant, id)
@@ -41,7 +41,7 @@ def erase_tenant(
 ) -> None:
     """Revoke a tenant's keys, and erase its history, people and Slack connection."""
     from handbell import erasure, tenant_names
-    from storage import erasure_of_tenants
+    from storage.deleting import erasure_of_tenants
 
     start()
     found = erasure_of_tenants.holdings_of(name)

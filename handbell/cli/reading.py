@@ -58,7 +58,7 @@ def show(id: Id, as_json: Json = False) -> None:
     """Show a request, a notice or a delivery, with its history."""
     from handbell import views
     from handbell.cli.timeline import print_request
-    from handbell.explain import delivery_in_full
+    from handbell.explaining.deliveries import delivery_in_full
     from storage.reads import history
 
     service = start()

@@ -5,12 +5,12 @@ import textwrap
 import typer
 
 from actors.service import Service
-from handbell.circumstances import Circumstances
 from handbell.cli.output import coloured, inert
-from handbell.explain import explain
-from handbell.explain_notices import apparent_status, explain_notice
-from handbell.reasons import Reader, sentences
-from handbell.timelines import adds_to, timeline
+from handbell.explaining.circumstances import Circumstances
+from handbell.explaining.deliveries import explain
+from handbell.explaining.notices import apparent_status, explain_notice
+from handbell.explaining.reasons import Reader, sentences
+from handbell.explaining.timelines import adds_to, timeline
 from handbell.views import channels_view
 from notices.delivery import Delivery, Event
 from notices.late_word import contradiction

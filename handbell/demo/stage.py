@@ -18,7 +18,7 @@ from actors.service import open_service
 from handbell import tenants
 from handbell.standins import SlackStandIn, SmtpStandIn, TwilioStandIn
 from notices.errors import HandbellError
-from storage import keys
+from storage.access import keys
 from storage.engine import database
 
 _PATIENCE_SECONDS = 60

@@ -8,12 +8,12 @@ from pydantic import BaseModel, Field
 
 from actors.service import Service
 from handbell import actions, answers, tenant_names, views
-from handbell.explain import delivery_in_full
+from handbell.explaining.deliveries import delivery_in_full
+from handbell.explaining.reasons import Reader
 from handbell.http import shapes
 from handbell.http.document import errors, takes
 from handbell.http.inputs import Body, Caller, Limit, TheService, found, parsed, tenant_for
 from handbell.http.scopes import needs
-from handbell.reasons import Reader
 from notices.channel import Channel
 from notices.errors import Forbidden
 from notices.outcome import Report

@@ -14,8 +14,8 @@ from handbell.http.scopes import admit
 from notices.documents import load_json
 from notices.errors import Forbidden, NotFound, Refusal
 from notices.validation import Name, refusal_for
-from storage import keys
-from storage.keys import Key
+from storage.access import keys
+from storage.access.keys import Key
 
 T = TypeVar("T")
 Model = TypeVar("Model", bound=BaseModel)

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from handbell.http.pacing import trust
 from handbell.http.sharing import SharedWork
 from notices.errors import Unavailable
-from storage.keys import Key, authenticate, authenticate_each, digest
+from storage.access.keys import Key, authenticate, authenticate_each, digest
 
 T = TypeVar("T")
 

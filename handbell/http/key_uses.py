@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from threading import Event, Lock, Thread
 
 from notices.errors import Unavailable
-from storage import keys
+from storage.access import keys
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from starlette.requests import Request
 
 from notices.errors import Code, Forbidden
 from notices.scope import Scope
-from storage.keys import Key
+from storage.access.keys import Key
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 

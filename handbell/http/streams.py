@@ -14,10 +14,11 @@ from anyio import CapacityLimiter, to_thread
 from fastapi import HTTPException
 
 from notices.errors import Unavailable
-from storage import inbox, inbox_signs, person_tokens
+from storage import inbox, inbox_signs
+from storage.access import person_tokens
+from storage.access.person_tokens import Token
 from storage.engine.sql import batches
 from storage.inbox import Summary
-from storage.person_tokens import Token
 
 log = logging.getLogger(__name__)
 

@@ -16,8 +16,8 @@ from handbell.http.scopes import needs
 from notices.scope import Scope
 from notices.times import timestamp
 from notices.validation import Name
-from storage import person_tokens
-from storage.person_tokens import Token
+from storage.access import person_tokens
+from storage.access.person_tokens import Token
 
 routes = APIRouter(prefix="/v1", tags=["inbox"], responses=errors(401, 403, 413, 422, 503))
 

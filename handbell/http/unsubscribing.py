@@ -15,8 +15,8 @@ from handbell.http.pacing import trust
 from handbell.http.problems import STATUS_OF
 from handbell.preferences import choices, page
 from notices.errors import HandbellError, Refusal
-from storage import links
-from storage.links import Link
+from storage.access import links
+from storage.access.links import Link
 
 log = logging.getLogger(__name__)
 

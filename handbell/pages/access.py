@@ -8,18 +8,18 @@ from urllib.parse import urlsplit
 from fastapi import APIRouter, Depends, Request, Response
 
 from handbell import tenant_names
+from handbell.explaining.reasons import Reader
 from handbell.http.inputs import TheService
 from handbell.http.key_checks import check_key
 from handbell.http.scopes import admit, needs
 from handbell.pages import inputs
 from handbell.pages.inputs import Form
 from handbell.pages.responses import page, redirect
-from handbell.reasons import Reader
 from notices.errors import Forbidden, NotFound
 from notices.request import DEFAULT_TENANT
 from notices.scope import Scope
-from storage import keys, sessions
-from storage.keys import Key
+from storage.access import keys, sessions
+from storage.access.keys import Key
 
 routes = APIRouter()
 

@@ -11,7 +11,7 @@ from handbell.pages.access import Anyone, tenant_asked_for
 from handbell.pages.responses import page
 from notices.scope import Scope
 from notices.status import Status
-from storage import batches
+from storage.batching import batches
 
 routes = APIRouter()
 

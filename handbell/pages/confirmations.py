@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from channels.address_checks import masked
 from handbell import actions, batches, retry_check, tenant_names
-from handbell.explain_notices import apparent_status
+from handbell.explaining.notices import apparent_status
 from handbell.http.inputs import TheService
 from handbell.http.scopes import needs
 from handbell.pages import inputs, messages, progress

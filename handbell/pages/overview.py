@@ -9,7 +9,7 @@ from handbell.pages.access import Anyone
 from handbell.pages.responses import page
 from notices.channel import QUEUE_OF
 from notices.scope import Scope
-from storage import batches
+from storage.batching import batches
 from storage.engine import database
 from storage.reads import summary
 

@@ -3,13 +3,13 @@
 from collections import Counter
 from typing import NamedTuple
 
+from handbell.explaining.reasons import Reader, in_plain_words
 from handbell.pages import filters
-from handbell.reasons import Reader, in_plain_words
 from notices.channel import Channel
 from notices.late_word import without_word
 from notices.status import OPEN, Status
-from storage import batch_counts
-from storage.batches import Batch
+from storage.batching import batch_counts
+from storage.batching.batches import Batch
 from storage.reads.search import Filter
 
 

@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 from fastapi import APIRouter, Request, Response
 
-from handbell.circumstances import Circumstances
-from handbell.explain import explain
-from handbell.explain_notices import explain_notice
-from handbell.explain_waits import Coming, forecast
+from handbell.explaining.circumstances import Circumstances
+from handbell.explaining.deliveries import explain
+from handbell.explaining.notices import explain_notice
+from handbell.explaining.reasons import Reader, skip_in_words
+from handbell.explaining.timelines import adds_to, timeline
+from handbell.explaining.waits import Coming, forecast
 from handbell.http.inputs import TheService, found
 from handbell.http.scopes import needs
 from handbell.pages import messages
 from handbell.pages.access import Anyone, Viewer
 from handbell.pages.responses import framed_mail, page, redirect
-from handbell.reasons import Reader, skip_in_words
-from handbell.timelines import adds_to, timeline
 from handbell.views import channels_view
 from notices.channel import INBOX
 from notices.delivery import Delivery, Event

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from channels.catalog import DECLARATIONS
+from handbell.explaining.reasons import in_plain_words
 from handbell.pages.wording import WAITS
-from handbell.reasons import in_plain_words
 from notices.backoff import MAX_ATTEMPTS
 from notices.delivery import Delivery
 from notices.late_word import first_reason

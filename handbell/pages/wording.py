@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from handbell.explain_notices import apparent_status
+from handbell.explaining.notices import apparent_status
 from notices.delivery import ANOTHER_TRY, DIGEST, NEXT_DAY, QUIET_HOURS, READING
 from notices.late_word import contradiction, first_reason
 from notices.times import timestamp

@@ -11,7 +11,7 @@ from handbell.preferences.choices import Choice, Owner
 from handbell.preferences.menu import MAIL, Entry, Menu, menu_for, readable
 from notices.errors import Refusal
 from notices.suppression import Cause
-from storage.links import Link
+from storage.access.links import Link
 
 Form = Sequence[tuple[str, str]]
 

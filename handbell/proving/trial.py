@@ -9,10 +9,10 @@ from channels.catalog import DECLARATIONS
 from channels.hook import IncomingHook
 from channels.proving import FAILED, PASSED, UNTRIED, Step
 from handbell import actions, intake
-from handbell.circumstances import Circumstances
-from handbell.explain import explain
+from handbell.explaining.circumstances import Circumstances
+from handbell.explaining.deliveries import explain
+from handbell.explaining.reasons import Reader, in_plain_words
 from handbell.proving import message
-from handbell.reasons import Reader, in_plain_words
 from notices.channel import TRAITS
 from notices.delivery import Delivery, Event
 from notices.errors import NotFound, SetupError

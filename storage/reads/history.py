@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from notices.delivery import Delivery, Event
 from notices.people import completed, stored_as
 from notices.request import Recipient
-from storage import people, request_keys
+from storage import people
+from storage.deleting import request_keys
 from storage.engine import database
 from storage.engine.paging import pages
 from storage.engine.sql import batches

@@ -8,7 +8,7 @@ from http.client import HTTPResponse
 import httpx
 
 from handbell.http.server import serving
-from storage import keys
+from storage.access import keys
 
 from ..support.site import request
 

@@ -2,7 +2,7 @@
 
 import re
 
-from storage import keys
+from storage.access import keys
 
 from ..support.site import request
 from .support import ANA, Caller, by_channel, problem

@@ -9,7 +9,7 @@ import pytest
 from handbell import actions, pages
 from handbell.http import requests, scopes
 from notices.scope import Scope
-from storage import keys
+from storage.access import keys
 from storage.engine import database
 
 from ..pages.visitor import Visitor, words

@@ -10,7 +10,7 @@ from http.client import HTTPResponse
 import psycopg2
 import pytest
 
-from storage import keys
+from storage.access import keys
 
 from ..support.servers import start_postgres
 from ..support.site import Site, request

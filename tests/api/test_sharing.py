@@ -9,7 +9,7 @@ import psycopg2
 import pytest
 
 from handbell.http.server import serving
-from storage import keys
+from storage.access import keys
 from storage.engine import database
 
 from ..support.site import Site, request

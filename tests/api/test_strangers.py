@@ -9,7 +9,8 @@ import psycopg2
 import pytest
 
 from handbell.http.pacing import Turns
-from storage import counters, keys
+from storage import counters
+from storage.access import keys
 
 from ..support.site import BIN, Site
 from ..support.waiting import wait_until

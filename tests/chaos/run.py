@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from random import Random
 from urllib.parse import urlsplit
 
-from storage import batches
+from storage.batching import batches
 from storage.engine import database
 
 from ..support.relay import Relay

@@ -7,7 +7,8 @@ from functools import partial
 from itertools import count
 from queue import PriorityQueue
 
-from storage import batches, inbox
+from storage import inbox
+from storage.batching import batches
 from storage.reads import history
 
 from .traffic import FALLBACK_SECONDS, PEOPLE, TOKENS

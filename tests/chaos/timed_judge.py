@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 
-from storage import batch_counts, inbox
+from storage import inbox
+from storage.batching import batch_counts
 
 from .records import Message
 from .traffic import PEOPLE, TOKENS, message_for

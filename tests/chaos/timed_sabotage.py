@@ -2,8 +2,8 @@
 
 from notices import lifecycle
 from notices.digest import Digest
-from storage import batch_members
-from storage.batch_counts import BatchTally
+from storage.batching import batch_members
+from storage.batching.batch_counts import BatchTally
 from storage.change import Change
 
 _REPLACEMENTS = {

@@ -1,7 +1,7 @@
 import pytest
 
 from handbell.http.server import serving
-from storage import keys
+from storage.access import keys
 
 from .support import client_of
 

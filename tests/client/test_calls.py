@@ -13,7 +13,7 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from handbell_client import Handbell, HandbellError
-from storage import keys
+from storage.access import keys
 
 from ..api.support import Caller
 from .support import CLIENT, client_of, tell

@@ -8,7 +8,7 @@ from importlib.metadata import distribution
 import pytest
 from packaging.requirements import Requirement
 
-from storage import keys
+from storage.access import keys
 
 from ..intake.test_installed import library, run
 from ..support.relay import Relay

@@ -5,7 +5,8 @@ import pytest
 from handbell import actions
 from handbell.standins import faults
 from notices.status import Status
-from storage import erasure, usage
+from storage import usage
+from storage.deleting import erasure
 from storage.feed import upkeep
 
 from ..api.support import served

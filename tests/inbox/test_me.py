@@ -13,7 +13,8 @@ from notices.people import MutedBy
 from notices.settings import HttpSettings
 from notices.suppression import Cause, Suppression
 from notices.times import timestamp
-from storage import keys, people, suppressions
+from storage import people, suppressions
+from storage.access import keys
 from storage.engine import database
 
 from ..api.support import ANA, Caller, answer, by_channel, connect, head, problem, served

@@ -8,7 +8,8 @@ import pytest
 from handbell.http import protocol
 from handbell.http.streams import MOST_FOR_A_PERSON
 from notices.times import timestamp
-from storage import inbox_signs, keys
+from storage import inbox_signs
+from storage.access import keys
 from storage.engine import database
 
 from ..api.support import Api, Caller, problem, served

@@ -8,7 +8,7 @@ from channels.catalog import DECLARATIONS
 from channels.mail import bounces
 from channels.slack.codes import KIND_OF
 from channels.text import twilio, twilio_reports
-from handbell.reasons import Reader, in_plain_words, remedy
+from handbell.explaining.reasons import Reader, in_plain_words, remedy
 from notices.channel import TRAITS, Channel
 from notices.routing import NOT_AVAILABLE
 from notices.status import Status

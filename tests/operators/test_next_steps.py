@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from handbell import actions, views
-from handbell.reasons import Reader
+from handbell.explaining.reasons import Reader
 from notices.errors import Conflict
 from notices.outcome import Kind, Outcome, Result
 from notices.times import timestamp

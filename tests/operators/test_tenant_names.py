@@ -6,7 +6,7 @@ import pytest
 
 from handbell import actions, tenant_names, tenants
 from notices.errors import Refusal
-from storage import keys
+from storage.access import keys
 from storage.queue import pauses
 
 from ..api.support import problem

@@ -1,8 +1,8 @@
 """Each action's event keeps who took it."""
 
 from handbell import actions
-from handbell.explain import delivery_in_full
-from handbell.reasons import Reader
+from handbell.explaining.deliveries import delivery_in_full
+from handbell.explaining.reasons import Reader
 from notices.outcome import Kind
 from notices.status import Status
 from storage.reads import history

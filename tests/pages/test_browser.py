@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from handbell import actions
 from handbell.standins import faults
-from storage import keys
+from storage.access import keys
 from storage.reads import history
 
 from .visitor import PERSON, ambiguous, failed

@@ -2,7 +2,7 @@
 
 import pytest
 
-from storage import keys
+from storage.access import keys
 from storage.engine import database
 
 from .visitor import words

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from handbell.http.server import serving
-from storage import keys
+from storage.access import keys
 from storage.queue import pauses
 from storage.reads import history
 

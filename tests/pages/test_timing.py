@@ -8,7 +8,8 @@ from handbell.standins import faults
 from notices.outcome import Report
 from notices.status import Status
 from reconcile import reports
-from storage import batches, keys
+from storage.access import keys
+from storage.batching import batches
 
 from ..support.waiting import wait_until
 from ..timing.support import delivery_ids, people

@@ -6,7 +6,8 @@ import re
 import httpx
 
 from handbell.standins import faults
-from storage import keys, workers
+from storage import workers
+from storage.access import keys
 
 PERSON = {"person": "u17", "phone": "+12025550143"}
 

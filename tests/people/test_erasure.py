@@ -8,8 +8,10 @@ from handbell import actions, erasure
 from handbell.standins.faults import Hang
 from notices.errors import Conflict
 from notices.people import Person
-from storage import counters, erasure_of_tenants, keys, people, retention, sessions
-from storage.erasure import erase_person
+from storage import counters, people
+from storage.access import keys, sessions
+from storage.deleting import erasure_of_tenants, retention
+from storage.deleting.erasure import erase_person
 from storage.queue import pauses
 
 from ..api.support import ANA, problem, served

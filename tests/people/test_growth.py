@@ -6,9 +6,10 @@ from channels.hook import Keyword
 from handbell import erasure
 from notices.channel import Channel
 from reconcile import opt_outs
-from storage import erasure_of_tenants, last_times
+from storage import last_times
+from storage.deleting import erasure_of_tenants
+from storage.deleting.erasure import erase_person, holdings_of
 from storage.engine import database
-from storage.erasure import erase_person, holdings_of
 
 from .test_decision import NIGHT, PHONE, store_person
 

@@ -6,8 +6,9 @@ import pytest
 
 from handbell import actions
 from notices.channel import Channel
-from storage import erasure_of_tenants, people
+from storage import people
 from storage.change import claiming
+from storage.deleting import erasure_of_tenants
 from storage.engine import database
 from storage.queue import pauses
 

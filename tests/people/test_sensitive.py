@@ -16,8 +16,8 @@ from notices.request import Request
 from notices.status import Status
 from notices.times import timestamp
 from storage.change import changing_deliveries
+from storage.deleting.erasure import erase_person
 from storage.engine import database
-from storage.erasure import erase_person
 
 from ..api.support import ANA, served
 from ..pages.visitor import Visitor

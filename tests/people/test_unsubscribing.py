@@ -14,7 +14,8 @@ from handbell import health
 from notices.channel import Channel
 from notices.people import Mute, MutedBy, Person
 from notices.suppression import Cause, Suppression
-from storage import links, people, suppressions
+from storage import people, suppressions
+from storage.access import links
 from storage.engine import database
 
 from .unsubscribing import (

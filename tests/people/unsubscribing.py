@@ -7,7 +7,8 @@ import httpx
 
 from handbell.http.server import serving
 from handbell.standins import SmtpStandIn
-from storage import links, suppressions
+from storage import suppressions
+from storage.access import links
 
 ZOE = {"person": "zoe@example.com", "email": "Zoe@example.com", "phone": "+12025550143"}
 ONE_CLICK = {"List-Unsubscribe": "One-Click"}

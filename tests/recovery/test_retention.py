@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from handbell import actions
 from notices.outcome import Kind
 from notices.times import timestamp
-from storage import counters, last_times, retention
+from storage import counters, last_times
 from storage.change import changing_deliveries
+from storage.deleting import retention
 from storage.engine import database
 from storage.reads import history
 

@@ -13,8 +13,8 @@ import tomli_w
 from actors.service import load_service
 from actors.worker import running
 from handbell import intake, views
-from handbell.explain import delivery_in_full
-from handbell.reasons import Reader
+from handbell.explaining.deliveries import delivery_in_full
+from handbell.explaining.reasons import Reader
 from handbell.standins import SlackStandIn, TwilioStandIn
 from notices.request import parse_request
 from reconcile import sweep

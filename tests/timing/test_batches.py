@@ -7,7 +7,8 @@ import pytest
 from handbell import actions
 from handbell.standins import SmtpStandIn, faults
 from notices.errors import Conflict, Refusal
-from storage import batch_counts, batches, erasure
+from storage.batching import batch_counts, batches
+from storage.deleting import erasure
 from storage.reads import history
 
 from ..mail import relays

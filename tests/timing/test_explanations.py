@@ -5,7 +5,8 @@ import pytest
 from handbell import config_advice, health, preview
 from handbell.offline import OfflineIntake
 from notices.request import parse_request
-from storage import batches, inbox
+from storage import inbox
+from storage.batching import batches
 
 from ..monitoring.test_metrics import endpoint
 from ..support.waiting import wait_until

@@ -4,7 +4,7 @@ from actors.webhooks.breaker import EVENTS_TO_BE_DOWN
 from actors.webhooks.calls import AT_ONCE
 from actors.webhooks.ledger import RETRY_SECONDS
 from handbell import webhooks
-from storage import erasure
+from storage.deleting import erasure
 from storage.feed import upkeep
 
 from ..support.waiting import wait_until

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from handbell.circumstances import Circumstances
-from handbell.reasons import Reader, skip_in_words
+from handbell.explaining.circumstances import Circumstances
+from handbell.explaining.reasons import Reader, skip_in_words
 from notices import late_word
 from notices.channel import QUEUE_OF
 from notices.delivery import Delivery, Event

@@ -7,7 +7,7 @@ from functools import cached_property
 from actors.service import Service
 from handbell import retry_check
 from handbell.actions import RETRYABLE
-from handbell.reasons import Reader
+from handbell.explaining.reasons import Reader
 from notices.decision import Decision, Wishes
 from notices.delivery import Delivery, Event
 from notices.destination import may_have_failing_destinations
@@ -15,7 +15,8 @@ from notices.flow import Connection, Pause
 from notices.request import Recipient
 from notices.routing import NOT_AVAILABLE, Route, Skip
 from notices.status import Status
-from storage import batches, restores, wishes, workers
+from storage import restores, wishes, workers
+from storage.batching import batches
 from storage.engine import database
 from storage.queue import connections, destinations, past_pauses, pauses
 from storage.queue.past_pauses import PastPause

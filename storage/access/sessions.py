@@ -2,8 +2,8 @@
 
 import secrets
 
+from storage.access.keys import COLUMNS, Key, digest, from_row
 from storage.engine import database
-from storage.keys import COLUMNS, Key, digest, from_row
 
 LIFETIME_SECONDS = 12 * 3600
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from actors.service import Service
 from channels.catalog import DECLARATIONS
 from handbell import answers, views
-from handbell.circumstances import Circumstances
-from handbell.explain_waits import forecast
-from handbell.reasons import Reader, of_failure, remedy, sentences, skip_in_words
+from handbell.explaining.circumstances import Circumstances
+from handbell.explaining.reasons import Reader, of_failure, remedy, sentences, skip_in_words
+from handbell.explaining.waits import forecast
 from notices import late_word
 from notices.channel import INBOX, TRAITS
 from notices.delivery import (

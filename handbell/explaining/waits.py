@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from channels.catalog import DECLARATIONS
-from handbell.circumstances import Circumstances
-from handbell.reasons import Reader, remedy, sentences, skip_in_words
+from handbell.explaining.circumstances import Circumstances
+from handbell.explaining.reasons import Reader, remedy, sentences, skip_in_words
 from notices.backoff import MAX_ATTEMPTS
 from notices.decision import Wait
 from notices.delivery import ANOTHER_TRY, DIGEST, NEXT_DAY, QUIET_HOURS, READING, Delivery

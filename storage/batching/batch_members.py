@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from notices.request import Recipient
 from storage import keyed_hashes
-from storage.batches import Batch
+from storage.batching.batches import Batch
 from storage.engine import database
 from storage.engine.sql import inserting
 from storage.engine.statement import Prepared, Statement

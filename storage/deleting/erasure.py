@@ -13,8 +13,10 @@ from notices.flow import lane_of
 from notices.late_word import first_reason
 from notices.people import Person
 from notices.status import Status
-from storage import claims, digest_windows, last_times, people, person_tokens, request_keys, words
+from storage import claims, digest_windows, last_times, people, words
+from storage.access import person_tokens
 from storage.change import Change
+from storage.deleting import request_keys
 from storage.engine import database
 from storage.feed import upkeep
 from storage.queue import connections, destinations, work

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from storage import inbox_signs
+from storage.access.keys import digest
 from storage.engine import database
 from storage.engine.statement import Statement
-from storage.keys import digest
 
 _PER_STEP = 5000
 _INSERT = """

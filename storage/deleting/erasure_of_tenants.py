@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from notices.channel import TRAITS, connection_name
 from notices.ids import first_id_at
-from storage import claims, erasure, keyed_hashes, last_times, people, person_tokens
+from storage import claims, keyed_hashes, last_times, people
+from storage.access import person_tokens
+from storage.deleting import erasure
 from storage.engine import database
 from storage.feed import upkeep
 from storage.queue import pauses

@@ -7,7 +7,7 @@ from notices.plan import Plan
 from notices.request import Recipient
 from notices.routing import Verdict
 from notices.validation import quoted
-from storage import batch_members, batches
+from storage.batching import batch_members, batches
 from storage.engine.statement import Statement
 
 

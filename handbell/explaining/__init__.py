@@ -1,0 +1,1 @@
+"""Says in plain words why a delivery or a notice stands as it does."""

@@ -1,0 +1,1 @@
+"""Batches: many requests under one name, with their members and their counts."""
