@@ -53,7 +53,7 @@ class PersonFields(Strict):
     )
 
 
-class Change(NamedTuple):
+class PersonChange(NamedTuple):
     """What was given for one person, checked as far as it can be without their record."""
 
     id: str
@@ -89,7 +89,7 @@ class Records:
         self._by = by
         self._addresses = AddressChecks(settings.channels)
 
-    def checked(self, id: str, given: Any, is_whole: bool = False) -> Change:
+    def checked(self, id: str, given: Any, is_whole: bool = False) -> PersonChange:
         if not isinstance(given, dict):
             raise Refusal("a person must be a JSON object")
         try:
@@ -107,15 +107,15 @@ class Records:
                     raise Refusal.at(name, str(error)) from None
         for category, channels in (fields.get("muted") or {}).items():
             _require_mutable(category, channels or ())
-        return Change(id, fields, is_whole)
+        return PersonChange(id, fields, is_whole)
 
-    def store(self, change: Change) -> Person:
+    def store(self, change: PersonChange) -> Person:
         [answer] = self.store_many([change])
         if isinstance(answer, Refusal):
             raise answer
         return answer
 
-    def store_many(self, changes: Sequence[Change]) -> list[Person | Refusal]:
+    def store_many(self, changes: Sequence[PersonChange]) -> list[Person | Refusal]:
         """Stores the good ones in one transaction, and answers for each in order."""
         answers: list[Person | Refusal] = []
         with people.editing(self._tenant, {change.id for change in changes}) as edit:
@@ -128,7 +128,7 @@ class Records:
                     answers.append(refusal)
         return answers
 
-    def without_effect(self, change: Change, stored: Person) -> Iterator[str]:
+    def without_effect(self, change: PersonChange, stored: Person) -> Iterator[str]:
         """Warnings of the mutes and unmutes that were stored, but change nothing that is sent."""
         all_terms = [one.terms(name) for name, one in self._settings.types.items()]
         optional = {terms.category for terms in all_terms if not terms.is_required}
@@ -144,7 +144,7 @@ class Records:
                         f"because it is muted under {EVERY_CATEGORY!r}"
                     )
 
-    def _applied(self, change: Change, was: Person, now: float) -> Person:
+    def _applied(self, change: PersonChange, was: Person, now: float) -> Person:
         fields = _CLEARED | change.fields if change.is_whole else change.fields
         person = was._replace(**fields)
         lacks_zone = person.quiet_hours and not (person.timezone or self._settings.people.timezone)
@@ -177,7 +177,7 @@ def _require_mutable(category: str, channels: Sequence[Channel]) -> None:
             raise Refusal.at(field_path(["muted", category]), f"{channel} {cause}")
 
 
-def _wanted_mutes(change: Change, was: Person) -> dict[str, list[Channel]]:
+def _wanted_mutes(change: PersonChange, was: Person) -> dict[str, list[Channel]]:
     given = change.fields.get("muted", {})
     kept = {} if change.is_whole or given is None else was.muted
     wanted = {name: list(channels or ()) for name, channels in {**kept, **(given or {})}.items()}

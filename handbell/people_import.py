@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import NamedTuple, TextIO
 
-from handbell.people import Change, Records, typed_hours
+from handbell.people import PersonChange, Records, typed_hours
 from notices.errors import Refusal, Unavailable
 from notices.people_file import COLUMNS, PERSON, PeopleFile, Row
 from notices.validation import quoted, suggestion
@@ -12,10 +12,10 @@ from storage.seen_rows import SeenRows
 
 _QUIET_HOURS = "quiet_hours"
 _FIELDS = (*COLUMNS[1:], _QUIET_HOURS)
-_ROWS_PER_BATCH = 1000
+_ROWS_PER_CHUNK = 1000
 
 
-class Batch(NamedTuple):
+class Chunk(NamedTuple):
     stored: int
     refused: list[tuple[int, str]]  # Lines, in order, with their causes.
 
@@ -35,24 +35,24 @@ def warnings_for(file: PeopleFile) -> list[str]:
     return warnings
 
 
-def import_rows(records: Records, file: PeopleFile) -> Iterator[Batch]:
-    """Each batch is stored by the time that it is given."""
+def import_rows(records: Records, file: PeopleFile) -> Iterator[Chunk]:
+    """Each chunk is stored by the time that it is given."""
     fields = [name for name in _FIELDS if name in file.columns]
     with closing(SeenRows()) as seen:
-        for rows in _batches(file):
+        for rows in _in_chunks(file):
             try:
                 yield _store(records, rows, fields, seen)
             except Unavailable as error:
                 raise Unavailable(f"stopped at line {rows[0].line}: {error}") from None
 
 
-def _batches(file: PeopleFile) -> Iterator[list[Row]]:
+def _in_chunks(file: PeopleFile) -> Iterator[list[Row]]:
     """Where the file cannot be read further, the rows before that point still count."""
     rows = []
     try:
         for row in file:
             rows.append(row)
-            if len(rows) == _ROWS_PER_BATCH:
+            if len(rows) == _ROWS_PER_CHUNK:
                 yield rows
                 rows = []
     except Refusal as refusal:
@@ -63,8 +63,8 @@ def _batches(file: PeopleFile) -> Iterator[list[Row]]:
         yield rows
 
 
-def _store(records: Records, rows: list[Row], fields: list[str], seen: SeenRows) -> Batch:
-    changes: dict[int, Change] = {}
+def _store(records: Records, rows: list[Row], fields: list[str], seen: SeenRows) -> Chunk:
+    changes: dict[int, PersonChange] = {}
     refused = {}
     for row in rows:
         try:
@@ -78,10 +78,10 @@ def _store(records: Records, rows: list[Row], fields: list[str], seen: SeenRows)
     for line, answer in zip(changes, records.store_many(list(changes.values())), strict=True):
         if isinstance(answer, Refusal):
             refused[line] = str(answer)
-    return Batch(len(rows) - len(refused), sorted(refused.items()))
+    return Chunk(len(rows) - len(refused), sorted(refused.items()))
 
 
-def _change(records: Records, row: Row, fields: list[str]) -> Change:
+def _change(records: Records, row: Row, fields: list[str]) -> PersonChange:
     """An empty cell leaves its field as it is."""
     if row.problem:
         raise Refusal(row.problem)

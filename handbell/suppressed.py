@@ -15,7 +15,7 @@ from storage.engine import database
 _PROVIDERS_WORD = (Cause.NO_MAILBOX, Cause.REFUSAL)
 
 
-class Choice(NamedTuple):
+class Selection(NamedTuple):
     """What to lift. The person's own word is lifted only if something here picks it out."""
 
     cause: Cause | None = None
@@ -49,7 +49,7 @@ def standing(digests: list[str]) -> list[Suppression]:
     return [one for found in suppressions.by_digest(digests).values() for one in found]
 
 
-def lift(digests: list[str], choice: Choice) -> list[Suppression]:
+def lift(digests: list[str], selection: Selection) -> list[Suppression]:
     """Returns what it lifted."""
     with database.transaction():
         suppressions.lock(digests)
@@ -57,5 +57,6 @@ def lift(digests: list[str], choice: Choice) -> list[Suppression]:
             one
             for digest, found in suppressions.by_digest(digests).items()
             for one in found
-            if choice.covers(one) and suppressions.lift(digest, one.cause, one.tenant, one.category)
+            if selection.covers(one)
+            and suppressions.lift(digest, one.cause, one.tenant, one.category)
         ]

@@ -21,7 +21,7 @@ from notices.routing import Route, Skip
 from notices.status import Status
 from storage import digest_windows, intake, restores, wishes, words
 from storage.change import Change, changing_deliveries
-from storage.digest_windows import Item
+from storage.digest_windows import DigestItem
 from storage.engine import database
 from storage.reads import history
 
@@ -96,7 +96,7 @@ class Closer:
                 database.execute(*words.locking(requests), *digest_windows.deleting(items))
         return True
 
-    def _opener(self, key: str) -> tuple[Item, _Addressed] | None:
+    def _opener(self, key: str) -> tuple[DigestItem, _Addressed] | None:
         """Drops those ahead of it that ended before they came due, and so never joined."""
         while (item := digest_windows.first_item(key)) and (whom := self._addressed(item)):
             if whom.first.status is Status.QUEUED or whom.first.updated_at >= item.joins_at:
@@ -107,7 +107,7 @@ class Closer:
                 )
         return None
 
-    def _addressed(self, opener: Item) -> _Addressed | None:
+    def _addressed(self, opener: DigestItem) -> _Addressed | None:
         """This runs the adapters' code, which must not happen under a lock."""
         for first, notice, _, recipient in history.peek([opener.delivery_id]):
             adapters = self.installed.for_deliveries([first])
@@ -182,7 +182,7 @@ def _send_as_themselves(change: Change, deliveries: list[Delivery], why: str) ->
         change.save_with(lifecycle.as_itself(delivery, change.now), Event("alone", change.now, why))
 
 
-def _close_of(opener: Item, whom: _Addressed, now: float) -> float:
+def _close_of(opener: DigestItem, whom: _Addressed, now: float) -> float:
     """Never inside quiet hours, whether it was due in them or is late."""
     closes_at = opener.closes_at
     for moment in (closes_at, max(closes_at, now)):

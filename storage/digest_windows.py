@@ -27,7 +27,7 @@ MOST_DUE = 500
 _WINDOW_LOCK = 6
 
 
-class Item(NamedTuple):
+class DigestItem(NamedTuple):
     """`models.DigestItems` explains the columns."""
 
     delivery_id: str
@@ -38,16 +38,16 @@ class Item(NamedTuple):
 
 
 class _NewItem(NamedTuple):
-    item: Item
+    item: DigestItem
     tenant: str
     names: str  # Of all that its window belongs to.
     own_data: str
 
 
-_INSERT = inserting(DigestItems, (*Item._fields, "tenant", "window_key", "own_data"))
+_INSERT = inserting(DigestItems, (*DigestItem._fields, "tenant", "window_key", "own_data"))
 _INSERT_DATA = inserting(DigestData, ("request_id", "data"))
 _IN_WINDOW = "FROM digest_items WHERE window_key = {} {} ORDER BY joins_at, delivery_id LIMIT {}"
-_SELECT = f"SELECT {', '.join(Item._fields)}"
+_SELECT = f"SELECT {', '.join(DigestItem._fields)}"
 _FIRST = f"{_SELECT} {_IN_WINDOW.format('?', '', 1)}"
 _JOINED_BY = f"{_SELECT} {_IN_WINDOW.format('?', 'AND joins_at < ?', MAX_ITEMS)}"
 _FIRSTS = Prepared(f"""
@@ -92,7 +92,7 @@ class NewItems:
         closes_at = window.closes_after(joins_at)
         whose = [delivery.tenant, delivery.terms.type, notice.kind, notice.name]
         names = json.dumps([*whose, delivery.channel, delivery.address, window.by])
-        item = Item(delivery.id, notice.request_id, joins_at, closes_at, look_at=closes_at)
+        item = DigestItem(delivery.id, notice.request_id, joins_at, closes_at, look_at=closes_at)
         self._new.append(_NewItem(item, delivery.tenant, names, documents.as_stored(own_data)))
         self._data[notice.request_id] = data
 
@@ -127,8 +127,8 @@ def due() -> list[str]:
     return [key for (key,) in database.rows(_DUE)]
 
 
-def first_item(key: str) -> Item | None:
-    return next(map(Item._make, database.rows(_FIRST, key)), None)
+def first_item(key: str) -> DigestItem | None:
+    return next(map(DigestItem._make, database.rows(_FIRST, key)), None)
 
 
 def try_to_lock(key: str) -> bool:
@@ -136,9 +136,9 @@ def try_to_lock(key: str) -> bool:
     return database.try_exclusive(_WINDOW_LOCK, zlib.crc32(key.encode()) >> 1)
 
 
-def items_before(key: str, moment: float) -> list[Item]:
+def items_before(key: str, moment: float) -> list[DigestItem]:
     """In the order that they joined."""
-    return list(map(Item._make, database.rows(_JOINED_BY, key, moment)))
+    return list(map(DigestItem._make, database.rows(_JOINED_BY, key, moment)))
 
 
 def expecting_another_close(key: str, closes_at: float) -> list[str]:
@@ -217,7 +217,7 @@ def looking_afresh(delivery_ids: Collection[str]) -> Statement:
     return sql, [list(delivery_ids)]
 
 
-def deleting(items: Sequence[Item]) -> list[Statement]:
+def deleting(items: Sequence[DigestItem]) -> list[Statement]:
     """Call it with their requests locked."""
     ids, request_ids = [one.delivery_id for one in items], {one.request_id for one in items}
     delete = ("DELETE FROM digest_items WHERE delivery_id = ANY(?)", [ids])

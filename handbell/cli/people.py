@@ -95,9 +95,9 @@ def import_people(
         records = _records(tenant)
         for warning in people_import.warnings_for(rows):
             complain(warning)
-        for batch in people_import.import_rows(records, rows):
-            stored, refused = stored + batch.stored, refused + len(batch.refused)
-            for line, cause in batch.refused:
+        for chunk in people_import.import_rows(records, rows):
+            stored, refused = stored + chunk.stored, refused + len(chunk.refused)
+            for line, cause in chunk.refused:
                 complain(f"line {line}: {cause}")
     counts = {"imported": stored, "refused": refused}
     print_one(as_json, counts, f"{stored:,} imported, {refused:,} refused")

@@ -64,7 +64,7 @@ def lift(
     from handbell import suppressed
 
     digests = suppressed.digests_of(address, start().installed)
-    lifted = suppressed.lift(digests, suppressed.Choice(cause, tenant, category))
+    lifted = suppressed.lift(digests, suppressed.Selection(cause, tenant, category))
     left = suppressed.standing(digests)
     if as_json:
         print_json(map(_view, lifted))

@@ -30,7 +30,7 @@ class Link(NamedTuple):
     address: str
 
 
-class Item(NamedTuple):
+class Concern(NamedTuple):
     tone: str
     label: str
     what: str
@@ -38,7 +38,7 @@ class Item(NamedTuple):
     links: Sequence[Link] = ()
 
 
-def everything(service: Service, viewer: Viewer, queues: Sequence[Queue]) -> list[Item]:
+def everything(service: Service, viewer: Viewer, queues: Sequence[Queue]) -> list[Concern]:
     own = filters.of_tenant(viewer.tenant)
     # A tenant sees its own connections, and those of the platform that it is waiting on.
     waited_on = {queue.channel for queue in queues}
@@ -55,7 +55,7 @@ def everything(service: Service, viewer: Viewer, queues: Sequence[Queue]) -> lis
     ]
 
 
-def holding_back(viewer: Viewer, batch: Filter, channels: Collection[Channel]) -> list[Item]:
+def holding_back(viewer: Viewer, batch: Filter, channels: Collection[Channel]) -> list[Concern]:
     """What stands in the way of a batch that has deliveries queued on these channels."""
     if not channels:
         return []
@@ -67,10 +67,10 @@ def holding_back(viewer: Viewer, batch: Filter, channels: Collection[Channel]) -
     ]
 
 
-def _stops(viewer: Viewer, among: Filter) -> Iterator[Item]:
+def _stops(viewer: Viewer, among: Filter) -> Iterator[Concern]:
     if not workers.live():
         why = "Requests are kept, but nothing is sent until one starts."
-        yield Item("bad", "stopped", "No worker is running", why)
+        yield Concern("bad", "stopped", "No worker is running", why)
     if restores.noticed_at() is not None:
         step = "runs handbell restored" if viewer.is_operator else "has seen to it"
         why = (
@@ -78,18 +78,18 @@ def _stops(viewer: Viewer, among: Filter) -> Iterator[Item]:
             f"and is kept back until an operator {step}."
         )
         queued = _review(among._replace(status=(Status.QUEUED,)), "queued")
-        yield Item("bad", "restored", "The database was restored from a backup", why, queued)
+        yield Concern("bad", "restored", "The database was restored from a backup", why, queued)
 
 
-def _doubts(among: Filter) -> Iterator[Item]:
+def _doubts(among: Filter) -> Iterator[Concern]:
     wanted = among._replace(status=(Status.AMBIGUOUS,))
     if count := search.count(wanted):
         what = f"{counted(count, 'delivery is', 'deliveries are')} in doubt"
         why = "What may have been sent is not sent again without proof."
-        yield Item("warn", "ambiguous", what, why, [_link(count, wanted)])
+        yield Concern("warn", "ambiguous", what, why, [_link(count, wanted)])
 
 
-def _exhausted(service: Service, viewer: Viewer, among: Filter) -> Iterator[Item]:
+def _exhausted(service: Service, viewer: Viewer, among: Filter) -> Iterator[Concern]:
     but_not = unwanted.exhausted(service.installed)
     wanted = exhausted.AWAITING_RETRY._replace(tenant=among.tenant, but_not=but_not)
     if count := search.count(wanted):
@@ -97,10 +97,10 @@ def _exhausted(service: Service, viewer: Viewer, among: Filter) -> Iterator[Item
         why = "An operator can still retry what is counted here."
         if viewer.is_operator:
             why = "Retry what should still go. Dismiss the rest: handbell dead-letters --clear."
-        yield Item("bad", "exhausted", what, why, [_link(count, wanted)])
+        yield Concern("bad", "exhausted", what, why, [_link(count, wanted)])
 
 
-def _connections(among: Filter, channels: Collection[Channel]) -> Iterator[Item]:
+def _connections(among: Filter, channels: Collection[Channel]) -> Iterator[Concern]:
     now = database.now()
     used = {connection_name(channel, tenant) for channel in channels for tenant in among.tenant}
     for one in connections.held_or_waiting():
@@ -115,15 +115,17 @@ def _connections(among: Filter, channels: Collection[Channel]) -> Iterator[Item]
                 f"Held for {duration(now - one.held_since)}. "
                 "The hold lifts when a probe gets through, or the credentials are replaced."
             )
-            yield Item(
+            yield Concern(
                 "bad", "held", f"The connection {one.name} is held: {one.held_code}", why, queued
             )
         else:
             why = f"Nothing is sent on it until {when(one.resume_at)}. Then it goes on by itself."
-            yield Item("warn", "waiting", f"The provider has rate-limited {one.name}", why, queued)
+            yield Concern(
+                "warn", "waiting", f"The provider has rate-limited {one.name}", why, queued
+            )
 
 
-def _pauses(viewer: Viewer, tenant: str | None, channels: Collection[Channel]) -> Iterator[Item]:
+def _pauses(viewer: Viewer, tenant: str | None, channels: Collection[Channel]) -> Iterator[Concern]:
     for pause in pauses.current():
         if (tenant and pause.tenant not in ("", tenant)) or pause.channel not in ("", *channels):
             continue
@@ -134,7 +136,7 @@ def _pauses(viewer: Viewer, tenant: str | None, channels: Collection[Channel]) -
         why = f"Paused {duration(max(database.now() - pause.since, 0))} ago by {who}."
         resume = Link("Resume", link("/resume", tenant=pause.tenant, channel=pause.channel))
         links = [resume] if viewer.can_operate else []
-        yield Item("warn", "paused", f"Sending is paused: {scope}", why, links)
+        yield Concern("warn", "paused", f"Sending is paused: {scope}", why, links)
 
 
 def queued_in(queue: Queue, among: Filter) -> Filter:
@@ -143,7 +145,7 @@ def queued_in(queue: Queue, among: Filter) -> Filter:
     )
 
 
-def _late(among: Filter, queues: Sequence[Queue]) -> Iterator[Item]:
+def _late(among: Filter, queues: Sequence[Queue]) -> Iterator[Concern]:
     now = database.now()
     for queue in queues:
         waited = now - queue.first_due_at
@@ -152,10 +154,10 @@ def _late(among: Filter, queues: Sequence[Queue]) -> Iterator[Item]:
             what = f"{work} on {queue.channel} has been due for {duration(waited)}"
             why = f"{counted(queue.due, 'delivery is', 'deliveries are')} due."
             due = queued_in(queue, among)._replace(due=True)
-            yield Item("warn", "late", what, why, [_link(queue.due, due)])
+            yield Concern("warn", "late", what, why, [_link(queue.due, due)])
 
 
-def _limits(among: Filter) -> Iterator[Item]:
+def _limits(among: Filter) -> Iterator[Concern]:
     for spent in daily_segments.at_their_limit():
         if among.tenant and spent.tenant not in among.tenant:
             continue
@@ -169,25 +171,27 @@ def _limits(among: Filter) -> Iterator[Item]:
             f"It has used {counted(spent.segments, 'segment')}. "
             "Until midnight UTC, bulk texts that do not fit wait, and others are skipped."
         )
-        yield Item("warn", "limit", what, why, links)
+        yield Concern("warn", "limit", what, why, links)
 
 
-def _for_operators(service: Service) -> Iterator[Item]:
+def _for_operators(service: Service) -> Iterator[Concern]:
     for worker in workers.live():
         if worker.stalled:
             why = f"It makes no progress in {', '.join(worker.stalled)}. Its log says more."
-            yield Item("bad", "stalled", f"The worker {worker.name} has stalled", why)
+            yield Concern("bad", "stalled", f"The worker {worker.name} has stalled", why)
     for name, webhook in service.settings.webhooks.items():
         hook = standing.read(name, webhook.events)
         if hook.state == "down" or hook.lag_seconds > _LATE_SECONDS:
             what = f"The webhook {name} is {duration(hook.lag_seconds)} behind"
             why = f"Calls to it fail ({hook.code}). " if hook.code else ""
-            yield Item("warn", "webhook", what, f"{why}Its application has yet to hear of events.")
+            yield Concern(
+                "warn", "webhook", what, f"{why}Its application has yet to hear of events."
+            )
     for asked in hook_confirmations.waiting():
         what = f"Reports on {asked.channel} wait for your confirmation"
         ago = duration(database.now() - asked.asked_at)
         why = f"The provider asked {ago} ago. This note goes when the first report comes."
-        yield Item("warn", "confirm", what, why, [Link("Confirm", asked.url)])
+        yield Concern("warn", "confirm", what, why, [Link("Confirm", asked.url)])
 
 
 def _review(wanted: Filter, which: str) -> list[Link]:

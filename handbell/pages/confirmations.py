@@ -31,26 +31,28 @@ from storage.reads.history import Entry
 routes = APIRouter()
 
 
-class Reach(NamedTuple):
+class PauseScope(NamedTuple):
     """None stands for all."""
 
     tenant: str | None
     channel: Channel | None
 
 
-def _to_pause(tenant: str = "", channel: str = "") -> Reach:
+def _to_pause(tenant: str = "", channel: str = "") -> PauseScope:
     typed = inputs.name("tenant", tenant)
-    return Reach(typed and tenant_names.meant(typed), inputs.choice("channel", channel, Channel))
+    return PauseScope(
+        typed and tenant_names.meant(typed), inputs.choice("channel", channel, Channel)
+    )
 
 
-def _to_resume(tenant: str = "", channel: str = "") -> Reach:
+def _to_resume(tenant: str = "", channel: str = "") -> PauseScope:
     typed = inputs.name("tenant", tenant)
     meant = typed and tenant_names.meant_to_resume(typed)
-    return Reach(meant, inputs.choice("channel", channel, Channel))
+    return PauseScope(meant, inputs.choice("channel", channel, Channel))
 
 
-ToPause = Annotated[Reach, Depends(_to_pause)]
-ToResume = Annotated[Reach, Depends(_to_resume)]
+ToPause = Annotated[PauseScope, Depends(_to_pause)]
+ToResume = Annotated[PauseScope, Depends(_to_resume)]
 
 
 @routes.get("/deliveries/{id}/retry")
@@ -184,7 +186,7 @@ def resume(viewer: Operator, scope: ToResume) -> Response:
     return redirect("/?done=still_paused" if is_covered else "/?done=resumed")
 
 
-def _pauses_within(scope: Reach) -> list[Pause]:
+def _pauses_within(scope: PauseScope) -> list[Pause]:
     return [
         pause
         for pause in pauses.current()
@@ -200,7 +202,7 @@ def _address_to_search_by(entry: Entry) -> str | None:
     return delivery.address
 
 
-def _queued(scope: Reach) -> int:
+def _queued(scope: PauseScope) -> int:
     queues = summary.queues(scope.tenant)
     return sum(queue.queued for queue in queues if scope.channel in (None, queue.channel))
 

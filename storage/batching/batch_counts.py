@@ -27,7 +27,7 @@ _READ = """
 """
 
 
-class Standing(NamedTuple):
+class StatusCount(NamedTuple):
     channel: str
     status: str
     reason: str  # Empty unless it has ended without going.
@@ -36,7 +36,7 @@ class Standing(NamedTuple):
 
 class Counts(NamedTuple):
     notices: int
-    deliveries: list[Standing]
+    deliveries: list[StatusCount]
 
 
 class BatchTally:
@@ -62,6 +62,6 @@ class BatchTally:
 
 
 def read(tenant: str, batch: str) -> Counts:
-    found = list(map(Standing._make, database.rows(_READ, batch, tenant)))
+    found = list(map(StatusCount._make, database.rows(_READ, batch, tenant)))
     notices = sum(one.deliveries for one in found if not one.channel)
     return Counts(notices, [one for one in found if one.channel])

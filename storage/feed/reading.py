@@ -43,7 +43,7 @@ class FeedEvent(NamedTuple):
         return f"evt_{int(self.what.at * 1e6):014x}{self.position:010x}"
 
 
-class Page(NamedTuple):
+class FeedPage(NamedTuple):
     events: list[FeedEvent]
     next_cursor: Cursor
     has_more: bool
@@ -56,7 +56,7 @@ def head() -> Cursor:
     return Cursor._make(database.rows(_HEAD)[0])
 
 
-def page(tenant: str | None, after: Cursor | None, limit: int) -> Page:
+def page(tenant: str | None, after: Cursor | None, limit: int) -> FeedPage:
     """Oldest first. For None as the tenant, everyone's and the platform's."""
     end = head()
     if after and (after.era != end.era or after.position > end.position):
@@ -75,8 +75,8 @@ def page(tenant: str | None, after: Cursor | None, limit: int) -> Page:
         )
     events = list(map(_event_from, found[:limit]))
     if len(found) > limit:
-        return Page(events, end._replace(position=events[-1].position), has_more=True)
-    return Page(events, end, has_more=False)
+        return FeedPage(events, end._replace(position=events[-1].position), has_more=True)
+    return FeedPage(events, end, has_more=False)
 
 
 def of_types(types: list[str], after: int, up_to: int, limit: int) -> list[FeedEvent]:

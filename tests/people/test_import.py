@@ -26,8 +26,8 @@ def records_of(site):
 
 def imported(site, content):
     """The causes of what was refused, by line."""
-    batches = people_import.import_rows(records_of(site), people_import.open_file(stream(content)))
-    return dict(refusal for batch in batches for refusal in batch.refused)
+    chunks = people_import.import_rows(records_of(site), people_import.open_file(stream(content)))
+    return dict(refusal for chunk in chunks for refusal in chunk.refused)
 
 
 @pytest.mark.parametrize(
