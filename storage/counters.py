@@ -3,7 +3,6 @@
 So they are exact, survive restarts, and include what short-lived commands did.
 """
 
-import random
 from bisect import bisect_left
 from collections import defaultdict
 
@@ -12,19 +11,13 @@ from notices.delivery import RESOLVED, Delivery
 from notices.status import CALLED_OFF, OPEN, SUCCEEDED, Status
 from storage import last_times
 from storage.engine import database
-from storage.engine.sql import inserting
 from storage.engine.statement import Statement
 from storage.models import Counters
+from storage.upserts import adding_up, any_shard
 
 LATENCY_BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 900, 3600, 21600)
 _HQ_FAILURES = {Status.FAILED, Status.EXPIRED, Status.SKIPPED}
-# Each total is spread over several rows, so that transactions seldom queue for one.
-_SHARDS = 8
-_ADD = inserting(
-    Counters,
-    ("name", "labels", "shard", "value"),
-    "ON CONFLICT (name, labels, shard) DO UPDATE SET value = counters.value + excluded.value",
-)
+_ADD = adding_up(Counters, ("name", "labels", "shard", "value"))
 
 
 class Tally:
@@ -53,7 +46,7 @@ class Tally:
 
     def statements(self) -> list[Statement]:
         """These go last in a transaction, and in one order, as every writer shares the rows."""
-        shard = random.randrange(_SHARDS)
+        shard = any_shard()
         rows = [(*key, shard, amount) for key, amount in sorted(self._amounts.items())]
         hq_failed = ("hq_failures", "") in self._amounts
         return _ADD(rows) + ([last_times.setting(last_times.HQ_FAILURE)] if hq_failed else [])

@@ -15,18 +15,14 @@ from notices.status import Status
 from storage import claims, digest_windows, models
 from storage.change import changing_deliveries
 from storage.engine import database
-from storage.engine.sql import batches, inserting
+from storage.engine.sql import batches
 from storage.engine.statement import Prepared
 from storage.feed import arrivals
+from storage.upserts import replacing
 
 _PEOPLE_LOCK = 4
 _READ = Prepared(f"SELECT tenant, {', '.join(Person._fields)} FROM people WHERE key = ANY(?)")
-_STORE = inserting(
-    models.People,
-    ("key", "tenant", *Person._fields),
-    "ON CONFLICT (key) DO UPDATE SET "
-    + ", ".join(f"{field} = excluded.{field}" for field in Person._fields[1:]),
-)
+_STORE = replacing(models.People, ("key", "tenant", *Person._fields))
 _WAITING_OUT_QUIET_HOURS = f"""
     SELECT deliveries.id, notices.due_at FROM notices JOIN deliveries ON notice_id = notices.id
     WHERE name = ANY(?) AND kind = 'person' AND notices.tenant || '' = ?

@@ -1,6 +1,5 @@
 """What providers have taken for each tenant, counted as they take it, and kept for ever."""
 
-import random
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -11,18 +10,10 @@ from notices.delivery import Delivery
 from notices.status import SUCCEEDED
 from storage import models
 from storage.engine import database
-from storage.engine.sql import inserting
 from storage.engine.statement import Statement
+from storage.upserts import adding_up, any_shard
 
-# Each total is spread over several rows, so that transactions seldom queue for one.
-_SHARDS = 8
-_ADD = inserting(
-    models.Usage,
-    ("month", "tenant", "channel", "shard", "messages", "segments"),
-    """ON CONFLICT (month, tenant, channel, shard) DO UPDATE
-       SET messages = usage.messages + excluded.messages,
-           segments = usage.segments + excluded.segments""",
-)
+_ADD = adding_up(models.Usage, ("month", "tenant", "channel", "shard", "messages", "segments"))
 _READ = """
     SELECT tenant, channel, sum(messages), sum(segments) FROM usage WHERE month = ? {}
     GROUP BY tenant, channel ORDER BY tenant, channel
@@ -50,7 +41,7 @@ def counting(changed: Sequence[tuple[Delivery, Delivery]], now: float) -> list[S
     for delivery in taken:
         messages[delivery.tenant, delivery.channel] += 1
         segments[delivery.tenant, delivery.channel] += delivery.segments or 0
-    month, shard = month_of(now), random.randrange(_SHARDS)
+    month, shard = month_of(now), any_shard()
     return _ADD([(month, *key, shard, messages[key], segments[key]) for key in sorted(messages)])
 
 

@@ -1,26 +1,18 @@
 """How a batch's deliveries stand, counted as they change so that reading costs nothing more."""
 
-import random
 from collections import Counter
 from typing import NamedTuple
 
 from notices.delivery import Delivery
 from notices.status import CALLED_OFF, Status
 from storage.engine import database
-from storage.engine.sql import inserting
 from storage.engine.statement import Statement
 from storage.models import BatchCounts
 from storage.records import NoticeState
+from storage.upserts import adding_up, any_shard
 
-# Each count is spread over several rows, so that transactions seldom queue for one.
-_SHARDS = 8
 _HAVE_REASONS = CALLED_OFF | {Status.FAILED}
-_ADD = inserting(
-    BatchCounts,
-    ("batch", "tenant", "channel", "status", "reason", "shard", "number"),
-    "ON CONFLICT (batch, tenant, channel, status, reason, shard) "
-    "DO UPDATE SET number = batch_counts.number + excluded.number",
-)
+_ADD = adding_up(BatchCounts, ("batch", "tenant", "channel", "status", "reason", "shard", "number"))
 _READ = """
     SELECT channel, status, reason, sum(number) FROM batch_counts WHERE batch = ? AND tenant = ?
     GROUP BY 1, 2, 3 HAVING sum(number) <> 0 ORDER BY 1, 2, 3
@@ -57,7 +49,7 @@ class BatchTally:
         """These go just before the counters, and in one order."""
         if not self._numbers:
             return []
-        shard = random.randrange(_SHARDS)
+        shard = any_shard()
         return _ADD([(*key, shard, n) for key, n in sorted(self._numbers.items()) if n])
 
 

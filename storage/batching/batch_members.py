@@ -9,9 +9,9 @@ from notices.request import Recipient
 from storage import keyed_hashes
 from storage.batching.batches import Batch
 from storage.engine import database
-from storage.engine.sql import inserting
 from storage.engine.statement import Prepared, Statement
 from storage.models import BatchMembers
+from storage.upserts import replacing
 
 # One whose notice was erased or purged stays in.
 _STANDING = Prepared("""
@@ -20,11 +20,7 @@ _STANDING = Prepared("""
          LIMIT 1) IS NOT NULL
         OR (SELECT 1 FROM notices WHERE id = member.notice_id) IS NULL)
 """)
-_STORE = inserting(
-    BatchMembers,
-    ("batch_id", "recipient", "notice_id"),
-    "ON CONFLICT (batch_id, recipient) DO UPDATE SET notice_id = excluded.notice_id",
-)
+_STORE = replacing(BatchMembers, ("batch_id", "recipient", "notice_id"))
 _LATEST_NOTICE = "SELECT notice_id FROM batch_members WHERE batch_id = ? AND recipient = ?"
 
 

@@ -8,9 +8,9 @@ from itertools import takewhile
 
 from notices.happening import Happening
 from storage.engine import database
-from storage.engine.sql import inserting
 from storage.engine.statement import Prepared
 from storage.models import FeedDeletions
+from storage.upserts import replacing
 
 KEPT_SECONDS = 7 * 86400
 
@@ -29,11 +29,7 @@ _OLDEST = f"SELECT position, at, COALESCE(tenant, '') FROM feed ORDER BY positio
 _FIRST_IN_THE_PAST = Prepared(
     "SELECT position, at FROM feed WHERE at <= epoch_now() ORDER BY position LIMIT 1"
 )
-_NOTE_DELETIONS = inserting(
-    FeedDeletions,
-    ("tenant", "position"),
-    "ON CONFLICT (tenant) DO UPDATE SET position = excluded.position",
-)
+_NOTE_DELETIONS = replacing(FeedDeletions, ("tenant", "position"))
 _BLANK = "UPDATE feed SET person = NULL, key = NULL WHERE position = ANY(?)"
 _OF_PERSON = f"SELECT position FROM feed WHERE person = ? AND tenant || '' = ? LIMIT {_PER_STEP}"
 _OF_TENANT = f"""

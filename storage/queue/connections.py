@@ -13,6 +13,7 @@ from storage.engine.statement import Prepared
 from storage.feed import arrivals
 from storage.models import Connections
 from storage.queue import destinations
+from storage.upserts import replacing
 
 _SELECT = f"SELECT {', '.join(Connection._fields)} FROM connections"
 _READ = Prepared(f"{_SELECT} WHERE name = ANY(?)")
@@ -21,12 +22,7 @@ _LOCK = Prepared(f"""
     SELECT epoch_now(), locked.* FROM ({_READ} ORDER BY name FOR UPDATE) AS locked
 """)
 _ADD_MISSING = inserting(Connections, ["name"], "ON CONFLICT (name) DO NOTHING")
-_STORE = inserting(
-    Connections,
-    Connection._fields,
-    "ON CONFLICT (name) DO UPDATE SET "
-    + ", ".join(f"{field} = excluded.{field}" for field in Connection._fields[1:]),
-)
+_STORE = replacing(Connections, Connection._fields)
 
 
 def read(names: Collection[str]) -> dict[str, Connection]:

@@ -10,16 +10,12 @@ from storage.engine import database
 from storage.engine.sql import inserting
 from storage.engine.statement import Prepared
 from storage.models import DailySegments
+from storage.upserts import replacing
 
 _SELECT = f"SELECT {', '.join(Spent._fields)} FROM daily_segments"
 _ADD_MISSING = inserting(DailySegments, ["tenant"], "ON CONFLICT (tenant) DO NOTHING")
 _LOCK = Prepared(f"{_SELECT} WHERE tenant = ANY(?) ORDER BY tenant FOR UPDATE")
-_STORE = inserting(
-    DailySegments,
-    Spent._fields,
-    "ON CONFLICT (tenant) DO UPDATE SET "
-    + ", ".join(f"{field} = excluded.{field}" for field in Spent._fields[1:]),
-)
+_STORE = replacing(DailySegments, Spent._fields)
 _GIVE_BACK = """
     UPDATE daily_segments SET segments = segments - ? WHERE tenant = ? AND day = ? AND segments >= ?
 """
