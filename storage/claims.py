@@ -6,13 +6,14 @@ no claim waits for it. On SQLite there is one writer at a time, and so nothing t
 
 import time
 
+from storage import lock_spaces
 from storage.engine import database
 from storage.engine.statement import Prepared, Statement
 
-_CLAIM_LOCK = 3
-_ANNOUNCE = Prepared(f"SELECT pg_advisory_xact_lock_shared({_CLAIM_LOCK}, 0)")
+_ANNOUNCE = Prepared(f"SELECT pg_advisory_xact_lock_shared({lock_spaces.CLAIMS}, 0)")
 _UNDER_WAY = f"""
-    SELECT virtualtransaction FROM pg_locks WHERE locktype = 'advisory' AND classid = {_CLAIM_LOCK}
+    SELECT virtualtransaction FROM pg_locks
+    WHERE locktype = 'advisory' AND classid = {lock_spaces.CLAIMS}
     AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
 """
 _POLL_SECONDS = 0.005

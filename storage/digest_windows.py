@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from notices import documents
 from notices.delivery import DIGEST, Delivery
 from notices.routing import Resolution
-from storage import keyed_hashes
+from storage import keyed_hashes, lock_spaces
 from storage.engine import database
 from storage.engine.sql import inserting
 from storage.engine.statement import Prepared, Statement
@@ -24,7 +24,6 @@ from storage.records import NoticeRecord
 # One transaction must stay short. The rest of a larger window make the next digest.
 MAX_ITEMS = 10_000
 MOST_DUE = 500
-_WINDOW_LOCK = 6
 
 
 class DigestItem(NamedTuple):
@@ -133,7 +132,7 @@ def first_item(key: str) -> DigestItem | None:
 
 def try_to_lock(key: str) -> bool:
     """For the transaction. False if another process is closing it."""
-    return database.try_exclusive(_WINDOW_LOCK, zlib.crc32(key.encode()) >> 1)
+    return database.try_exclusive(lock_spaces.WINDOWS, zlib.crc32(key.encode()) >> 1)
 
 
 def items_before(key: str, moment: float) -> list[DigestItem]:

@@ -10,6 +10,7 @@ from notices.ids import new_id
 from notices.plan import Plan
 from notices.request import key_conflict
 from notices.status import NoticeStatus, Status
+from storage import lock_spaces
 from storage.batching import batch_intake, batches
 from storage.change import Change
 from storage.deleting import request_keys
@@ -21,7 +22,6 @@ from storage.new_notices import NewNotices
 from storage.records import NoticeRecord, RequestRecord, StoredRequest
 from storage.words import wiping
 
-_TOPIC_LOCK = 2
 _TOPIC_LOCKS = 64  # Topics share locks: PostgreSQL's table of them is small.
 _COLUMNS = (*RequestRecord._fields, "key_digest")
 # Rows that were returned but never read would keep SQLite's connection from its next commit.
@@ -42,7 +42,9 @@ def store(plans: Sequence[Plan], is_impatient: bool = False) -> list[StoredReque
     locks = [
         *(database.impatience() if is_impatient else []),
         *batches.locking(batch_intake.keys_of(plans)),
-        *database.exclusive(_TOPIC_LOCK, [zlib.crc32(t.encode()) % _TOPIC_LOCKS for t in topics]),
+        *database.exclusive(
+            lock_spaces.TOPICS, [zlib.crc32(t.encode()) % _TOPIC_LOCKS for t in topics]
+        ),
     ]
     with database.transaction_from(*locks, (_NOW, ())) as clock:
         [(now,)] = clock.fetchall()

@@ -12,7 +12,7 @@ from notices.channel import Channel
 from notices.delivery import DIGEST, QUIET_HOURS
 from notices.people import Mute, MutedBy, Person, PersonKey
 from notices.status import Status
-from storage import claims, digest_windows, models
+from storage import claims, digest_windows, lock_spaces, models
 from storage.change import changing_deliveries
 from storage.engine import database
 from storage.engine.sql import batches
@@ -20,7 +20,6 @@ from storage.engine.statement import Prepared
 from storage.feed import arrivals
 from storage.upserts import replacing
 
-_PEOPLE_LOCK = 4
 _READ = Prepared(f"SELECT tenant, {', '.join(Person._fields)} FROM people WHERE key = ANY(?)")
 _STORE = replacing(models.People, ("key", "tenant", *Person._fields))
 _WAITING_OUT_QUIET_HOURS = f"""
@@ -75,7 +74,7 @@ def editing(tenant: str, ids: Collection[str]) -> Iterator[Editing]:
 
 def lock(tenant: str) -> float:
     """One transaction at a time writes a tenant's people. Returns the time."""
-    alone = database.exclusive(_PEOPLE_LOCK, [zlib.crc32(tenant.encode()) >> 1])
+    alone = database.exclusive(lock_spaces.PEOPLE, [zlib.crc32(tenant.encode()) >> 1])
     return float(database.execute(*alone, ("SELECT epoch_now()", ())).fetchall()[0][0])
 
 

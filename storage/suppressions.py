@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from notices.suppression import Cause, Suppression
-from storage import keyed_hashes, models
+from storage import keyed_hashes, lock_spaces, models
 from storage.engine import database
 from storage.engine.sql import inserting
 from storage.engine.statement import Prepared
@@ -24,7 +24,6 @@ _ADD = inserting(
        WHERE excluded.until IS NOT NULL""",
 )
 _LIFT = "DELETE FROM suppressions WHERE digest = ? AND cause = ? AND tenant = ? AND category = ?"
-_ADDRESS_LOCK = 7
 _COUNT = "SELECT cause, count(*) FROM suppressions WHERE until IS NULL OR until > ? GROUP BY cause"
 _STRENGTH = {cause: place for place, cause in enumerate(Cause)}
 
@@ -57,7 +56,9 @@ def counts() -> dict[str, int]:
 
 def lock(wanted: Iterable[str]) -> None:
     """Holds these digests for the transaction. A START cannot lift a row that it cannot yet see."""
-    if locks := database.exclusive(_ADDRESS_LOCK, (int(digest[:7], 16) for digest in wanted)):
+    if locks := database.exclusive(
+        lock_spaces.ADDRESSES, (int(digest[:7], 16) for digest in wanted)
+    ):
         database.execute(*locks)
 
 

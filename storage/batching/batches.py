@@ -9,14 +9,13 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from notices.ids import new_id
-from storage import claims, inbox_signs
+from storage import claims, inbox_signs, lock_spaces
 from storage.change import changing_notices
 from storage.engine import database, sql
 from storage.engine.statement import Statement
 
 Key = tuple[str, str]  # A tenant, and the name of its batch.
 
-_BATCH_LOCK = 5
 _BATCH_LOCKS = 256  # Batches share locks: PostgreSQL's table of them is small.
 _NOTICES_A_STEP = 250
 _MEMBERS_A_STEP = 5000
@@ -53,7 +52,7 @@ _DELETE_SOME_MEMBERS = f"""
 
 def locking(keys: Collection[Key]) -> list[Statement]:
     numbers = [zlib.crc32("/".join(key).encode()) % _BATCH_LOCKS for key in keys]
-    return database.exclusive(_BATCH_LOCK, numbers)
+    return database.exclusive(lock_spaces.BATCHES, numbers)
 
 
 def read(keys: Collection[Key]) -> dict[Key, Batch]:

@@ -11,13 +11,12 @@ from typing import Any, NamedTuple
 from notices.channel import QUEUES, Channel
 from notices.flow import Flow, KeyRange
 from notices.terms import RANK, Priority
+from storage import lock_spaces
 from storage.engine import database
 from storage.engine.sql import inserting
 from storage.engine.statement import Prepared
 from storage.models import BusyLanes
 from storage.queue import work
-
-_DISPATCH_LOCK = 1
 
 # All of it, however much: work left unmarked would miss its tenant's turn and its place in line.
 _MARK_DUE_WORK_READY = Prepared("""
@@ -121,7 +120,7 @@ class Backlog:
         ranges = [value for one in Priority for value in (queue, *KeyRange.of(one))]
         cursor = database.execute(
             # One dispatcher at a time for a queue, so that a lane is never given out twice.
-            *database.exclusive(_DISPATCH_LOCK, [QUEUES.index(queue)]),
+            *database.exclusive(lock_spaces.DISPATCH, [QUEUES.index(queue)]),
             *database.walking_indexes(),
             (_MARK_DUE_WORK_READY, [queue]),
             (_FREE_RESTED_LANES, [queue]),
