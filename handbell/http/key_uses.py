@@ -1,16 +1,15 @@
 """Writes down when keys were last used, on a thread of its own, so that no call waits for it."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
-from threading import Event, Lock, Thread
+from contextlib import AbstractContextManager
+from threading import Lock
 
+from handbell.http.writing_behind import writing_behind
 from notices.errors import Unavailable
 from storage.access import keys
 
 log = logging.getLogger(__name__)
 
-_LOOK_EVERY_SECONDS = 1
 _LAST_WRITE_SECONDS = 1
 
 
@@ -23,22 +22,9 @@ class KeyUses:
         with self._lock:
             self._ids.update(ids)
 
-    @contextmanager
-    def writing(self) -> Iterator[None]:
+    def writing(self) -> AbstractContextManager[None]:
         """Leaving the block writes what is left."""
-        stop = Event()
-        thread = Thread(target=self._write_until, args=[stop], name="key-uses", daemon=True)
-        thread.start()
-        try:
-            yield
-        finally:
-            stop.set()
-            thread.join(_LAST_WRITE_SECONDS)
-
-    def _write_until(self, stop: Event) -> None:
-        while not stop.wait(_LOOK_EVERY_SECONDS):
-            self._write()
-        self._write()
+        return writing_behind("key-uses", self._write, _LAST_WRITE_SECONDS)
 
     def _write(self) -> None:
         with self._lock:
