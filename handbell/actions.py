@@ -6,7 +6,7 @@ from typing import NamedTuple
 from actors.service import Service
 from handbell import retry_check
 from handbell.retry_check import Decisions
-from notices import late_word, lifecycle
+from notices import late_word, lifecycle, new_deliveries
 from notices.channel import INBOX, QUEUE_OF, Channel
 from notices.decision import Wait
 from notices.delivery import EXHAUSTED, RESOLVED, RESTORED, SENT_AGAIN, Delivery
@@ -133,9 +133,9 @@ def _replacement(
     terms, decision = decisions[id]
     assert not isinstance(decision, Skip)
     if isinstance(decision, Wait):
-        again = lifecycle.retried(old, terms, decision.route, operator, change.now)
+        again = new_deliveries.retried(old, terms, decision.route, operator, change.now)
         return lifecycle.until_quiet_hours_end(again, decision.until, change.now)
-    return lifecycle.retried(old, terms, decision, operator, change.now)
+    return new_deliveries.retried(old, terms, decision, operator, change.now)
 
 
 def resolve(id: str, status: Status, operator: str) -> Delivery:

@@ -4,7 +4,7 @@ import hashlib
 import json
 from functools import lru_cache
 
-from notices import lifecycle
+from notices import lifecycle, new_deliveries
 from notices.channel import INBOX, Channel
 from notices.delivery import Event
 from notices.ids import new_id
@@ -43,7 +43,7 @@ class NewNotices:
                     continue
                 words = planned.words[channel]
                 words_id = ids.setdefault(words, f"{request.id}.{len(ids)}")
-                delivery = lifecycle.routed(
+                delivery = new_deliveries.routed(
                     plan, notice.id, channel, resolution, words_id, words.segments, change.now
                 )
                 explanation = resolution.explanation
