@@ -66,17 +66,24 @@ class Standing(NamedTuple):
 
 def standing_of(service: Service, owner: Owner, menu: Menu) -> Standing:
     person = people.get(owner.tenant, owner.person) or Person(owner.person)
-    recipient = completed(Recipient("person", owner.person), person)
-    adapters = service.installed.for_tenants([owner.tenant])
-    digests = {MAIL: owner.digest}
-    for channel in menu.channels():
-        if channel not in digests and recipient.address_on(channel):
-            route = adapters.reach(channel, owner.tenant, recipient)
-            if isinstance(route, Route):
-                digests[channel] = suppressions.digest_of(route.address)
+    others = [channel for channel in menu.channels() if channel is not MAIL]
+    digests = {MAIL: owner.digest} | address_digests(service, owner.tenant, person, others)
     found = suppressions.by_digest(digests.values())
     suppressed = {channel: found.get(digest, []) for channel, digest in digests.items()}
     return Standing(owner.tenant, person.muted, suppressed)
+
+
+def address_digests(
+    service: Service, tenant: str, person: Person, channels: Collection[Channel]
+) -> dict[Channel, str]:
+    """Of the person's address on each of these channels that can reach them."""
+    recipient = completed(Recipient("person", person.id), person)
+    adapters = service.installed.for_tenants([tenant])
+    digests = {}
+    for channel in filter(recipient.address_on, channels):
+        if isinstance(route := adapters.reach(channel, tenant, recipient), Route):
+            digests[channel] = suppressions.digest_of(route.address)
+    return digests
 
 
 def unsubscribe(owner: Owner, category: str) -> bool:

@@ -9,11 +9,9 @@ from handbell.preferences.choices import Choice, Owner
 from handbell.preferences.menu import MAIL, Entry, Menu, menu_for
 from notices.channel import Channel
 from notices.errors import Refusal
-from notices.people import Person, completed
-from notices.request import Recipient
-from notices.routing import Route
+from notices.people import Person
 from notices.validation import field_path, suggestion
-from storage import people, suppressions
+from storage import people
 
 
 def show(service: Service, tenant: str, id: str) -> answers.Preferences:
@@ -67,8 +65,6 @@ def _require_offered(menu: Menu, choice: Choice) -> None:
 
 def _owner_and_menu(service: Service, tenant: str, id: str) -> tuple[Owner, Menu]:
     person = people.get(tenant, id) or Person(id)
-    recipient = completed(Recipient("person", id), person)
-    route = service.installed.for_tenants([tenant]).reach(MAIL, tenant, recipient)
-    digest = suppressions.digest_of(route.address) if isinstance(route, Route) else ""
+    digest = choices.address_digests(service, tenant, person, [MAIL]).get(MAIL, "")
     menu = menu_for(service, tenant, person.locale or service.settings.people.locale)
     return Owner(tenant, id, digest), menu
