@@ -50,7 +50,7 @@ def test_a_tenant_sees_preferences_and_only_the_suppressions_that_it_caused(stor
     assert "5.1.1" in seen and "spam" not in seen
 
     assert "z/1 at acme, the person z/1 at acme 2." in operator.read("/deliveries", q="z/1")
-    assert 'href="/people?id=z%2F1"' in acme.get(f"/deliveries/{own}").text
+    assert 'href="/people?id=z%2F1&amp;tenant=acme"' in acme.get(f"/deliveries/{own}").text
     globex = visit(store).sign_in("globex")
     assert globex.get("/people", params={"id": "z/1", "tenant": "acme"}).status_code == 404
     assert "Nothing matches" in globex.read("/deliveries", q="z/1")
