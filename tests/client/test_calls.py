@@ -78,11 +78,19 @@ def test_what_would_reach_something_else_is_refused(client):
         lambda: client.person("ana/inbox"),
         lambda: client.deliveries(person=[]),
         lambda: client.deliveries(person=None),
+        lambda: Handbell("http://127.0.0.1", None),
         lambda: Handbell("localhost:8025", "key"),
         lambda: Handbell("http://127.0.0.1", "two\nlines"),
     ):
         with pytest.raises(ValueError, match=r"must|cannot"):
             call()
+
+
+@pytest.mark.parametrize("id", [17, None])
+def test_an_id_that_is_not_text_is_named(client, id):
+    for call in (client.token, client.inbox, client.person, client.erase_person):
+        with pytest.raises(TypeError, match=f"must be a str, not {type(id).__name__}"):
+            call(id)
 
 
 def test_lists_are_paged_to_their_end_with_their_filters(client):

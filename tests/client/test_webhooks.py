@@ -68,3 +68,9 @@ def test_the_timestamp_must_be_within_five_minutes(sign):
 def test_a_secret_that_anyone_could_sign_with_is_the_receivers_error(secret):
     with pytest.raises(ValueError, match="24 bytes"):
         verify_webhook(BODY, signed(), secret)
+
+
+@pytest.mark.parametrize("body", [BODY.decode(), json.loads(BODY)])
+def test_a_body_that_was_decoded_or_parsed_is_the_receivers_error(body):
+    with pytest.raises(TypeError, match="the bytes as they arrived"):
+        verify_webhook(body, signed(), SECRET)

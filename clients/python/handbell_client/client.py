@@ -35,7 +35,7 @@ class Handbell:
     ) -> None:
         if httpx.URL(url).scheme not in ("http", "https"):
             raise ValueError("url: must begin with http:// or https://")
-        if not re.fullmatch(r"[!-~]+", api_key.strip()):
+        if not isinstance(api_key, str) or not re.fullmatch(r"[!-~]+", api_key.strip()):
             raise ValueError("api_key: must be a key from `handbell key create`")
         http = httpx.Client(base_url=url, timeout=timeout, **httpx_options)
         http.headers["Authorization"] = f"Bearer {api_key.strip()}"
@@ -110,9 +110,10 @@ class Handbell:
     # People
 
     def person(self, id: str) -> shapes.Person:
+        route = path("/v1/people/{}", id)
         if id.endswith("/inbox"):  # The answer would be another person's inbox.
             raise ValueError("a stored person's id cannot end in /inbox")
-        return self._call("GET", path("/v1/people/{}", id), self._tenant)
+        return self._call("GET", route, self._tenant)
 
     def replace_person(self, id: str, **fields: Unpack[shapes.PersonFields]) -> shapes.Person:
         """What is left out is cleared, mutes too."""

@@ -9,6 +9,9 @@ from uuid import UUID
 
 def path(route: str, *ids: str) -> str:
     """Puts each id in the place of a `{}`."""
+    for id in ids:
+        if not isinstance(id, str):
+            raise TypeError(f"an id or a name must be a str, not {type(id).__name__}")
     if "" in ids:
         raise ValueError("an id or a name must not be empty")
     # httpx would resolve an id of "." or "..", and so call another route.

@@ -24,6 +24,8 @@ def verify_webhook(
     body: bytes, headers: Headers, secret: str, *older_secrets: str, tolerance_seconds: float = 300
 ) -> Event:
     """Returns the event, or raises `InvalidWebhook`. `body` is the bytes as they arrived."""
+    if not isinstance(body, bytes | bytearray):
+        raise TypeError(f"body: must be the bytes as they arrived, not {type(body).__name__}")
     keys = [_key_in(one) for one in (secret, *older_secrets)]
     given = {name.lower(): value for name, value in headers.items()}
     for name in _HEADERS:
