@@ -143,6 +143,8 @@
   }
 
   class HandbellInbox extends HTMLElement {
+    static observedAttributes = ["token-url"];
+
     #parts;
     #rows = new Map(); // By the item's id, in the order shown.
     #wanted = PAGE_SIZE;
@@ -159,14 +161,20 @@
       return this.#getToken;
     }
 
-    // The new function may speak for someone else, so all that is shown goes.
     set getToken(getToken) {
       this.#getToken = getToken;
+      this.#startAgain();
+    }
+
+    attributeChangedCallback(name, before, after) {
+      if (before !== after) this.#startAgain();
+    }
+
+    // The new source of tokens may speak for someone else, so all that is shown goes.
+    #startAgain() {
       this.#token = null;
       if (!this.#parts) return;
-      this.#version++;
-      this.#showItems([], false);
-      this.#showCount(0);
+      this.#showNothing();
       this.#connect();
     }
 
@@ -194,21 +202,29 @@
     // Talking to Handbell
 
     async #fetchToken() {
-      if (this.#getToken) {
-        const given = await this.#getToken();
-        return given.token ?? given;
-      }
-      const options = { method: "POST", signal: AbortSignal.timeout(CALL_MS) };
-      const response = await fetch(this.getAttribute("token-url"), options);
+      const given = await (this.#getToken ? this.#getToken() : this.#askTokenUrl());
+      const token = given?.token ?? given;
+      if (typeof token === "string") return token;
+      throw new Error(`${this.#getToken ? "getToken" : "token-url"} must give {"token": "…"}`);
+    }
+
+    async #askTokenUrl() {
+      const url = this.getAttribute("token-url");
+      if (url === null) throw new Error("set the token-url attribute or the getToken property");
+      const response = await fetch(url, { method: "POST", signal: AbortSignal.timeout(CALL_MS) });
       if (!response.ok) throw new Error(`token-url answered ${response.status}`);
-      return (await response.json()).token;
+      return response.json().catch(() => null);
     }
 
     async #call(path, options = {}, mayRenew = true) {
       const base = (this.getAttribute("base-url") ?? HOME).replace(/\/$/, "");
       const token = (this.#token ??= this.#fetchToken());
       const forget = () => { if (this.#token === token) this.#token = null; };
-      token.catch(forget);
+      token.catch(() => {
+        if (this.#token !== token) return;
+        forget();
+        this.#showNothing(); // The person may have signed out, or been erased.
+      });
       const response = await fetch(`${base}/v1/me/${path}`, {
         signal: AbortSignal.timeout(CALL_MS),
         ...options,
@@ -218,8 +234,9 @@
         forget();
         if (mayRenew) return this.#call(path, options, false);
       }
-      if (!response.ok) throw new Error(`Handbell answered ${response.status}`);
-      return response;
+      if (response.ok) return response;
+      const problem = await response.json().catch(() => null);
+      throw new Error(`Handbell answered ${response.status}: ${problem?.detail ?? "no cause"}`);
     }
 
     // A hidden tab holds no stream, as a browser allows only a few connections to one host.
@@ -244,10 +261,7 @@
           if (name === "inbox") this.#onNews(data);
         }
       } catch (error) {
-        if (this.#stream === stream) {
-          console.warn("handbell-inbox:", error.message);
-          this.#parts.trouble.textContent = this.#word("offline");
-        }
+        if (this.#stream === stream) this.#showTrouble("offline", error);
       }
       clearTimeout(silence);
       if (this.#stream !== stream) return;
@@ -261,6 +275,7 @@
       this.#parts.trouble.textContent = "";
       this.#showCount(summary.unread);
       if (this.#isOpen) this.#load();
+      else this.#dropItems(); // They are out of date, and after a new token may be another's.
       this.dispatchEvent(new CustomEvent("handbell-change", { detail: summary, bubbles: true }));
     }
 
@@ -275,8 +290,8 @@
           page = await (await this.#call(`inbox?${query}`)).json();
           items.push(...page.items);
         } while (page.next_cursor && items.length < this.#wanted);
-      } catch {
-        this.#parts.trouble.textContent = this.#word("failed");
+      } catch (error) {
+        this.#showTrouble("failed", error);
         return;
       }
       if (version !== this.#version) return;
@@ -291,8 +306,8 @@
         const options = { method: "POST", headers, body: JSON.stringify(body), keepalive: true };
         await this.#call(`inbox/${path}`, options);
         this.#parts.trouble.textContent = "";
-      } catch {
-        this.#parts.trouble.textContent = this.#word("failed");
+      } catch (error) {
+        this.#showTrouble("failed", error);
       }
       await this.#load();
     }
@@ -372,6 +387,27 @@
         bottom: isBelow ? "" : `${innerHeight - top + 4}px`,
         maxHeight: `${Math.min(600, (isBelow ? innerHeight - bottom : top) - 12)}px`,
       });
+    }
+
+    #showTrouble(word, error) {
+      console.warn("handbell-inbox:", error.message);
+      this.#parts.trouble.textContent = this.#word(word);
+    }
+
+    #showNothing() {
+      const { bell, count, markAll, spoken } = this.#parts;
+      this.#dropItems();
+      this.#unread = null;
+      bell.ariaLabel = this.#word("title");
+      count.hidden = true;
+      count.textContent = spoken.textContent = "";
+      markAll.ariaDisabled = "true";
+    }
+
+    #dropItems() {
+      this.#version++;
+      this.#showItems([], false);
+      this.#parts.empty.hidden = true; // Whether there are none is not known.
     }
 
     #showCount(unread) {

@@ -204,3 +204,39 @@ def test_text_stays_text_links_are_safe_and_a_phone_has_room(embedded, applicati
         tab.get_by_role("link").click()  # There is only one.
         expect(tab).to_have_url(re.compile("/invoices/7$"))
         wait_until(lambda: api.acme.read("/v1/people/ana/inbox")["unread"] == 1)
+
+
+def test_a_page_that_gives_no_token_is_told_why_and_can_give_one_later(embedded, application):
+    app = application(embedded)
+    app.attributes = ""
+    with served(embedded) as api:
+        api.acme.tell("hello")
+        tab = app.open()
+        inbox = tab.locator("handbell-inbox")
+        with tab.expect_console_message(lambda one: "set the token-url attribute" in one.text):
+            bell(tab).click()
+        assert app.tokens == []
+        for given, said in (("({})", "getToken must give"), ("'hbp_x'", "401: the token is")):
+            with tab.expect_console_message(lambda one, said=said: said in one.text):
+                inbox.evaluate(f"(inbox) => {{ inbox.getToken = async () => {given}; }}")
+        inbox.evaluate("(inbox) => { inbox.getToken = null; }")
+        inbox.evaluate("(inbox) => inbox.setAttribute('token-url', '/bell-token')")
+        expect(tab.get_by_role("listitem")).to_contain_text(["hello"])
+
+
+@pytest.mark.parametrize("is_signed_out", [True, False])
+def test_nothing_of_an_erased_inbox_stays_on_the_page(embedded, application, is_signed_out):
+    app = application(embedded)
+    with served(embedded) as api:
+        api.acme.tell("private")
+        tab = app.open()
+        rows = tab.locator("[part=item]")
+        bell(tab).click()
+        expect(rows).to_contain_text(["private"])
+        if is_signed_out:
+            tab.route("**/bell-token", lambda route: route.fulfill(status=401))
+        else:
+            tab.keyboard.press("Escape")  # A closed list is not read again.
+        assert api.acme.delete("/v1/people/ana").is_success
+        expect(rows).to_have_count(0)
+        expect(tab.locator("[part=count]")).to_be_hidden()
