@@ -14,7 +14,7 @@ from handbell.http.scopes import admit
 from notices.documents import load_json
 from notices.errors import Forbidden, NotFound, Refusal
 from notices.validation import Name, refusal_for
-from storage.access import keys
+from storage.access import keys, person_tokens
 from storage.access.keys import Key
 
 T = TypeVar("T")
@@ -40,6 +40,8 @@ async def _caller(
     if given and (key := await check_key(request, keys.authenticate, given.credentials)):
         return admit(request, key)
     cause = "the key is unknown or revoked" if given else "send a key: Authorization: Bearer KEY"
+    if given and given.credentials.startswith(person_tokens.PREFIX):
+        cause = "this route takes a key; a person's token opens only /v1/me"
     raise HTTPException(401, cause, {"WWW-Authenticate": "Bearer"})
 
 

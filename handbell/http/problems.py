@@ -37,6 +37,7 @@ _CAUSES = {
     "string_too_short": "must not be empty",
     "string_pattern_mismatch": "is not well formed",
 }
+_CURSORS = ("after", "cursor")
 _UNROUTED = {
     404: "there is no such route; /openapi.json lists them",
     405: "this route does not take that method; the Allow header lists those that it does",
@@ -70,6 +71,8 @@ def answer_errors(app: FastAPI) -> None:
     async def bad_parameter(request: Request, error: RequestValidationError) -> JSONResponse:
         first = error.errors()[0]
         cause = _CAUSES.get(first["type"]) or first["msg"].replace("Input should", "must", 1)
+        if first["type"] == "string_pattern_mismatch" and first["loc"][-1] in _CURSORS:
+            cause = "must be the next_cursor of an earlier answer"
         return await refused(request, Refusal.at(field_path(first["loc"][1:]), cause))
 
     @app.exception_handler(HTTPException)

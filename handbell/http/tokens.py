@@ -16,7 +16,7 @@ from handbell.http.scopes import needs
 from notices.scope import Scope
 from notices.times import timestamp
 from notices.validation import Name
-from storage.access import person_tokens
+from storage.access import keys, person_tokens
 from storage.access.person_tokens import Token
 
 routes = APIRouter(prefix="/v1", tags=["inbox"], responses=errors(401, 403, 413, 422, 503))
@@ -70,6 +70,10 @@ async def _token(
     checks: KeyChecks = request.state.token_checks
     if token := await checks.check(request, person_tokens.authenticate, given.credentials):
         return token
+    if given.credentials.startswith(keys.PREFIX):
+        raise _turned_away(
+            "this route takes a token from POST /v1/people/{person}/tokens, not a key"
+        )
     raise _turned_away(_DEAD)
 
 

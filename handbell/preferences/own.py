@@ -13,6 +13,8 @@ from notices.people import Person
 from notices.validation import field_path, suggestion
 from storage import people
 
+_WHICH_ARE_OFFERED = "; they are those with a channel that is set up and can be turned off"
+
 
 def show(service: Service, tenant: str, id: str) -> answers.Preferences:
     owner, menu = _owner_and_menu(service, tenant, id)
@@ -55,7 +57,8 @@ def _require_offered(menu: Menu, choice: Choice) -> None:
     offered = {entry.category: entry.channels for entry in menu.optional}
     if choice.category not in offered:
         is_required = any(entry.category == choice.category for entry in menu.required)
-        unknown = f"is not one of your categories{suggestion(choice.category, offered)}"
+        hint = suggestion(choice.category, offered) or _WHICH_ARE_OFFERED
+        unknown = f"is not one of your categories{hint}"
         cause = "is required, so it cannot be changed" if is_required else unknown
         raise Refusal.at(field_path(["categories", choice.category]), cause)
     if choice.channel not in offered[choice.category]:

@@ -11,6 +11,8 @@ from storage import inbox_signs
 from storage.engine import database
 from storage.engine.statement import Prepared
 
+PREFIX = "hb_"
+
 # In the order of `Key`.
 COLUMNS = "id, tenant, created_at, revoked_at, label, scopes, used_at"
 
@@ -43,7 +45,7 @@ class Key(NamedTuple):
 def create(
     tenant: str | None, label: str | None = None, scopes: Collection[str] = ()
 ) -> tuple[Key, str]:
-    secret = f"hb_{secrets.token_urlsafe(32)}"
+    secret = f"{PREFIX}{secrets.token_urlsafe(32)}"
     ordered = tuple(sorted({Scope(one) for one in scopes}, key=list(Scope).index))
     with database.transaction():
         key = Key(new_id("key"), tenant, database.now(), None, label, ordered, None)

@@ -9,6 +9,8 @@ from storage.access.keys import digest
 from storage.engine import database
 from storage.engine.statement import Statement
 
+PREFIX = "hbp_"
+
 _PER_STEP = 5000
 _INSERT = """
     INSERT INTO person_tokens (digest, tenant, person, expires_at, key_id) VALUES (?, ?, ?, ?, ?)
@@ -35,7 +37,7 @@ class Token(NamedTuple):
 
 
 def create(key_id: str, tenant: str, person: str, seconds: int) -> tuple[Token, str]:
-    secret = f"hbp_{secrets.token_urlsafe(32)}"
+    secret = f"{PREFIX}{secrets.token_urlsafe(32)}"
     with database.transaction():
         token = Token(digest(secret), tenant, person, database.now() + seconds)
         database.execute((_INSERT, [*token, key_id]))

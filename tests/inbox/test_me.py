@@ -47,6 +47,17 @@ def test_a_token_opens_one_inbox_and_no_other_route(api, caplog):
                 problem(caller.request(method, path.format(id=others[0]["id"])), 401)
 
 
+def test_the_usual_mix_ups_are_named(api):
+    me, item = as_person(api), api.acme.tell("hello")
+    assert "opens only /v1/me" in problem(me.get("/v1/people/ana/inbox"), 401)
+    assert "not a key" in problem(api.acme.get("/v1/me/inbox"), 401)
+    for path in ("/v1/events?after=", "/v1/deliveries?cursor=", "/v1/people/ana/inbox?cursor="):
+        assert "must be the next_cursor" in problem(api.acme.get(path + item["id"]), 422)
+    assert "cursor" not in problem(api.acme.get("/v1/people/a%00/inbox"), 422)
+    refused = me.patch("/v1/me/preferences", json={"categories": {"zzz": {"email": False}}})
+    assert "a channel that is set up" in problem(refused, 422)
+
+
 def test_a_token_is_short_lived_and_then_deleted(each_api):
     api, site = each_api, each_api.site
     for seconds in (0, 3601, 1.5, "60", True):
