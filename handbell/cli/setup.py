@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from handbell.cli import mailbox
 from handbell.cli.common import Json, Many, start, text_option
 from handbell.cli.output import print_json, print_one, print_table
 from handbell.cli.repeats import Commands
@@ -23,7 +24,12 @@ _FIRST_COMMAND = "handbell send job_failed --person me --data job=export --data 
 
 
 @commands.command()
-def init(as_json: Json = False) -> None:
+def init(
+    use_mailbox: Annotated[
+        bool, typer.Option("--mailbox", help="Send mail to `handbell mailbox`, to try things out.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
     """Write a starter config and a Slack app manifest."""
     from actors.service import config_path
 
@@ -32,8 +38,9 @@ def init(as_json: Json = False) -> None:
     if config.exists():
         raise Refusal(f"{config} already exists; move it away to start afresh")
     starter = files("handbell") / "starter"
+    mail_table = mailbox.TABLE.encode() if use_mailbox else b""
     try:
-        config.write_bytes((starter / "handbell.toml").read_bytes())
+        config.write_bytes((starter / "handbell.toml").read_bytes() + mail_table)
         if not manifest.exists():
             manifest.write_bytes((starter / manifest.name).read_bytes())
     except OSError as error:
