@@ -124,7 +124,7 @@ def test_a_newsletter_reaches_each_member_once_and_not_after_an_unsubscribe(read
     assert reader.mailed() == []
     reader.types()
     reader.sees_in_the_mailbox()
-    wait_until(lambda: "2 sent" in reader.third.run(reader.commands[0]))
+    wait_until(lambda: reader.second.screen().count('"status": "sent"') == 2)
     reader.sees(reader.types())
     next_month = reader.commands[0].splitlines()[-1].replace("march-news", "april-news")
     reader.types()
