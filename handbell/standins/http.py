@@ -92,7 +92,7 @@ class ServerConnection(asyncio.Protocol):
         else:
             headers["Content-Length"] = str(len(response.body))
         if not self._keep_alive:
-            headers["ServerConnection"] = "close"
+            headers["Connection"] = "close"
         reason = responses.get(response.status, "Unknown")
         lines = "".join([f"{name}: {value}\r\n" for name, value in headers.items()])
         return f"HTTP/1.1 {response.status} {reason}\r\n{lines}\r\n".encode() + response.body
