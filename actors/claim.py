@@ -60,7 +60,7 @@ class ClaimStage:
         while waiting:
             # Slots first: a crash puts every claimed delivery in doubt, sent or not.
             self.progress.rest()
-            taken = slots.take(len(waiting))
+            taken = slots.take(min(len(waiting), self.settings.concurrency))
             self.progress.report("claim")
             if not taken:
                 _put_back([one.delivery for one in waiting])

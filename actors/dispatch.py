@@ -5,6 +5,7 @@ The backlog stays in the database, where it can still be reordered, paused and w
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from actors.fairness import Choice, Fairness
 from actors.runtime import messages
@@ -15,7 +16,16 @@ from notices.delivery import Item
 from notices.errors import Unavailable
 from storage.queue.backlog import Backlog, open_backlog
 
-WINDOW_WAVES = 4
+
+class _Handout(NamedTuple):
+    messages: int
+    waves_in_each: int
+
+
+# Urgent work waits behind all that is handed out, and one wave in a worker's hand keeps its slots
+# busy. Only a provider that answers sooner than the broker does needs more.
+_WHILE_CALLS_ARE_SLOW = _Handout(messages=1, waves_in_each=1)
+_WHILE_CALLS_ARE_QUICK = _Handout(messages=2, waves_in_each=4)
 _LONGEST_SLEEP_SECONDS = 1.0
 _SHORTEST_SLEEP_SECONDS = 0.01
 _SECONDS_TO_REACH_A_WORKER = 0.02
@@ -34,20 +44,20 @@ class DispatchStage:
         return self._publish(queue) if queue in BROKER_QUEUES else self._take(queue)
 
     def _publish(self, queue: str) -> float:
-        # Urgent work waits behind all that is handed out. While calls are slow, one wave in
-        # each worker's hand keeps its slots busy; quick ones need a few more in the broker.
         is_slow = self.slots[queue].are_calls_slow
         if (is_slow and self.slots[queue].has_wave_in_hand) or self.broker.depth(queue):
             return _LONGEST_SLEEP_SECONDS
 
-        window, outage = (1 if is_slow else WINDOW_WAVES) * self.wave_size, None
+        handout, outage = _WHILE_CALLS_ARE_SLOW if is_slow else _WHILE_CALLS_ARE_QUICK, None
+        message_size = handout.waves_in_each * self.wave_size
+        window = handout.messages * message_size
         with open_backlog(queue) as backlog:
             chosen = self.fairness[queue].choose(backlog, window, self.wave_size)
             confirmed: list[Choice] = []
             try:
-                for wave in _waves(chosen, self.wave_size):
-                    self.broker.enqueue(messages.wave(queue, _items(wave)))
-                    confirmed += wave
+                for some in _in_messages(chosen, message_size):
+                    self.broker.enqueue(messages.wave(queue, _items(some)))
+                    confirmed += some
             except Unavailable as error:
                 outage = error
             backlog.handed_out([(choice.row, choice.gap) for choice in confirmed])
@@ -79,7 +89,7 @@ def _items(wave: list[Choice]) -> list[Item]:
     return [Item(choice.row.delivery_id, choice.row.ticket) for choice in wave]
 
 
-def _waves(chosen: list[Choice], size: int) -> Iterator[list[Choice]]:
+def _in_messages(chosen: list[Choice], size: int) -> Iterator[list[Choice]]:
     together = [choice for choice in chosen if not choice.travels_alone]
     yield from (together[start : start + size] for start in range(0, len(together), size))
     yield from ([choice] for choice in chosen if choice.travels_alone)

@@ -13,6 +13,7 @@ from notices.channel import Channel
 from notices.delivery import Delivery, Event
 from notices.people import Person
 from notices.request import Recipient
+from notices.routing import NOT_OFFERED
 from notices.status import NoticeStatus
 from notices.times import timestamp
 from storage.reads.history import Entry
@@ -57,9 +58,10 @@ def notice_view(
 
 @lru_cache(maxsize=256)
 def channels_view(stored: str) -> dict[Channel, answers.Resolution]:
+    each = dict.fromkeys(Channel, NOT_OFFERED[:3]) | json.loads(stored)
     return {
         channel: {"resolution": resolution, "reason": reason, "explanation": explanation}
-        for channel, (resolution, reason, explanation) in json.loads(stored).items()
+        for channel, (resolution, reason, explanation) in each.items()
     }
 
 

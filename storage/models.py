@@ -46,7 +46,7 @@ class Notices(Table):
     locale = TextField(null=True)
     timezone = TextField(null=True)
     topic_key = TextField(null=True)  # A digest of the tenant, the topic and the recipient.
-    channels = TextField()  # JSON: each channel's resolution, reason and explanation.
+    channels = TextField()  # JSON: each offered channel's resolution, reason and explanation.
     status = TextField()
     due_at = DoubleField()
     in_inbox = BooleanField()

@@ -10,7 +10,7 @@ from notices.delivery import Event
 from notices.ids import new_id
 from notices.plan import Plan, PlannedNotice
 from notices.request import Recipient
-from notices.routing import Verdict
+from notices.routing import NOT_OFFERED, Verdict
 from notices.status import NoticeStatus, Status
 from notices.words import Words
 from storage.change import Change
@@ -97,4 +97,6 @@ def _topic_key(request: RequestRecord, recipient: Recipient) -> str | None:
 
 @lru_cache(maxsize=256)
 def _channels_json(resolutions: tuple[tuple[str | None, ...], ...]) -> str:
-    return json.dumps(dict(zip(Channel, resolutions, strict=True)), separators=(",", ":"))
+    each = zip(Channel, resolutions, strict=True)
+    offered = {channel: one for channel, one in each if one != NOT_OFFERED[:3]}
+    return json.dumps(offered, separators=(",", ":"))

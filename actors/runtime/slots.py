@@ -19,7 +19,7 @@ class Slots:
         self._size = self._free = size
         self._wanted = 1
         self._closed = False
-        self.are_calls_slow = False  # Going by the last one.
+        self.are_calls_slow = True  # Going by the last one.
         self.has_wave_in_hand = False  # This process has taken one that has yet to start.
         self._taking = Lock()
         self._changed = Condition()

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from actors.runtime import garbage
 from handbell.cli import (
     access,
     batches,
@@ -77,6 +78,7 @@ def _options(
 
 
 def main() -> None:
+    garbage.collect_seldom()
     try:
         app(prog_name="handbell")
     except HandbellError as error:

@@ -112,7 +112,8 @@ def test_dispatch_deletes_only_the_rows_that_the_broker_confirmed(servers, rabbi
     pipeline = Pipeline(servers.service, make_broker(servers.service))
     policy = ("set_policy", "-p", vhost(servers), "full", "^chat$", '{"max-length": 1}')
     rabbitmq.ctl(*policy)
-    servers.queue_many([f"n{n}" for n in range(16)])
+    servers.queue_many([f"n{n}" for n in range(32)])
+    pipeline.slots["chat"].are_calls_slow = False
     with pytest.raises(Unavailable):
         pipeline.dispatch("chat")
     pipeline.broker.close()
@@ -123,7 +124,7 @@ def test_dispatch_deletes_only_the_rows_that_the_broker_confirmed(servers, rabbi
         while (body := channel.basic_get("chat")[2]) is not None:
             published |= {id for id, _ in json.loads(body)["args"][0]}
     assert waiting and published
-    assert len(waiting | published) == 16
+    assert len(waiting | published) == 32
 
 
 def test_the_backlog_waits_in_the_database_and_not_in_the_broker(servers):
@@ -131,6 +132,6 @@ def test_the_backlog_waits_in_the_database_and_not_in_the_broker(servers):
     servers.queue_many([f"n{n}" for n in range(200)])
     for _ in range(5):
         pipeline.dispatch("chat")
-    assert pipeline.broker.depth("chat") == 4
-    assert servers.sql("SELECT count(*) FROM work") == [(184,)]
+    assert pipeline.broker.depth("chat") == 1
+    assert servers.sql("SELECT count(*) FROM work") == [(196,)]
     pipeline.broker.close()
