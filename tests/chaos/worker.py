@@ -25,6 +25,7 @@ from notices.outcome import Absent, Kind, Outcome
 from notices.routing import Route
 from notices.status import Status
 from reconcile.digests import Closer
+from storage import intake
 from storage.engine.watchdog import Watchdog
 from storage.reads import history
 
@@ -175,7 +176,7 @@ def _wire_mail(tripwire):
 
 def _wire_windows(tripwire):
     Closer._settle = tripwire.around(Closer._settle, before="as a window closes")
-    Closer._add_digest = tripwire.around(Closer._add_digest, after="with a digest half stored")
+    intake.add_digest = tripwire.around(intake.add_digest, after="with a digest half stored")
     Closer._close = tripwire.around(Closer._close, after="after a window's close")
 
 

@@ -57,7 +57,8 @@ def assert_alike(hint, schema, document, is_sent=False, beside=()):
     """Null may be sent for any field that is optional, though the document does not say so."""
     hints = get_args(hint) if isinstance(hint, UnionType) else [hint]
     ours = {"object" if is_typeddict(h) else JSON_TYPES[get_origin(h) or h]: h for h in hints}
-    theirs = {choice["type"]: choice for choice in choices_in(schema, document)}
+    # The first of each kind is what comes without `Prefer`.
+    theirs = {choice["type"]: choice for choice in reversed(choices_in(schema, document))}
     assert ours.keys() ^ theirs.keys() <= ({"null"} if is_sent else set()), (hint, schema)
     for kind in ours.keys() & theirs.keys():
         hint, schema = ours[kind], theirs[kind]
