@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import dramatiq
 
 from actors.pipeline import Pipeline
-from actors.runtime import garbage, logs, messages
+from actors.runtime import logs, messages
 from actors.runtime.heartbeat import Heartbeat
 from actors.runtime.loops import Loops
 from actors.runtime.metrics_server import MetricsServer
@@ -131,7 +131,6 @@ def boot_under_dramatiq() -> None:
     # Each of the command's processes comes through here. The first speaks for them all.
     is_first = multiprocessing.current_process().name.endswith("-1")
     try:
-        garbage.collect_seldom()
         logs.configure()
         lifecycle = Lifecycle(open_service(), serves_metrics=is_first, has_siblings=True)
         dramatiq.set_broker(lifecycle.pipeline.broker)

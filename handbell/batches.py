@@ -9,7 +9,7 @@ from notices.times import timestamp
 from notices.validation import quoted
 from storage.batching import batch_counts, batches
 
-_SECONDS_OF_CANCELLING = 0.3
+_SECONDS_OF_CANCELLING = 0.15
 
 
 def show(tenant: str, name: str) -> answers.Batch:

@@ -7,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-from actors.runtime import garbage
 from handbell.cli import (
     access,
     batches,
@@ -78,7 +77,6 @@ def _options(
 
 
 def main() -> None:
-    garbage.collect_seldom()
     try:
         app(prog_name="handbell")
     except HandbellError as error:

@@ -2,12 +2,12 @@
 
 import signal
 from contextlib import suppress
-from threading import Event
 from typing import Annotated
 
 import typer
 
 from handbell.cli.repeats import Commands
+from handbell.cli.stopping import StopSignal
 
 commands = Commands()
 
@@ -30,4 +30,4 @@ def demo(
                 typer.echo(f"\nA page with a live bell is at {stage.application_url}")
                 typer.echo(f"Open {stage.url} and sign in with this key. Ctrl-C ends the demo.")
                 typer.echo(stage.key)
-                Event().wait()
+                StopSignal().wait()

@@ -6,7 +6,7 @@ import typer
 
 from handbell.cli.output import inert
 from handbell.cli.repeats import Commands
-from handbell.cli.serving import stop_signal
+from handbell.cli.stopping import StopSignal
 from notices.errors import SetupError
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def mailbox(
     """Run a pretend mail relay that prints each mail and passes nothing on."""
     from handbell.standins import SmtpStandIn
 
-    stop = stop_signal()
+    stop = StopSignal()
     relay = SmtpStandIn(port=port)
     relay.on_mail = _print_mail
     try:

@@ -1,12 +1,11 @@
 """Commands that keep running."""
 
 import logging
-import signal
 from contextlib import ExitStack
-from threading import Event
 
 from handbell.cli.common import start
 from handbell.cli.repeats import Commands
+from handbell.cli.stopping import StopSignal
 from notices.errors import SetupError
 
 log = logging.getLogger(__name__)
@@ -17,7 +16,7 @@ commands = Commands()
 @commands.command()
 def run() -> None:
     """Run workers, metrics and HTTP in one process."""
-    stop = stop_signal()
+    stop = StopSignal()
     from actors.worker import running
     from handbell.http.server import serving
 
@@ -34,21 +33,8 @@ def run() -> None:
 @commands.command()
 def serve() -> None:
     """Serve HTTP alone. Workers run elsewhere."""
-    stop = stop_signal()
+    stop = StopSignal()
     from handbell.http.server import serving
 
     with serving(start()):
         stop.wait()
-
-
-def stop_signal() -> Event:
-    """Set by SIGTERM or Ctrl-C. A second signal ends the process at once."""
-    stop = Event()
-
-    def on_signal(number: int, frame: object) -> None:
-        signal.signal(number, signal.SIG_DFL)
-        stop.set()
-
-    signal.signal(signal.SIGTERM, on_signal)
-    signal.signal(signal.SIGINT, on_signal)
-    return stop

@@ -1,6 +1,9 @@
 """Workers are stopped and killed, as a deployment and a crash would."""
 
+import os
 import signal
+
+import psutil
 
 from handbell.standins import faults
 
@@ -26,6 +29,14 @@ def test_a_rolling_restart_under_load_leaves_nothing_in_doubt(site):
     assert sorted(site.texts()) == sorted(texts)
     assert not site.sql("SELECT 1 FROM events WHERE kind = 'ambiguous'")
     assert site.sql("SELECT max(attempts) FROM deliveries") == [(1,)]
+
+
+def test_a_signal_that_lands_on_another_thread_stops_the_process_all_the_same(embedded):
+    process = embedded.spawn("handbell", "run", ready="serving HTTP")
+    watched = psutil.Process(process.pid)
+    wait_until(lambda: watched.status() == psutil.STATUS_SLEEPING)
+    os.kill(watched.threads()[1].id, signal.SIGTERM)  # Linux offers it to that thread first.
+    assert process.wait(30) == 0
 
 
 def test_queued_work_goes_at_once_after_the_embedded_worker_is_killed(embedded):
