@@ -5,12 +5,11 @@ from queue import SimpleQueue
 from typing import NamedTuple
 
 from actors.runtime.batcher import Batcher
-from notices import lifecycle
 from notices.delivery import Delivery
-from notices.status import Status
 from storage import restores
 from storage.alone import together_or_alone
-from storage.change import Change, changing_deliveries
+from storage.change import give_go_ahead
+from storage.engine import database
 
 _LINGER_SECONDS = 0.002
 _MOST_LINGERS = 10
@@ -35,11 +34,6 @@ class GoAheads(Batcher[_Question]):
         return answer
 
 
-def if_still_claimed(change: Change, claimed: Delivery) -> Delivery | None:
-    sending = change.among([claimed.id], Status.SENDING)
-    return next((one for one in sending if one.attempt_id == claimed.attempt_id), None)
-
-
 def _answer(questions: list[_Question]) -> None:
     asking = [question.claimed for question in questions]
     try:
@@ -54,10 +48,8 @@ def _answer(questions: list[_Question]) -> None:
 
 def _give(asking: Sequence[Delivery]) -> list[str]:
     """Under the lock that the sweep takes too, so only one of them has an attempt's last word."""
-    with changing_deliveries([claimed.id for claimed in asking]) as change:
-        current = list(filter(None, (if_still_claimed(change, claimed) for claimed in asking)))
-        for delivery in current:
-            change.save(lifecycle.given_go_ahead(delivery))
+    with database.transaction():
+        given = give_go_ahead(asking)
         count = restores.count_claim()  # A backup from before now must be noticed.
     restores.record_claim(count)
-    return [delivery.latest_attempt.id for delivery in current]
+    return given

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from actors.contents import Content, Linking
-from actors.go_ahead import if_still_claimed
 from actors.runtime.progress import Progress
 from channels import writes
 from channels.adapter import Adapter, Attempt
@@ -17,8 +16,9 @@ from notices.errors import Unavailable
 from notices.lease import Lease, lease_seconds
 from notices.outcome import Kind, Outcome, Result
 from notices.settings import DeliverySettings
+from notices.status import Status
 from storage import conversations
-from storage.change import changing_deliveries
+from storage.change import Change, changing_deliveries
 from storage.conversations import Opening
 
 log = logging.getLogger(__name__)
@@ -143,7 +143,7 @@ def _renew(claim: Claim, destination: str) -> Claim | Outcome:
     is_to_be_remembered = destination != record.destination and claim.adapter.opens_once(address)
     lease_ends, clock_gap = time.monotonic() + lease_seconds(claim.timing), writes.clock_gap()
     with changing_deliveries([claimed.id]) as change:
-        if not (delivery := if_still_claimed(change, claimed)):
+        if not (delivery := _if_still_claimed(change, claimed)):
             return _TOO_LATE
         lease = Lease.starting(change.now, change.steady_now, claim.timing)
         change.save(delivery := lifecycle.opened(delivery, destination, lease))
@@ -152,6 +152,11 @@ def _renew(claim: Claim, destination: str) -> Claim | Outcome:
                 Opening(claimed.connection, address, record.account), destination
             )
     return claim._replace(delivery=delivery, lease_ends=lease_ends, clock_gap=clock_gap)
+
+
+def _if_still_claimed(change: Change, claimed: Delivery) -> Delivery | None:
+    sending = change.among([claimed.id], Status.SENDING)
+    return next((one for one in sending if one.attempt_id == claimed.attempt_id), None)
 
 
 def _log_exception(delivery: Delivery) -> None:

@@ -186,10 +186,6 @@ def opened(delivery: Delivery, destination: str, lease: Lease) -> Delivery:
     return delivery._replace(attempt=attempt)
 
 
-def given_go_ahead(delivery: Delivery) -> Delivery:
-    return delivery._replace(attempt=delivery.latest_attempt._replace(awaits_go_ahead=False))
-
-
 def abandoned(
     delivery: Delivery, notice: NoticeStatus, now: float, settings: DeliverySettings
 ) -> Delivery:

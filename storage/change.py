@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
+from typing import Any
 
 from notices import happening, lifecycle
 from notices.delivery import READ, Delivery, Event
@@ -57,6 +58,10 @@ _WITHDRAW = "UPDATE notices SET withdrawn_at = ? WHERE id = ANY(?) AND withdrawn
 _MARK_READ = "UPDATE notices SET read_at = ? WHERE id = ANY(?)"
 _MARK_UNREAD = "UPDATE notices SET read_at = NULL WHERE id = ?"
 _ARCHIVE = "UPDATE notices SET archived_at = ? WHERE id = ? AND archived_at IS NULL"
+_GO_AHEAD = Prepared("""
+    UPDATE deliveries SET awaits_go_ahead = FALSE
+    WHERE id = ANY(?) AND status || '' = 'sending' AND attempt = ANY(?) RETURNING attempt
+""")
 # The read is a statement of its own, so that it sees what the locks were waiting for.
 _LOCK = "SELECT 1 FROM notices WHERE id = ANY({0}) ORDER BY id || '' FOR UPDATE"
 # A table that was never analysed gets a plan that compares every pair of the ids that are read.
@@ -80,14 +85,15 @@ class Change:
         self._leaving: set[str] = set()
         self._changed_in_inbox: set[str] = set()
 
-    def lock(self, ids: list[str], notices: str = "?", first: Sequence[Statement] = ()) -> None:
+    def lock(self, ids: list[str]) -> None:
         """Takes in stored notices. Only once, or locks would be taken out of order."""
+        self._take_in(database.execute(*_locking(ids, "?")).fetchall(), ids, "?")
+
+    def _take_in(self, found: list[tuple[Any, ...]], ids: list[str], notices: str) -> None:
+        """`found` is what `_locking` has read."""
         assert not self._notices_read
-        lock, read = Prepared(_LOCK.format(notices)), notices_with_deliveries(notices)
-        start, *rest = list(batches(ids, _IDS_PER_READ)) or [[]]
-        found = database.execute(*first, (lock, [ids]), (read, [start, start])).fetchall()
-        for more in rest:
-            found += database.rows(read, more, more)
+        for more in batches(ids[_IDS_PER_READ:], _IDS_PER_READ):
+            found += database.rows(notices_with_deliveries(notices), more, more)
         rows = list(map(notice_row_from, found))
         read_at = rows[-1].now if rows else database.now()
         self.now = self.now or read_at
@@ -342,11 +348,18 @@ def _update_of(*columns: str) -> OverRows:
     )
 
 
+def _locking(ids: list[str], notices: str) -> list[Statement]:
+    """Locks the notices that `notices` makes of the ids, and reads the first of them."""
+    start = ids[:_IDS_PER_READ]
+    lock, read = Prepared(_LOCK.format(notices)), notices_with_deliveries(notices)
+    return [(lock, [ids]), (read, [start, start])]
+
+
 @contextmanager
 def _changing(notices: str, ids: list[str], first: Sequence[Statement] = ()) -> Iterator[Change]:
-    with database.transaction():
+    with database.transaction_from(*first, *_locking(ids, notices)) as cursor:
         change = Change()
-        change.lock(ids, notices, first)
+        change._take_in(cursor.fetchall(), ids, notices)
         yield change
         change.write()
 
@@ -365,3 +378,13 @@ def changing_notices(ids: Collection[str]) -> AbstractContextManager[Change]:
 def claiming(notice_ids: Collection[str]) -> AbstractContextManager[Change]:
     """As `changing_notices`, for a change that `storage.claims` can wait for."""
     return _changing("?", list(notice_ids), claims.announcing())
+
+
+def give_go_ahead(claimed: Sequence[Delivery]) -> list[str]:
+    """To those whose attempts are still under way, and returns these. Call it in a transaction.
+
+    Nothing follows from it, so it is spared the reading and writing of a whole change.
+    """
+    lock = (Prepared(_LOCK.format("?")), [[one.notice_id for one in claimed]])
+    give = (_GO_AHEAD, [[one.id for one in claimed], [one.attempt_id for one in claimed]])
+    return [attempt for (attempt,) in database.execute(lock, give).fetchall()]

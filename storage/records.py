@@ -1,6 +1,7 @@
 """Rows as values, and values as rows."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
@@ -120,6 +121,7 @@ _ROW_COLUMNS = (
 _MOMENT, _NOTICE, _RECIPIENT, _DELIVERY = side_by_side(*_ROW_COLUMNS)
 
 
+@cache
 def notices_with_deliveries(ids: str) -> Prepared:
     """`ids` takes one list, given twice."""
     return Prepared(f"""
