@@ -110,7 +110,7 @@ def test_a_last_ticket_that_comes_twice_makes_one_dead_letter(servers):
 
 def test_dispatch_deletes_only_the_rows_that_the_broker_confirmed(servers, rabbitmq):
     pipeline = Pipeline(servers.service, make_broker(servers.service))
-    policy = ("set_policy", "-p", vhost(servers), "full", "^chat$", '{"max-length": 1}')
+    policy = ("set_policy", "-p", vhost(servers), "full", "^chat$", '{"max-length": 0}')
     rabbitmq.ctl(*policy)
     servers.queue_many([f"n{n}" for n in range(32)])
     pipeline.slots["chat"].are_calls_slow = False

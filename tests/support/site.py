@@ -25,10 +25,13 @@ from storage.engine import database, schema
 from storage.reads import history
 
 from .clock import Clock
+from .commands import run_handbell
 from .waiting import free_port, wait_until
 
 BIN = Path(sys.executable).parent
 HQ_TOKEN = "xoxb-hq"
+# A command that changes one of these needs an interpreter of its own.
+READ_AT_START = ("PYTHONPATH", "PYTHONIOENCODING", "PYTHONUTF8", "LANG", "LC_ALL", "TZ", "COLUMNS")
 
 
 class Site:
@@ -181,15 +184,19 @@ class Site:
 
     def cli(self, *arguments, stdin="", exit=0, **environment):
         """Runs `handbell` to its end. `exit=None` accepts any exit status."""
-        done = subprocess.run(
-            [BIN / "handbell", *map(str, arguments)],
-            input=stdin,
-            capture_output=True,
-            text=True,
-            cwd=self.folder,
-            env=self.environment | environment,
-            timeout=120,
-        )
+        arguments, environment = list(map(str, arguments)), self.environment | environment
+        if all(environment.get(name) == os.environ.get(name) for name in READ_AT_START):
+            done = run_handbell(arguments, stdin, self.folder, environment, timeout=120)
+        else:
+            done = subprocess.run(
+                [BIN / "handbell", *arguments],
+                input=stdin,
+                capture_output=True,
+                text=True,
+                cwd=self.folder,
+                env=environment,
+                timeout=120,
+            )
         assert exit in (None, done.returncode), done.stdout + done.stderr
         assert "Traceback" not in done.stderr, done.stderr
         return done
