@@ -37,6 +37,11 @@ def test_the_demo_can_stay_and_prints_an_address_and_a_key_that_work(embedded, c
             "/v1/deliveries?status=failed", headers={"Authorization": f"Bearer {shown[2]}"}
         )
     assert [item["reason"] for item in failed.json()["items"]] == ["5.1.1", "not_in_channel"]
+    tenants = wait_until(lambda: re.search(r"tenant acme's is (\S+)\n", demo.log.read_text()))
+    with httpx.Client(base_url=shown[1], trust_env=False) as client:
+        as_tenant = {"Authorization": f"Bearer {tenants[1]}"}
+        assert client.get("/v1/deliveries", headers=as_tenant).json()["items"]
+        assert client.get("/v1/deliveries?tenant=other", headers=as_tenant).status_code == 403
 
     tab = chromium.new_page()
     tab.goto(re.search(r"live bell is at (\S+)", demo.log.read_text())[1])

@@ -20,3 +20,8 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize("name", ["commands", "configuration", "http-api", "requests"])
+def test_the_main_references_lead_to_the_glossary(name):
+    assert "](glossary.md)" in (ROOT / "docs" / f"{name}.md").read_text()

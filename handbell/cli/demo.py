@@ -30,4 +30,5 @@ def demo(
                 typer.echo(f"\nA page with a live bell is at {stage.application_url}")
                 typer.echo(f"Open {stage.url} and sign in with this key. Ctrl-C ends the demo.")
                 typer.echo(stage.key)
+                typer.echo(f"That is an operator's key. The tenant acme's is {stage.tenants_key}")
                 StopSignal().wait()

@@ -14,7 +14,7 @@ from handbell.explaining.timelines import adds_to, timeline
 from handbell.views import channels_view
 from notices.delivery import Delivery, Event
 from notices.late_word import contradiction
-from notices.status import NoticeStatus
+from notices.status import NoticeStatus, Status
 from notices.times import when
 from storage.reads import history
 from storage.records import NoticeRecord, RequestRecord, StoredRequest
@@ -78,7 +78,7 @@ def _why(
 
 def _print_delivery(delivery: Delivery, status: str, why: str, events: list[Event]) -> None:
     codes = "".join(f"  {inert(code)}" for code in (delivery.reason, delivery.reference) if code)
-    if delivery.segments:
+    if delivery.segments and delivery.status is not Status.SKIPPED:
         codes += f"  {delivery.segments} {'segment' if delivery.segments == 1 else 'segments'}"
     typer.echo(f"  {delivery.channel:<8} {coloured(status)}  {delivery.id}{codes}")
     is_unnamed = delivery.operator and not any(event.operator for event in events)
@@ -87,7 +87,7 @@ def _print_delivery(delivery: Delivery, status: str, why: str, events: list[Even
     for event in events:
         detail = event.detail if adds_to(why, event) else None
         said = sentences(
-            detail or event.identity,
+            detail,
             f"({event.times} times)" if event.times > 1 else None,
             event.operator and f"By {event.operator}.",
         )

@@ -128,6 +128,7 @@ class Stage:
         self._worker: subprocess.Popen[bytes] | None = None
         tenants.connect_slack(open_service(self._environment), "acme", {"token": "xoxb-acme"})
         _, self.key = keys.create(None)
+        _, self.tenants_key = keys.create("acme")
 
     def start_worker(self) -> None:
         with self._log.open("w") as log:

@@ -12,13 +12,14 @@ from notices.status import NoticeStatus, Status
 from storage.records import NoticeRecord
 
 _UNNAMED = "an operator"
+_ON_ITS_WAY = (Status.QUEUED, Status.SENDING, Status.SENT)
 
 
 def timeline(
     delivery: Delivery, notice: NoticeRecord, retry: Delivery | None, circumstances: Circumstances
 ) -> list[Event]:
     stored = circumstances.events[delivery.id]
-    events = list(stored)
+    events = list(_without_echoes(stored))
     outside = list(_pauses(delivery, stored, circumstances))
     if retry and (asked := circumstances.events[retry.id]) and len(asked) == retry.event_count:
         outside.append(Event("retried", asked[0].at, operator=asked[0].operator))
@@ -34,6 +35,15 @@ def adds_to(explanation: str, event: Event) -> bool:
     """Whether its detail is worth showing. A skip's is the explanation's own beginning."""
     is_repeated = event.kind == Status.SKIPPED and explanation.startswith(event.detail or "")
     return bool(event.detail) and not is_repeated
+
+
+def _without_echoes(events: list[Event]) -> Iterator[Event]:
+    """Once it is sent, a report that it is on its way tells the reader nothing."""
+    is_sent = False
+    for event in events:
+        if not (is_sent and event.identity and event.kind in _ON_ITS_WAY and not event.detail):
+            yield event
+        is_sent = is_sent or event.kind == Status.SENT
 
 
 def _pauses(
@@ -65,6 +75,9 @@ def _as_told(event: Event, delivery: Delivery, reader: Reader) -> Event:
     if event.kind == Status.SKIPPED and event.detail:
         skip = Skip(late_word.first_reason(delivery), event.detail)
         event = event._replace(detail=skip_in_words(skip, reader))
+    if event.identity:
+        cause = f": {event.detail}" if event.detail else ""
+        event = event._replace(detail=f"Reported by the provider{cause}")
     if event.operator and reader is Reader.TENANT:
         event = event._replace(operator=_UNNAMED)
     return event

@@ -28,6 +28,8 @@ from storage.records import NoticeRecord, StoredRequest
 
 routes = APIRouter()
 
+_MAY_BE_TRIED = (Status.QUEUED, Status.SENDING, Status.AMBIGUOUS)
+
 
 class Account(NamedTuple):
     """All that the page tells of one delivery."""
@@ -43,14 +45,15 @@ class Account(NamedTuple):
 
 @routes.get("/requests/{id}")
 @needs(Scope.READ)
-def request_page(request: Request, id: str, viewer: Anyone) -> Response:
+def request_page(request: Request, id: str, viewer: Anyone, service: TheService) -> Response:
     stored = find_request(id, viewer)
+    every = [delivery for _, its in stored.notices for delivery in its]
     return page(
         request,
         "request",
         stored=stored,
         explanations={one.id: _explained(stored, one, its) for one, its in stored.notices},
-        can_withdraw=any(notice.status not in CLOSED for notice, _ in stored.notices),
+        can_withdraw=_is_worth_withdrawing(stored, Circumstances(service, viewer.reader, every)),
         now=database.now(),
     )
 
@@ -74,7 +77,7 @@ def notice_page(request: Request, id: str, viewer: Anyone, service: TheService) 
         accounts=[_account(one, notice, retries.get(one.id), circumstances) for one in deliveries],
         messages=messages.of_notice(notice, deliveries),
         carried=history.count_carried_by(notice.id),
-        can_withdraw=notice.status not in CLOSED,
+        can_withdraw=_is_worth_withdrawing(stored, circumstances),
         inbox=INBOX,
         adds_to=adds_to,
         now=circumstances.now,
@@ -100,6 +103,17 @@ def find_request(id: str, viewer: Viewer) -> StoredRequest:
 
 def find_delivery(id: str, viewer: Viewer) -> Entry:
     return found(history.entry(id, viewer.tenant), "delivery")
+
+
+def _is_worth_withdrawing(stored: StoredRequest, circumstances: Circumstances) -> bool:
+    """Whether that would take a notice out of an inbox, or prevent an attempt or a retry."""
+    standing = [(notice, its) for notice, its in stored.notices if notice.status not in CLOSED]
+    deliveries = [delivery for _, its in standing for delivery in its]
+    return (
+        any(notice.in_inbox and not notice.archived_at for notice, _ in standing)
+        or any(delivery.status in _MAY_BE_TRIED for delivery in deliveries)
+        or any(circumstances.can_retry(delivery) for delivery in deliveries)
+    )
 
 
 def _explained(stored: StoredRequest, notice: NoticeRecord, deliveries: list[Delivery]) -> str:

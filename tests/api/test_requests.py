@@ -35,7 +35,9 @@ def test_with_no_adapters_a_person_gets_the_console_and_the_rest_is_explained(em
     with served(embedded) as api:
         [notice] = api.acme.submit(type="personal", to=[ANA])["notices"]
         assert api.acme.read("/v1/people/ana/inbox")["unread"] == 1
-        refusal = api.acme.put("/v1/connections/slack", json={"token": "xoxb-acme"})
+        path, connection = "/v1/connections/slack?tenant=acme", {"token": "xoxb-acme"}
+        refusal = api.operator.put(path, json=connection)
+        to_tenant = [api.acme.get(path), api.acme.put(path, json=connection), api.acme.delete(path)]
     assert notice["status"] == "delivered"
     assert {name: one["resolution"] for name, one in notice["channels"].items()} == {
         "console": "selected",
@@ -46,6 +48,10 @@ def test_with_no_adapters_a_person_gets_the_console_and_the_rest_is_explained(em
     assert "[channels.text]" in notice["channels"]["text"]["explanation"]
     assert "[channels.slack]" in notice["channels"]["slack"]["explanation"]
     assert "[channels.slack]" in problem(refusal, 409)
+    for answer in to_tenant:
+        said = problem(answer, 409)
+        assert "ask its operator" in said
+        assert "config" not in said and "milestone" not in said
 
 
 def test_racing_repeats_store_one_request_and_other_content_is_a_conflict(each_api):

@@ -5,6 +5,7 @@ import re
 from handbell import actions
 from notices.outcome import Kind
 from notices.status import Status
+from storage.access import keys
 from storage.reads import history
 
 from ..recovery import crashes
@@ -93,3 +94,56 @@ def test_history_that_cannot_be_read_keeps_its_remedy(embedded, visit):
     assert "Invite the app to the conversation." in shown
     assert "`" not in shown
     assert "`handbell reconcile`" in embedded.explanation(id)
+
+
+def test_a_timeline_says_sent_once_and_gives_no_reports_id(embedded, visit):
+    id = embedded.queue(type="personal", channels=["text"], to=[PERSON])
+    crashes.settle(embedded, crashes.claim(embedded, id, 20), Kind.ACCEPTED)
+    operator = visit(embedded).sign_in()
+    _, key = keys.create(None)
+    for kind in ("sent", "delivered"):
+        operator.post(
+            f"/v1/deliveries/{id}/reports",
+            json={"identity": f"SM123:{kind}", "kind": kind},
+            headers={"Authorization": f"Bearer {key}"},
+        ).raise_for_status()
+    for shown in (operator.read(f"/deliveries/{id}"), embedded.cli("show", id).stdout):
+        assert len(re.findall(r":\d\d (?:UTC +)?sent", shown)) == 1
+        assert re.search("delivered +Reported by the provider", shown)
+        assert "SM123" not in shown
+
+
+def test_a_skipped_text_shows_no_segments(embedded, visit):
+    id = embedded.queue(type="personal", channels=["text"], to=[{"person": "u1"}])
+    for shown in (visit(embedded).sign_in().read(f"/deliveries/{id}"), embedded.cli("show", id).stdout):
+        assert "no_address" in shown
+        assert "segment" not in shown
+
+
+def test_withdrawing_is_offered_only_where_it_changes_something(embedded, visit):
+    def settled(kind, *code):
+        id = embedded.queue()
+        crashes.settle(embedded, crashes.claim(embedded, id, 20), kind, *code)
+        return id
+
+    def personal(channel):
+        return embedded.queue(type="personal", channels=[channel], to=[{"person": "u1"}])
+
+    operator = visit(embedded).sign_in()
+    for name, id, is_offered in (
+        ("delivered", settled(Kind.ACCEPTED), False),
+        ("without an address", personal("text"), False),
+        ("can be retried", settled(Kind.REFUSED, "not_in_channel"), True),
+        ("in doubt", settled(Kind.UNKNOWN, "timeout"), True),
+        ("queued", embedded.queue(), True),
+        ("in the inbox", personal("console"), True),
+    ):
+        for path in (f"/deliveries/{id}", f"/requests/{history.entry(id).request.id}"):
+            assert ("/withdraw" in operator.get(path).text) == is_offered, name
+
+
+def test_a_batch_with_nothing_queued_does_not_offer_to_cancel_nothing(embedded, visit):
+    embedded.submit(type="personal", channels=["console"], to=[PERSON], tenant="acme", batch="b")
+    asked = visit(embedded).sign_in("acme").read("/batch/withdraw", name="b")
+    assert "Nothing is queued." in asked
+    assert "cancels" not in asked
