@@ -115,7 +115,10 @@ def test_a_timeline_says_sent_once_and_gives_no_reports_id(embedded, visit):
 
 def test_a_skipped_text_shows_no_segments(embedded, visit):
     id = embedded.queue(type="personal", channels=["text"], to=[{"person": "u1"}])
-    for shown in (visit(embedded).sign_in().read(f"/deliveries/{id}"), embedded.cli("show", id).stdout):
+    for shown in (
+        visit(embedded).sign_in().read(f"/deliveries/{id}"),
+        embedded.cli("show", id).stdout,
+    ):
         assert "no_address" in shown
         assert "segment" not in shown
 
