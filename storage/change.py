@@ -8,7 +8,6 @@ notices' statuses, the feed and the counts. That takes the same few statements f
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from functools import cache
 from typing import Any
 
 from notices import happening, lifecycle
@@ -27,6 +26,7 @@ from notices.status import (
 from storage import claims, events, inbox_signs, usage, words
 from storage.batching.batch_counts import BatchTally
 from storage.counters import Tally
+from storage.delivery_updates import updating_if_still_as_read
 from storage.engine import database
 from storage.engine.sql import OverRows, batches, inserting
 from storage.engine.statement import Prepared, Statement
@@ -262,7 +262,7 @@ class Change:
         if wiping := self._requests_to_wipe(changed):
             statements[:0] = words.locking(wiping)  # Before the counters, as the lock order has it.
         updated = 0
-        for update in _updating_if_still_as_read(changed):
+        for update in updating_if_still_as_read(changed):
             updated += database.execute(*statements, update).rowcount
             statements = []
         if statements:
@@ -317,35 +317,6 @@ class Change:
             elif status is not self._notices_read[id].status:
                 updates.append((id, status.value, closed_at))
         return updates
-
-
-def _updating_if_still_as_read(changed: list[tuple[Delivery, Delivery]]) -> list[Statement]:
-    """Carries only the columns that differ somewhere, which for most moves are few."""
-    before = zip(*(delivery_row(was) for was, _ in changed), strict=True)
-    after = zip(*(delivery_row(new) for _, new in changed), strict=True)
-    differing = {
-        name: new_values
-        for name, old_values, new_values in zip(DELIVERY_COLUMNS, before, after, strict=False)
-        if new_values != old_values or name == "updated_at"
-    }
-    as_read = [(was.id, was.status, was.ticket) for was, _ in changed]
-    news = zip(*differing.values(), strict=True)
-    return _update_of(*differing)([(*key, *new) for key, new in zip(as_read, news, strict=True)])
-
-
-@cache
-def _update_of(*columns: str) -> OverRows:
-    return OverRows(
-        Deliveries,
-        ("id", "status AS old_status", "ticket AS old_ticket", *columns),
-        f"""
-        UPDATE deliveries SET {", ".join(f"{name} = new.{name}" for name in columns)}
-        FROM ({{rows}}) AS new
-        WHERE deliveries.id {{keys}} AND deliveries.id = new.id
-          AND deliveries.status || COALESCE(deliveries.ticket, '')
-              = new.old_status || COALESCE(new.old_ticket, '')
-        """,
-    )
 
 
 def _locking(ids: list[str], notices: str) -> list[Statement]:
