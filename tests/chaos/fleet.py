@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import signal
 import time
+from contextlib import suppress
 
 import psutil
 
@@ -77,9 +78,12 @@ class Fleet:
     def strike(self, number):
         """Signals one worker that is awake. Returns whether there was one."""
         awake = [one for one in self._not_spared() if one.is_alive() and not _is_stopped(one.pid)]
-        if awake:
-            os.kill(self._dice.choice(awake).pid, number)
-        return bool(awake)
+        # One that was killed a moment ago can be gone before its parent has said so.
+        with suppress(ProcessLookupError):
+            if awake:
+                os.kill(self._dice.choice(awake).pid, number)
+                return True
+        return False
 
     def is_awake(self):
         return not self._frozen_until
