@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from notices.channel import QUEUE_OF, owner_of
-from notices.delivery import DIGEST, READING
+from notices.delivery import DIGEST, NEXT_DAY, QUIET_HOURS, READING
 from notices.flow import Connection, KeyRange
 from notices.status import OPEN
 from notices.terms import Priority
@@ -67,10 +67,11 @@ def without_work_row(now: float) -> Batches:
     """Queued deliveries that were handed out, but for those given until after `now`."""
     due = "COALESCE(revisit_at, 0) <= ?"
     # Much may be waiting for later, and this is quicker to ask of each than for its work row.
-    may_be_out = f"""COALESCE(waits_for, '') <> '{DIGEST}'
-        AND (due_at <= ? OR updated_at > ? OR ticket IS NULL)"""
-    is_stranded = f"CASE WHEN {may_be_out} THEN {_HANDED_OUT} AND NOT {_KEPT_BACK} END"
-    return _find(f"status = 'queued' AND {due} AND {is_stranded}", now, now, database.now())
+    # Any other may be out whatever its due time, if the clock has been put back.
+    is_put_off = f"""waits_for = '{DIGEST}'
+        OR (waits_for IN ('{QUIET_HOURS}', '{READING}', '{NEXT_DAY}') AND due_at > ?)"""
+    is_stranded = f"CASE WHEN {is_put_off} THEN FALSE ELSE {_HANDED_OUT} AND NOT {_KEPT_BACK} END"
+    return _find(f"status = 'queued' AND {due} AND {is_stranded}", now, now)
 
 
 def last_tickets_without_work_row(now: float) -> Batches:

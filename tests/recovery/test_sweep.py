@@ -104,3 +104,14 @@ def test_a_paced_room_moves_on_in_order_after_its_item_was_lost(store):
     with store.worker():
         store.wait_until_settled()
     assert store.texts() == ["first", "second"]
+
+
+def test_a_lost_item_is_queued_again_though_it_was_accepted_while_the_clock_was_fast(store):
+    store.clock.set_fast_by(3000)
+    id = store.queue()
+    store.clock.set_fast_by(0)
+    store.sql("DELETE FROM work")  # As dispatch would have.
+    store.sweep()
+    store.clock.advance(21)
+    assert store.sweep()["stranded"] == 1
+    assert store.delivery(id).due_at <= store.clock.now()
