@@ -3,6 +3,9 @@
 import random
 
 MAX_ATTEMPTS = 8
+# A worker's death is seldom the fault of the message in its hand, so the message gets another
+# attempt. This bounds that, for the message that is at fault.
+MAX_EXTRA_ATTEMPTS = 16
 JITTER = 0.2
 
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from notices.backoff import MAX_ATTEMPTS
 from notices.channel import Channel, connection_name
 from notices.status import Status
 from notices.terms import Terms
@@ -74,6 +75,7 @@ class Delivery(NamedTuple):
     lane: str = ""  # Its conversation, if that is paced.
     address: str | None = None  # Where routing found the recipient.
     attempts: int = 0  # Those that count toward the limit.
+    extra_attempts: int = 0  # One for each that its worker did not live to finish.
     attempt: AttemptRecord | None = None  # The latest.
     revisit_at: float | None = None  # When the sweep next comes back to it.
     revisits: int = 0  # How often it did so in this status. The waits grow with it.
@@ -96,6 +98,10 @@ class Delivery(NamedTuple):
     @property
     def attempt_id(self) -> str | None:
         return self.attempt.id if self.attempt else None
+
+    @property
+    def attempt_limit(self) -> int:
+        return MAX_ATTEMPTS + self.extra_attempts
 
     @property
     def connection(self) -> str:

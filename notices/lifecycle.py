@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from notices.backoff import MAX_ATTEMPTS, retry_wait
+from notices.backoff import MAX_EXTRA_ATTEMPTS, retry_wait
 from notices.channel import TRAITS, UNBROKERED
 from notices.delivery import (
     ANOTHER_TRY,
@@ -191,6 +191,8 @@ def abandoned(
 ) -> Delivery:
     """Its lease has run out, with no word from its worker."""
     attempt = delivery.latest_attempt
+    extra_attempts = min(delivery.extra_attempts + 1, MAX_EXTRA_ATTEMPTS)
+    delivery = delivery._replace(extra_attempts=extra_attempts)
     if attempt.awaits_go_ahead:  # And now it will get none.
         not_sent = Outcome(Kind.RETRY, _LEASE_EXPIRED)
         return settled(delivery, attempt.id, not_sent, notice, now, settings)
@@ -262,7 +264,7 @@ def settled(
     if outcome.kind is Kind.UNSTARTED:
         wait = min(_UNSTARTED_WAIT_SECONDS, settings.retry_base_seconds)
         return requeued(delivery, now, wait, ANOTHER_TRY)
-    if delivery.attempts >= MAX_ATTEMPTS:
+    if delivery.attempts >= delivery.attempt_limit:
         return _exhausted(delivery)
     waits_for = RATE_LIMIT if outcome.rate_limited else None
     return requeued(delivery, now, wait_after(delivery, outcome, settings), waits_for)

@@ -76,6 +76,7 @@ class Deliveries(Table):
     lane = TextField()
     destination = TextField(null=True)
     attempts = IntegerField()
+    extra_attempts = IntegerField()
     attempt = TextField(null=True)
     tried_at = DoubleField(null=True)
     lease_until = DoubleField(null=True)

@@ -3,7 +3,6 @@
 from enum import Enum, auto
 
 from channels.catalog import DECLARATIONS
-from notices.backoff import MAX_ATTEMPTS
 from notices.channel import TRAITS, Channel
 from notices.decision import MUTED
 from notices.delivery import DIGESTED, EXHAUSTED, OVER_LIMIT, READ, RESOLVED, RESTORED, WORDS_WIPED
@@ -29,7 +28,7 @@ _FAILURES = {
     ),
     WORDS_WIPED: passing("It was in doubt, and then proved not to have been sent.", ""),
     RESOLVED: passing("It was in doubt, and an operator resolved it as failed.", ""),
-    EXHAUSTED: passing(f"All {MAX_ATTEMPTS} attempts failed.", "Its events have each one's cause."),
+    EXHAUSTED: passing("All its attempts failed.", "Its events have each one's cause."),
 }
 _NOT_SENT = {
     NOT_AVAILABLE: "This service is not set up to send on this channel.",

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from channels.catalog import DECLARATIONS
 from handbell.explaining.circumstances import Circumstances
 from handbell.explaining.reasons import Reader, remedy, sentences, skip_in_words
-from notices.backoff import MAX_ATTEMPTS
 from notices.decision import Wait
 from notices.delivery import ANOTHER_TRY, DIGEST, NEXT_DAY, QUIET_HOURS, READING, Delivery
 from notices.flow import is_paused
@@ -108,7 +107,7 @@ def _own_wait(delivery: Delivery, circumstances: Circumstances) -> list[str]:
     if not delivery.attempts:
         return [f"It is scheduled for {when(delivery.due_at)}."]
     meaning = DECLARATIONS[delivery.channel].failures.get(delivery.reason or "")
-    failed = f"Attempt {delivery.attempts} of {MAX_ATTEMPTS} failed ({delivery.reason})."
+    failed = f"Attempt {delivery.attempts} of {delivery.attempt_limit} failed ({delivery.reason})."
     said = [failed, meaning.cause if meaning else ""]
     if delivery.has_expired(delivery.due_at):
         said.append(f"It cannot be tried again until {when(delivery.due_at)}.")

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from channels.catalog import DECLARATIONS
 from handbell.explaining.reasons import in_plain_words
 from handbell.pages.wording import WAITS
-from notices.backoff import MAX_ATTEMPTS
 from notices.delivery import Delivery
 from notices.late_word import first_reason
 from notices.status import CALLED_OFF, Status
@@ -57,5 +56,5 @@ def _why(delivery: Delivery, now: float) -> str:
     if delivery.waits_for in WAITS:
         return f"It waits for {WAITS[delivery.waits_for]}."
     if delivery.attempts:
-        return f"Attempt {delivery.attempts} of {MAX_ATTEMPTS} failed."
+        return f"Attempt {delivery.attempts} of {delivery.attempt_limit} failed."
     return "It is scheduled."

@@ -1,6 +1,7 @@
 """Breaks Handbell while it works, and checks that nothing is sent twice, lost or stalled."""
 
 import argparse
+import json
 import math
 import shutil
 import signal
@@ -90,7 +91,8 @@ def run_on(back_end, options):
             print(f"  {heading}: {case}")
     print(f"\n  Took {time.monotonic() - began:.0f} s.")
     if any(violations.values()):
-        print(f"  The logs are kept in {folder}")
+        (folder / "violations.json").write_text(json.dumps(violations, indent=2))
+        print(f"  The logs and every violation are kept in {folder}")
     else:
         shutil.rmtree(folder)
     print(flush=True)

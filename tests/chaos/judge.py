@@ -12,6 +12,7 @@ from . import timed_judge
 from .doomed import GARBLED_NUMBER, phone_of
 from .doubts import Doubts
 from .records import RELAY, Message, stored
+from .stories import story
 from .traffic import message_for
 
 # The workers are stopped in the middle of their tries, so one may be `sending`.
@@ -80,7 +81,7 @@ def judge(site, relay, traffic, timed, calls_struck):
         ),
     }
     violations = {
-        heading: [_story(message, recorded.get(message)) for message in sorted(messages)]
+        heading: [story(message, recorded.get(message)) for message in sorted(messages)]
         for heading, messages in cases.items()
     }
     violations["notices whose status disagrees"] = _wrong_notices(entries, timed.withdrawn)
@@ -130,12 +131,6 @@ def _repeated_in_doubt(site):
         if call.method == site.twilio.send_method and call.channel == phone_of(GARBLED_NUMBER)
     )
     return [text for text in calls if calls[text] > 1]
-
-
-def _story(message, delivery):
-    events = history.events(delivery.id) if delivery else []
-    steps = ", ".join(f"{event.kind} ({event.detail or '-'})" for event in events)
-    return f"{message.text} to {message.destination}: {delivery.id if delivery else ''} {steps}"
 
 
 def _events(site, condition, value):

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from storage.engine import database
 
 from .records import stored
+from .stories import story_now
 from .traffic import message_for
 
 _CHECK_SECONDS = 0.25
@@ -95,7 +96,9 @@ class Progress:
         if self._wait_of(flow, now) > self._stall_seconds:
             (channel, tenant, priority), waiting = flow, self._waiting[flow]
             self.stalled_flows.add(flow)
+            oldest = story_now(next(iter(waiting)), channel, tenant)
             self.stalls.append(
                 f"nothing of {tenant}'s arrived on {channel} for {self._stall_seconds} s, "
-                f"with {len(waiting)} {priority} ones due, such as {next(iter(waiting)).text}"
+                f"with {len(waiting)} {priority} ones due, such as {oldest}"
             )
+            print(f"  Stalled: {self.stalls[-1]}", flush=True)
