@@ -211,8 +211,15 @@ def bring_back_from_the_future(types: Sequence[str]) -> None:
 
 
 def looking_afresh(delivery_ids: Collection[str]) -> Statement:
-    """For those whose close was put off by quiet hours that have changed since."""
-    sql = "UPDATE digest_items SET look_at = closes_at WHERE delivery_id = ANY(?)"
+    """For those whose close was put off by quiet hours that have changed since.
+
+    A window that was held closes no earlier than now, so all that joined meanwhile stay in it.
+    """
+    sql = """
+        UPDATE digest_items SET look_at = closes_at,
+            closes_at = CASE WHEN closes_at < epoch_now() THEN epoch_now() ELSE closes_at END
+        WHERE delivery_id = ANY(?)
+    """
     return sql, [list(delivery_ids)]
 
 

@@ -137,10 +137,10 @@ def test_a_window_stays_open_through_quiet_hours_and_closes_if_they_are_lifted(s
     store.clock.set(EVENING.timestamp() + 86400)
     for text in "ab":
         comment(store, text, to=ANA)
-    store.clock.advance(3600)
-    assert store.close_windows() == 0
+        store.clock.advance(3600)
+        assert store.close_windows() == 0
     store_person(quiet_hours=[], timezone="UTC")
-    assert store.close_windows() == 1
+    assert texted(store) == ["2: a b", "2: evening night"]
 
 
 @given(
