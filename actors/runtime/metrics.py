@@ -45,6 +45,7 @@ _REPAIRS = (
     "hold_expired",
     "found",
     "absent",
+    "sent_again",
     "receipt",
     "purged",
 )
