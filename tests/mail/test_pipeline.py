@@ -16,6 +16,7 @@ from notices.errors import Conflict, Refusal
 from storage.engine import database
 from storage.reads import history
 
+from ..recovery import crashes
 from ..support.waiting import wait_until
 
 ZOE = {"person": "m1", "name": "Zoë", "email": "zoe@example.com"}
@@ -213,6 +214,27 @@ def test_a_bad_address_is_skipped_and_the_others_get_theirs(embedded, relay):
         "bad_address",
         "no_address",
     ]
+
+
+def test_a_mail_outlives_eight_workers_and_still_has_its_eight_attempts(store, relay):
+    with_mail(store, relay)
+    id = mail(store)
+    for _ in range(8):
+        crashes.claim(store, id)
+        store.sweep()
+    relay.fail(Stage.RCPT, Say("450 4.2.0 Mailbox busy"), times=7)
+    with store.worker():
+        assert store.wait_for(id, "sent").attempts == 16
+
+
+def test_a_mail_that_kills_every_worker_is_given_up_in_the_end(embedded, relay):
+    with_mail(embedded, relay)
+    id = mail(embedded)
+    for _ in range(24):
+        assert embedded.delivery(id).status == "queued"
+        crashes.claim(embedded, id)
+        embedded.sweep()
+    assert embedded.delivery(id).reason == "attempts_exhausted"
 
 
 def test_a_mail_skipped_for_lack_of_a_table_is_retried_with_all_its_parts(embedded, relay):

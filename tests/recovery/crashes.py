@@ -28,7 +28,10 @@ def claim(site, id, lease_ends_in=-1):
         route = adapters.reach(was.channel, was.tenant, change.notice_of(was).recipient)
         account = adapters.get(was.channel, was.tenant).credentials_digest
         lease = Lease(change.now + lease_ends_in, steady_clock.now() + lease_ends_in)
-        change.save(lifecycle.claimed(was, route, route.address, account, lease, lease.until - 20))
+        began_at, asks_go_ahead = lease.until - 20, was.channel == "email"
+        change.save(
+            lifecycle.claimed(was, route, route.address, account, lease, began_at, asks_go_ahead)
+        )
     return site.delivery(id)
 
 

@@ -48,6 +48,16 @@ def test_one_read_settles_every_doubt_in_a_conversation(store):
     assert history_reads(store) == 1
 
 
+def test_only_a_post_whose_worker_died_gets_more_than_eight_attempts(embedded):
+    orphaned, unanswered = embedded.queue_many(["orphaned", "unanswered"])
+    for _ in range(8):
+        crashes.claim(embedded, orphaned)
+        crashes.settle(embedded, crashes.claim(embedded, unanswered), Kind.UNKNOWN, "timeout")
+        embedded.sweep()
+    assert embedded.delivery(orphaned).status == "queued"
+    assert embedded.delivery(unanswered).reason == "attempts_exhausted"
+
+
 def test_doubts_that_cannot_be_settled_do_not_hide_the_ones_behind_them(embedded):
     for id in embedded.queue_many([f"n{n}" for n in range(205)], type="sms", to=[PERSON]):
         crashes.claim(embedded, id)
