@@ -24,7 +24,7 @@ from notices.routing import Route
 from notices.settings import DeliverySettings, PeopleSettings
 from notices.status import Status
 from notices.terms import RANK
-from storage import conversations, restores, wishes
+from storage import claim_count, conversations, restores, wishes
 from storage.alone import together_or_alone
 from storage.change import changing_deliveries, claiming
 from storage.conversations import Opening
@@ -139,8 +139,8 @@ class ClaimStage:
                     clock_gap=clock_gap,
                 )
                 won.append(claim)
-            count = restores.count_claim() if won else 0
-        restores.record_claim(count)
+            count = claim_count.add_one() if won else 0
+        claim_count.record(count)
         return won
 
 

@@ -11,8 +11,8 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from notices import happening, lifecycle
-from notices.delivery import READ, Delivery, Event
-from notices.happening import NOTICE_READ, TOLD_STATUSES, Happening
+from notices.delivery import Delivery, Event
+from notices.happening import TOLD_STATUSES, Happening
 from notices.status import (
     CALLED_OFF,
     CLOSED,
@@ -23,13 +23,13 @@ from notices.status import (
     Status,
     notice_status,
 )
-from storage import claims, events, inbox_signs, usage, words
+from storage import claims, events, inbox_signs, notice_locks, usage, words
 from storage.batching.batch_counts import BatchTally
 from storage.counters import Tally
 from storage.delivery_updates import updating_if_still_as_read
 from storage.engine import database
 from storage.engine.sql import OverRows, batches, inserting
-from storage.engine.statement import Prepared, Statement
+from storage.engine.statement import Statement
 from storage.feed import arrivals
 from storage.models import Deliveries, Notices
 from storage.queue import work
@@ -55,15 +55,6 @@ _UPDATE_NOTICES = OverRows(
     """,
 )
 _WITHDRAW = "UPDATE notices SET withdrawn_at = ? WHERE id = ANY(?) AND withdrawn_at IS NULL"
-_MARK_READ = "UPDATE notices SET read_at = ? WHERE id = ANY(?)"
-_MARK_UNREAD = "UPDATE notices SET read_at = NULL WHERE id = ?"
-_ARCHIVE = "UPDATE notices SET archived_at = ? WHERE id = ? AND archived_at IS NULL"
-_GO_AHEAD = Prepared("""
-    UPDATE deliveries SET awaits_go_ahead = FALSE
-    WHERE id = ANY(?) AND status || '' = 'sending' AND attempt = ANY(?) RETURNING attempt
-""")
-# The read is a statement of its own, so that it sees what the locks were waiting for.
-_LOCK = "SELECT 1 FROM notices WHERE id = ANY({0}) ORDER BY id || '' FOR UPDATE"
 # A table that was never analysed gets a plan that compares every pair of the ids that are read.
 _IDS_PER_READ = 250
 _NEVER_WENT = CALLED_OFF | {Status.FAILED}
@@ -196,34 +187,13 @@ class Change:
             elif is_withdrawal and delivery.status not in _NEVER_WENT:
                 self.save_with(delivery, Event(status.value, self.now, detail, operator=operator))
 
-    def mark_read(self, notice_ids: Collection[str]) -> None:
-        """Cancels their fallbacks that have yet to be claimed."""
-        unread = {id for id in notice_ids if not self.notices[id].is_read}
-        database.execute((_MARK_READ, [self.now, list(unread)]))
-        self._changed_in_inbox.update(unread)
-        for id in sorted(unread):
-            notice = self.notices[id]
-            read = Happening(
-                type=NOTICE_READ,
-                at=self.now,
-                tenant=notice.tenant,
-                person=notice.recipient.name,
-                request_id=notice.request_id,
-                notice_id=id,
-            )
-            self._happenings.append(read)
-        for delivery in self.among(self.deliveries, Status.QUEUED):
-            if delivery.terms.unless_read_seconds and delivery.notice_id in unread:
-                self.save(lifecycle.moved(delivery, Status.CANCELLED, READ))
+    def tell(self, what: Happening) -> None:
+        """Adds it to the feed. A delivery's change of status is told without this."""
+        self._happenings.append(what)
 
-    def mark_unread(self, notice_id: str) -> None:
-        """A fallback that was cancelled stays so."""
-        database.execute((_MARK_UNREAD, [notice_id]))
-        self._changed_in_inbox.add(notice_id)
-
-    def archive(self, notice_id: str) -> None:
-        database.execute((_ARCHIVE, [self.now, notice_id]))
-        self._changed_in_inbox.add(notice_id)
+    def note_in_inbox(self, notice_ids: Collection[str]) -> None:
+        """These show differently now, so their people's open pages must read them again."""
+        self._changed_in_inbox.update(notice_ids)
 
     def write(self, *first: Statement) -> None:
         """`first` go along in the same round trip."""
@@ -322,8 +292,8 @@ class Change:
 def _locking(ids: list[str], notices: str) -> list[Statement]:
     """Locks the notices that `notices` makes of the ids, and reads the first of them."""
     start = ids[:_IDS_PER_READ]
-    lock, read = Prepared(_LOCK.format(notices)), notices_with_deliveries(notices)
-    return [(lock, [ids]), (read, [start, start])]
+    # The read is a statement of its own, so that it sees what the locks were waiting for.
+    return [notice_locks.locking(ids, notices), (notices_with_deliveries(notices), [start, start])]
 
 
 @contextmanager
@@ -349,13 +319,3 @@ def changing_notices(ids: Collection[str]) -> AbstractContextManager[Change]:
 def claiming(notice_ids: Collection[str]) -> AbstractContextManager[Change]:
     """As `changing_notices`, for a change that `storage.claims` can wait for."""
     return _changing("?", list(notice_ids), claims.announcing())
-
-
-def give_go_ahead(claimed: Sequence[Delivery]) -> list[str]:
-    """To those whose attempts are still under way, and returns these. Call it in a transaction.
-
-    Nothing follows from it, so it is spared the reading and writing of a whole change.
-    """
-    lock = (Prepared(_LOCK.format("?")), [[one.notice_id for one in claimed]])
-    give = (_GO_AHEAD, [[one.id for one in claimed], [one.attempt_id for one in claimed]])
-    return [attempt for (attempt,) in database.execute(lock, give).fetchall()]

@@ -1,10 +1,9 @@
 """The console channel: what a person's inbox shows, and what they have read."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from notices.channel import INBOX
-from storage.change import Change, changing_notices
 from storage.engine import database
 
 Place = tuple[float, str]  # An item's due time and id. Neither ever changes.
@@ -34,8 +33,6 @@ class Summary(NamedTuple):
     newest: InboxItem | None
     next_due_at: float | None  # Of an item that is yet to show.
 
-
-_READ_A_STEP = 200
 
 _HAS_SHOWN = """
     {0}.in_inbox AND {0}.due_at <= ? AND ({0}.closed_at IS NULL OR {0}.closed_at >= {0}.due_at)
@@ -68,7 +65,7 @@ _ITEMS = f"""
 _NEWEST_FIRST = "ORDER BY notices.due_at DESC, notices.id DESC"
 _UNREAD_THROUGH = f"""
     SELECT due_at, id FROM notices WHERE {_IN_ONES_INBOX} AND read_at IS NULL
-    AND (due_at, id) <= (?, ?) {_NEWEST_FIRST} LIMIT {_READ_A_STEP}
+    AND (due_at, id) <= (?, ?) {_NEWEST_FIRST} LIMIT ?
 """
 _OF_EACH = "FROM notices WHERE notices.tenant = ? AND name = person"
 _SUMMARIES = f"""
@@ -122,44 +119,18 @@ def once_shown(id: str, tenant: str | None, person: str | None) -> InboxItem | N
     return InboxItem._make(found[0]) if found else None
 
 
-def mark_read(id: str, tenant: str | None, person: str | None = None) -> InboxItem | None:
-    return _act_on(id, tenant, person, lambda change: change.mark_read([id]))
-
-
-def mark_unread(id: str, tenant: str, person: str) -> InboxItem | None:
-    return _act_on(id, tenant, person, lambda change: change.mark_unread(id))
-
-
-def archive(id: str, tenant: str, person: str) -> InboxItem | None:
-    return _act_on(id, tenant, person, lambda change: change.archive(id))
-
-
-def mark_all_read(tenant: str, person: str, through: InboxItem | None) -> int:
-    """That item and the older ones, or else all. Returns how many were unread.
-
-    Each step is a short transaction, so a call that is cut short can simply be repeated.
-    """
-    now, marked = database.now(), 0
+def unread_through(
+    tenant: str, person: str, through: InboxItem | None, step: int
+) -> Iterator[list[str]]:
+    """The ids of that item and the older ones, or else of all. Mark each step before the next."""
+    now = database.now()
     place = (through.due_at, through.id) if through else (now, "~")
     while True:
         with database.transaction():
-            step = (_UNREAD_THROUGH, [tenant, person, now, now, *place])
-            found = database.execute(*database.walking_indexes(), step).fetchall()
+            read = (_UNREAD_THROUGH, [tenant, person, now, now, *place, step])
+            found = database.execute(*database.walking_indexes(), read).fetchall()
         if found:
-            with changing_notices([id for _, id in found]) as change:
-                marked += sum(not notice.is_read for notice in change.notices.values())
-                change.mark_read(change.notices)
-        if len(found) < _READ_A_STEP:
-            return marked
+            yield [id for _, id in found]
+        if len(found) < step:
+            return
         place = found[-1]
-
-
-def _act_on(
-    id: str, tenant: str | None, person: str | None, act: Callable[[Change], None]
-) -> InboxItem | None:
-    if not once_shown(id, tenant, person):
-        return None
-    with changing_notices([id]) as change:
-        if id in change.notices:  # Unless it has just been erased.
-            act(change)
-        return once_shown(id, tenant, person)

@@ -9,13 +9,10 @@ that a copy cannot keep true:
   database has the lower one.
 """
 
-import fcntl
 import logging
-import os
 from collections.abc import Collection, Iterator
-from pathlib import Path
 
-from storage import digest_windows
+from storage import claim_count, digest_windows
 from storage.engine import database
 from storage.engine.statement import Prepared
 from storage.feed import upkeep
@@ -78,23 +75,6 @@ def every_kept_back() -> Iterator[list[str]]:
         last = ids[-1]
 
 
-def count_claim() -> int:
-    """Call in a claim's transaction, and give the count to `record_claim` after its commit."""
-    if database.is_postgres():
-        return 0
-    return int(database.rows("UPDATE origin SET stamp = stamp + 1 RETURNING stamp")[0][0])
-
-
-def record_claim(count: int) -> None:
-    """Before the commit, a crash would leave the file ahead, and look like a restore."""
-    if not count:
-        return
-    try:
-        _write_count(count)
-    except OSError:
-        log.exception("a restore of the database might go unnoticed")
-
-
 def _on_postgres() -> float | None:
     is_a_copy, restored_at = database.rows(_READ_POSTGRES)[0]
     if not is_a_copy:
@@ -111,51 +91,24 @@ def _on_sqlite() -> float | None:
         with database.transaction():
             if not _counts_agree():
                 _stamp_sqlite()
-        _write_count(0, durably=True)
+        claim_count.write_to_file(0, durably=True)
     return database.rows("SELECT restored_at FROM origin")[0][0]  # type: ignore[no-any-return]
 
 
 def _counts_agree() -> bool:
-    beside = _read_count()  # First, since it is written last.
-    return beside is not None and _stored_count() >= max(beside, 1)
+    beside = claim_count.in_file()  # First, since it is written last.
+    return beside is not None and claim_count.in_database() >= max(beside, 1)
 
 
 def _stamp_sqlite() -> None:
-    beside, stored = _read_count(), _stored_count()
+    beside, stored = claim_count.in_file(), claim_count.in_database()
     is_first_use = not beside and not stored
     if is_first_use:
-        _write_count(0, durably=True)
+        claim_count.write_to_file(0, durably=True)
     elif database.rows("SELECT 1 FROM requests LIMIT 1"):  # Else someone has started afresh.
         database.execute((f"UPDATE origin SET {_NOTICE}", ()))
         _keep_back()
     database.execute(("UPDATE origin SET stamp = ?", [max(beside or 0, stored, 1)]))
-
-
-def _stored_count() -> int:
-    return int(database.rows("SELECT stamp FROM origin")[0][0])
-
-
-def _count_file() -> Path:
-    return Path(f"{database.proxy.obj.database}.claims")
-
-
-def _read_count() -> int | None:
-    try:
-        with _count_file().open("rb") as file:
-            fcntl.flock(file, fcntl.LOCK_SH)
-            return int(file.read() or 0)
-    except FileNotFoundError:
-        return None
-
-
-def _write_count(count: int, durably: bool = False) -> None:
-    """Never lowers it. In place and at a fixed width, so that a crash leaves a whole number."""
-    with os.fdopen(os.open(_count_file(), os.O_RDWR | os.O_CREAT, 0o600), "r+b", 0) as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        highest = max(int(file.read() or 0), count)
-        os.pwrite(file.fileno(), b"%020d\n" % highest, 0)
-        if durably:
-            os.fsync(file.fileno())
 
 
 def _keep_back() -> None:

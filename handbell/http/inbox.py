@@ -15,7 +15,7 @@ from notices.scope import Scope
 from notices.status import NoticeStatus
 from notices.times import timestamp
 from notices.validation import Name
-from storage import inbox
+from storage import inbox, inbox_marks
 
 routes = APIRouter(prefix="/v1", tags=["inbox"], responses=errors(401, 403, 404, 422, 503))
 
@@ -52,27 +52,27 @@ def mark_inbox_read(tenant: Tenant, person: Name, body: Body) -> JSONResponse:
 @needs(Scope.PEOPLE)
 def mark_item_read(tenant: Tenant, person: Name, id: Name) -> JSONResponse:
     """Doing it again keeps the first time."""
-    return answer_with(inbox.mark_read(id, tenant, person))
+    return answer_with(inbox_marks.mark_read(id, tenant, person))
 
 
 @routes.post(_PATH + "/{id}/unread", response_model=answers.InboxItem)
 @needs(Scope.PEOPLE)
 def mark_item_unread(tenant: Tenant, person: Name, id: Name) -> JSONResponse:
-    return answer_with(inbox.mark_unread(id, tenant, person))
+    return answer_with(inbox_marks.mark_unread(id, tenant, person))
 
 
 @routes.post(_PATH + "/{id}/archive", response_model=answers.InboxItem)
 @needs(Scope.PEOPLE)
 def archive_item(tenant: Tenant, person: Name, id: Name) -> JSONResponse:
     """Takes it out of the list and the count, for good."""
-    return answer_with(inbox.archive(id, tenant, person))
+    return answer_with(inbox_marks.archive(id, tenant, person))
 
 
 @routes.post("/notices/{id}/read", response_model=answers.InboxItem)
 @needs(Scope.PEOPLE)
 def mark_as_read(caller: Caller, id: Name) -> JSONResponse:
     """Doing it again keeps the first time."""
-    return answer_with(inbox.mark_read(id, caller.tenant))
+    return answer_with(inbox_marks.mark_read(id, caller.tenant))
 
 
 def page_of(tenant: str, person: str, unread: bool, limit: int, cursor: str | None) -> JSONResponse:
@@ -90,7 +90,7 @@ def page_of(tenant: str, person: str, unread: bool, limit: int, cursor: str | No
 def mark_all_read(tenant: str, person: str, body: bytes) -> JSONResponse:
     id = parsed(shapes.ReadThrough, or_empty(body)).through
     through = found(inbox.once_shown(id, tenant, person), _ITEM) if id else None
-    marked = inbox.mark_all_read(tenant, person, through)
+    marked = inbox_marks.mark_all_read(tenant, person, through)
     unread = inbox.summaries(tenant, [person])[person].unread
     return JSONResponse(answers.MarkedRead(marked=marked, unread=unread))
 

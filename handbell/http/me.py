@@ -25,7 +25,7 @@ from handbell.http.streams import Stream, Streams
 from handbell.http.tokens import Me, MyBody, require_alive
 from handbell.preferences import own
 from notices.validation import Name
-from storage import inbox
+from storage import inbox_marks
 
 _ERRORS = errors(401, 404, 422, 503)
 _ERRORS[401]["description"] = "The token is missing, unknown, expired or revoked."
@@ -49,18 +49,18 @@ def mark_my_inbox_read(me: Me, body: MyBody) -> JSONResponse:
 @routes.post("/inbox/{id}/read", response_model=answers.InboxItem)
 def mark_my_item_read(me: Me, id: Name) -> JSONResponse:
     """Doing it again keeps the first time."""
-    return answer_with(inbox.mark_read(id, me.tenant, me.person))
+    return answer_with(inbox_marks.mark_read(id, me.tenant, me.person))
 
 
 @routes.post("/inbox/{id}/unread", response_model=answers.InboxItem)
 def mark_my_item_unread(me: Me, id: Name) -> JSONResponse:
-    return answer_with(inbox.mark_unread(id, me.tenant, me.person))
+    return answer_with(inbox_marks.mark_unread(id, me.tenant, me.person))
 
 
 @routes.post("/inbox/{id}/archive", response_model=answers.InboxItem)
 def archive_my_item(me: Me, id: Name) -> JSONResponse:
     """Takes it out of the list and the count, for good."""
-    return answer_with(inbox.archive(id, me.tenant, me.person))
+    return answer_with(inbox_marks.archive(id, me.tenant, me.person))
 
 
 async def _my_stream(me: Me, request: Request) -> AsyncIterator[Stream]:

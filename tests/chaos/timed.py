@@ -7,7 +7,7 @@ from functools import partial
 from itertools import count
 from queue import PriorityQueue
 
-from storage import inbox
+from storage import inbox_marks
 from storage.batching import batches
 from storage.reads import history
 
@@ -127,7 +127,7 @@ class Timed:
 
     def _read(self, stored, ids):
         [(notice, _)] = stored.notices
-        if self._traffic.insist(inbox.mark_read, notice.id, notice.tenant):
+        if self._traffic.insist(inbox_marks.mark_read, notice.id, notice.tenant):
             self._note_attempts(ids)
 
     def _withdraw(self, stored, ids):

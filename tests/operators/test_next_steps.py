@@ -9,7 +9,7 @@ from handbell.explaining.reasons import Reader
 from notices.errors import Conflict
 from notices.outcome import Kind, Outcome, Result
 from notices.times import timestamp
-from storage import inbox
+from storage import inbox_marks
 from storage.reads import history
 
 from ..people.test_decision import store_person
@@ -120,7 +120,7 @@ def test_a_notices_sentence_follows_readings_and_retries(embedded):
         sentence(notice)
         == "It was put in the inbox, and is queued on text in case it stays unread."
     )
-    inbox.mark_read(notice, "default")
+    inbox_marks.mark_read(notice, "default")
     assert sentence(notice).startswith("It was read in the inbox, and was not needed on text")
     failed = embedded.delivery(crashes.failed(embedded))
     assert sentence(failed.notice_id) == "It failed on hq."

@@ -5,7 +5,7 @@ import pytest
 from handbell import config_advice, health, preview
 from handbell.offline import OfflineIntake
 from notices.request import parse_request
-from storage import inbox
+from storage import inbox_marks
 from storage.batching import batches
 
 from ..monitoring.test_metrics import endpoint
@@ -39,12 +39,12 @@ def test_a_fallback_says_whether_the_reading_or_the_send_came_first(embedded):
     (early, stopped), (late, sent) = nudge(embedded), nudge(embedded)
     assert "It is a fallback, and waits until" in embedded.explanation(sent)
     assert "cancelled if the notice is read first" in embedded.explanation(sent)
-    inbox.mark_read(early, "default")
+    inbox_marks.mark_read(early, "default")
     embedded.clock.advance(600)
     with embedded.worker():
         embedded.wait_until_settled()
     assert "read" not in embedded.explanation(sent)
-    inbox.mark_read(late, "default")
+    inbox_marks.mark_read(late, "default")
     assert embedded.explanation(stopped).endswith("so this fallback was not sent.")
     assert "while the notice was unread" in embedded.explanation(sent)
     assert embedded.explanation(sent).endswith("too late to stop this fallback.")

@@ -7,7 +7,7 @@ import pytest
 
 from handbell.standins import faults
 from notices.errors import SetupError
-from storage import inbox
+from storage import inbox_marks
 from storage.reads import history
 
 from ..people.test_decision import store_person
@@ -31,7 +31,7 @@ def test_it_goes_when_its_time_is_up_unless_the_notice_was_read_just_before(stor
     assert store.delivery(unread).due_at == history.entry(unread).notice.due_at + 600
     with store.worker():
         store.clock.advance(590)
-        inbox.mark_read(read_notice, "default")
+        inbox_marks.mark_read(read_notice, "default")
         assert store.delivery(unread).status == "queued"
         store.clock.advance(10)
         store.wait_until_settled()
@@ -53,7 +53,7 @@ def test_a_reading_during_a_failed_attempt_stops_the_next(embedded):
     notice, id = nudge(embedded)
     with embedded.worker():
         embedded.wait_for(id, "sending")
-        inbox.mark_read(notice, "default")
+        inbox_marks.mark_read(notice, "default")
         assert embedded.wait_for(id, "cancelled").reason == "read"
     assert bodies(embedded) == []
 
@@ -76,10 +76,10 @@ def test_in_a_race_the_history_says_which_won(site):
         result = site.submit(type="nudge", to=people(120))
         notices = [notice["id"] for notice in result["notices"]]
         random.Random(4).shuffle(notices)
-        inbox.mark_read(notices[0], "default")
+        inbox_marks.mark_read(notices[0], "default")
         wait_until(lambda: bodies(site))
         with ThreadPoolExecutor(3) as readers:
-            list(readers.map(lambda id: inbox.mark_read(id, "default"), notices))
+            list(readers.map(lambda id: inbox_marks.mark_read(id, "default"), notices))
         site.wait_until_settled()
     texted = {message.to for message in site.twilio.messages}
     for delivery, notice, _ in history.entries_of(delivery_ids(result)):
