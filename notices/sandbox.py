@@ -23,6 +23,8 @@ _CHOOSING_FILTERS = {
     *("rejectattr", "selectattr"),
 }
 _CHOOSING_METHODS = {"cycle"}
+# On the result of `| escape`, these would take any value and spell it as Python does.
+_LAX_MARKUP_METHODS = {"escape", "join", "replace"}
 _NUMBERS = (int, float)
 _WITHOUT_ATTRIBUTES = (dict, list, str, int, float, type(None))
 IN_PLACE_OF_METHODS = {
@@ -73,6 +75,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
         return self.undefined(obj=owner, name=name) if is_method else found
 
     def _method(self, owner: Any, name: str) -> Any:
+        if isinstance(owner, Markup) and name in _LAX_MARKUP_METHODS:
+            owner = str(owner)
         if not isinstance(owner, dict):
             return super().getattr(NOTHING if owner is None else owner, name)
         if instead := IN_PLACE_OF_METHODS.get(name):

@@ -161,3 +161,9 @@ def test_arithmetic_and_null_do_what_the_author_meant(source, x, expected):
 def test_what_would_come_out_wrong_is_refused_with_its_cause(source, x, cause):
     with pytest.raises(Refusal, match=re.escape(cause)):
         printed(source, x)
+
+
+@pytest.mark.parametrize("method", ["join([x])", "replace('a', x)", "escape(x)"])
+def test_an_escaped_texts_methods_refuse_what_they_would_spell_as_python_does(method):
+    with pytest.raises(Refusal):
+        printed(f"{{{{ ('a' | e).{method} }}}}", "false")
