@@ -74,8 +74,9 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _number(text: str) -> float:
-    if len(text) <= _EXACT_LENGTH and text[-1] != "0" and "e" not in text and "E" not in text:
-        return float(text)
+    plain = float(text)
+    if len(text) <= _EXACT_LENGTH and "e" not in text and repr(plain) == text:
+        return plain
     number = WrittenNumber(text)
     number.written = text
     return number

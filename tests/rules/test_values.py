@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from jinja2.defaults import DEFAULT_FILTERS
 
 from notices.budget import Budget
-from notices.documents import load_json
+from notices.documents import as_stored, from_stored, load_json
 from notices.errors import Refusal
 from notices.formats import FILTERS
 from notices.locales import Conventions
@@ -127,6 +127,12 @@ def test_json_is_written_as_the_standard_library_writes_it(value):
     for indent in (None, 2):
         text = printed(f"{{{{ x | tojson({indent}) }}}}", json.dumps(value))
         assert text == json.dumps(value, indent=indent, sort_keys=True)
+
+
+@pytest.mark.parametrize("number", ["0.00005", "-0.00001", "1e-05", "1.50", "2.0", "0.25"])
+def test_a_number_that_was_stored_for_a_digest_prints_as_it_was_written(number):
+    data = from_stored(as_stored(load_json(f'{{"x": {number}}}'.encode())))
+    assert run_template("{{ x }}", data, Conventions(), Budget()).plain == number
 
 
 def test_a_numbers_spelling_is_no_part_of_its_fingerprint():
