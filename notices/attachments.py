@@ -68,7 +68,8 @@ class GivenAttachment(Strict):
     ] = Field(alias="content_base64", repr=False)
 
     def attachment(self) -> Attachment:
-        guessed, compression = mimetypes.guess_type(self.filename)
+        # Given bare, a name with a colon would be read as a URL.
+        guessed, compression = mimetypes.guess_type(f"./{self.filename}")
         by_name = guessed if guessed and not compression else "application/octet-stream"
         return Attachment(self.filename, self.content_type or by_name, self.content)
 

@@ -159,3 +159,9 @@ def test_a_fingerprint_is_what_the_first_release_stored_wherever_the_key_came_fr
     stored = "11fc6a509a51b6789b783972c55b881e0b1a70ffcc48e2939a0a391085b71e76"
     assert parse_request(json.dumps(fields | {"key": "k"}).encode()).fingerprint() == stored
     assert parse_request(json.dumps(fields).encode(), key="k").fingerprint() == stored
+
+
+@pytest.mark.parametrize("filename", ["data: May.pdf", "Re: Invoice #12.pdf"])
+def test_an_attachments_type_is_guessed_from_a_name_that_looks_like_a_url(filename):
+    [file] = parsed(attachments=[{"filename": filename, "content_base64": "QQ=="}]).attachments
+    assert file.attachment().content_type == "application/pdf"
