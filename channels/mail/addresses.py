@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from notices.request import Recipient
-from notices.routing import Skip
+from notices.routing import NO_ADDRESS, Skip
 
 MAX_ADDRESS_LENGTH = 254
 MAX_NAME_LENGTH = 200
@@ -15,7 +15,6 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 _ATOM = r"[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+"
 _LOCAL_PART = re.compile(rf"{_ATOM}(?:\.{_ATOM})*")
 _ILL_FORMED = "must be well formed, with a full domain as in name@example.com"
-_NO_ADDRESS = Skip("no_address", "The recipient has no e-mail address.")
 
 
 class Mailbox(NamedTuple):
@@ -25,7 +24,7 @@ class Mailbox(NamedTuple):
 
 def address_of(recipient: Recipient) -> str | Skip:
     if not recipient.email or recipient.email.isspace():
-        return _NO_ADDRESS
+        return Skip(NO_ADDRESS, "The recipient has no e-mail address.")
     if "<" in recipient.email:
         return Skip("bad_address", "Give the e-mail address alone, and the person's name in name.")
     try:

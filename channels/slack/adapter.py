@@ -11,12 +11,12 @@ from channels.adapter import Adapter, Attempt, CallFailed, Doubt, Finding
 from channels.proving import Step
 from channels.slack import blocks, history, proving
 from channels.slack.codes import BLOCK_REFUSALS
-from channels.slack.members import USER_ID
+from channels.slack.members import USER_ID, parse_member_id
 from channels.slack.settings import CONVERSATION_ID, SlackApiSettings, TenantSlackSettings
 from notices.integrations import Workspace
 from notices.outcome import Answer, Kind, Outcome, before_any_send
 from notices.request import Recipient
-from notices.routing import Skip
+from notices.routing import NO_ADDRESS, Skip
 from notices.validation import quoted
 
 if TYPE_CHECKING:
@@ -53,10 +53,11 @@ class SlackAdapter(Adapter):
                 f"The room {quoted(recipient.name)} is not mapped {self._rooms_are_set}.",
             )
         if not recipient.slack_user:
-            return Skip("no_address", "There is no slack_user for this person.")
-        if not USER_ID.fullmatch(recipient.slack_user):
-            return Skip("bad_address", "slack_user must be a member ID, such as U0123456789.")
-        return recipient.slack_user
+            return Skip(NO_ADDRESS, "There is no Slack member ID for this person.")
+        try:
+            return parse_member_id(recipient.slack_user)
+        except ValueError as error:
+            return Skip("bad_address", f"The person's Slack address {error}.")
 
     def open(self, address: str, deadline: float) -> str | Outcome:
         if not USER_ID.fullmatch(address):

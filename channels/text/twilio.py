@@ -13,7 +13,7 @@ from channels.transport import Response, Transport, basic_auth
 from notices.errors import SetupError
 from notices.outcome import Answer, CannotTell, Kind, Outcome, Report
 from notices.request import Recipient
-from notices.routing import Skip
+from notices.routing import NO_ADDRESS, Skip
 from notices.secret import Secret
 from notices.validation import quoted
 
@@ -44,7 +44,7 @@ class TwilioAdapter(Adapter):
 
     def address_of(self, recipient: Recipient) -> str | Skip:
         if not recipient.phone:
-            return Skip("no_address", "There is no phone for this person.")
+            return Skip(NO_ADDRESS, "There is no phone for this person.")
         settings = self._settings
         return phones.number_to_text(recipient.phone, settings.region, settings.countries)
 

@@ -147,7 +147,12 @@ def test_a_proxy_variable_does_not_divert_plain_http(slack, monkeypatch):
     ],
 )
 def test_a_recipient_that_slack_cannot_reach_is_skipped(adapter, recipient, reason):
-    assert adapter.address_of(recipient).reason == reason
+    skip = adapter.address_of(recipient)
+    assert skip.reason == reason and "slack_user" not in skip.explanation
+
+
+def test_space_around_a_member_id_is_ignored_as_it_is_in_a_stored_record(adapter):
+    assert adapter.address_of(Recipient("person", "u17", slack_user=" U17\n")) == "U17"
 
 
 def test_a_person_needs_a_conversation_opened_and_a_room_does_not(slack, adapter):
