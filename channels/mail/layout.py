@@ -10,7 +10,7 @@ _FONT = "font-family:-apple-system,'Segoe UI',Roboto,Helvetica,Arial,sans-serif"
 _WRAP = "overflow-wrap:anywhere;word-break:break-word"
 _PAGE = f"""\
 <!DOCTYPE html>
-<html>
+<html{{lang}}>
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -31,8 +31,8 @@ line-height:1.55;{_WRAP}">
 _HEADING = '<h1 dir="auto" style="margin:16px 0;font-size:21px;line-height:1.3">{}</h1>'
 _TEXT = '<div style="white-space:pre-wrap">{}</div>'
 _BUTTON = (
-    '<p style="margin:24px 0 20px"><a href="{}" style="display:inline-block;padding:10px 28px;'
-    "border-radius:6px;background:#1f5fd1;color:#ffffff;font-weight:600;"
+    '<p lang="en" style="margin:24px 0 20px"><a href="{}" style="display:inline-block;'
+    "padding:10px 28px;border-radius:6px;background:#1f5fd1;color:#ffffff;font-weight:600;"
     'text-decoration:none">Open</a></p>'
 )
 _FOOTER = (
@@ -48,14 +48,25 @@ _END_OF_BODY = re.compile(r"</body\s*>", re.IGNORECASE)
 _LINK = re.compile(r'(https?://\w[^\s<>"“”«»\u3001-\u303f\uff01-\uff20]*)', re.IGNORECASE)
 
 
-def page(subject: str, heading: str | None, text: str, url: str | None, footer: str | None) -> str:
+def page(
+    *,
+    subject: str,
+    heading: str | None,
+    text: str,
+    url: str | None,
+    footer: str | None,
+    locale: str | None,
+) -> str:
     content = [
         heading and _HEADING.format(escape(heading)),
         _TEXT.format(_paragraphs(text)),
         url and _BUTTON.format(escape(url)),
     ]
     return _PAGE.format(
-        subject=escape(subject), content="\n".join(filter(None, content)), footer=_footer(footer)
+        lang=f' lang="{escape(locale)}"' if locale else "",
+        subject=escape(subject),
+        content="\n".join(filter(None, content)),
+        footer=_footer(footer),
     )
 
 

@@ -60,8 +60,14 @@ def as_mail(words: Words, recipient: Recipient, attachments: Sequence[Attachment
     if parts.html:
         html = layout.with_footer(parts.html, parts.footer)
     else:
-        heading = None if subject == first_line else subject
-        html = layout.page(subject, heading, parts.text, url, parts.footer)
+        html = layout.page(
+            subject=subject,
+            heading=None if subject == first_line else subject,
+            text=parts.text,
+            url=url,
+            footer=parts.footer,
+            locale=recipient.locale,
+        )
     footer = parts.footer and f"-- \n{parts.footer}"
     return Mail(
         subject=subject,

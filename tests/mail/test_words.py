@@ -89,6 +89,12 @@ def test_the_layout_has_paragraphs_links_a_button_and_the_footer():
     assert "A <title>" in page.text and "1 Main & Co" in page.text
 
 
+@pytest.mark.parametrize(("locale", "expected"), [("pt-BR", {"lang": "pt-BR"}), (None, {})])
+def test_the_layout_names_the_recipients_language_if_it_is_known(locale, expected):
+    mail = as_mail(words_of(), Recipient("person", "p1", locale=locale), ())
+    assert Page(mail.html).tags[0] == ("html", expected)
+
+
 def test_a_path_is_no_link_in_a_mail():
     assert mail_of(url="/posts/1") == mail_of()
 
