@@ -32,9 +32,8 @@ def first_reason(delivery: Delivery) -> str:
 
 def without_word(reason: str) -> str:
     """The reverse of `spellings`."""
-    return next(
-        (reason.removesuffix(_BUT + w) for w in _WORDS if reason.endswith(_BUT + w)), reason
-    )
+    word = word_in(reason)
+    return reason.removesuffix(_BUT + word) if word else reason
 
 
 def spellings(reason: str) -> list[str]:

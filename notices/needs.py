@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from jinja2 import Environment, nodes
 
-_BY_CONVENTION = {"date", "time", "datetime", "number", "money"}
+from notices import formats
+
 # This one is told by a value which filter to run.
 _MAY_RUN_ANY = "map"
 
@@ -21,5 +22,5 @@ def needs_of(*sources: str) -> Needs:
     filters = {one.name for tree in trees for one in tree.find_all(nodes.Filter)}
     return Needs(
         variables=frozenset(one.name for tree in trees for one in tree.find_all(nodes.Name)),
-        has_conventions=_MAY_RUN_ANY in filters or bool(filters & _BY_CONVENTION),
+        has_conventions=_MAY_RUN_ANY in filters or not filters.isdisjoint(formats.FILTERS),
     )

@@ -10,8 +10,9 @@ from notices.errors import Refusal
 from notices.fitting import fit, stripped
 from notices.links import notice_url
 from notices.locales import Conventions
+from notices.printout import Rendered
 from notices.shorten import Limit
-from notices.templates import Rendered, run_template
+from notices.templates import run_template
 from notices.wording import Wording
 from notices.words import MAX_PAYLOAD_BYTES, Words
 

@@ -21,8 +21,6 @@ from notices.rows import collect_with_rows
 from notices.sandbox import Sandbox
 from notices.values import NUMBER_IN_TEXT, Unsuitable, text_of
 
-__all__ = ["Rendered", "compile_template", "run_template"]
-
 _REFUSED_TAGS: dict[type[nodes.Node], str] = {
     # These two write their result without printing it, so data could lose its fence.
     nodes.FilterBlock: "filter",

@@ -18,6 +18,10 @@ class Parts:
     reply_to: str | None = None
     footer: str | None = None
 
+    def size(self) -> int:
+        """In bytes, as stored."""
+        return _size_of(*vars(self).values())
+
 
 class Words(NamedTuple):
     title: str | None  # Slack and SMS have no title of their own: it leads the body.
@@ -30,9 +34,8 @@ class Words(NamedTuple):
 
     def size(self) -> int:
         """In bytes, as stored."""
-        parts = vars(self.parts).values() if self.parts else ()
-        texts = (self.title, self.body, self.url, self.literal, *parts)
-        return sum(len(text.encode()) for text in texts if text)
+        own = _size_of(self.title, self.body, self.url, self.literal)
+        return own + self.parts.size() if self.parts else own
 
     def __repr__(self) -> str:
         return "<Words>"
@@ -45,3 +48,7 @@ class Attachment(NamedTuple):
 
     def __repr__(self) -> str:
         return "<Attachment>"
+
+
+def _size_of(*texts: str | None) -> int:
+    return sum(len(text.encode()) for text in texts if text)

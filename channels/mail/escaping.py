@@ -11,7 +11,7 @@ from html import escape, unescape
 
 from notices.errors import Refusal
 from notices.links import encoded, full_address
-from notices.templates import Rendered
+from notices.printout import Rendered
 
 # Finished markup, or what makes some of the next values.
 _Step = str | Callable[[Iterator[str]], str]

@@ -10,10 +10,10 @@ from channels.mail.escaping import html_of
 from notices.channel import Channel
 from notices.errors import Code, Refusal
 from notices.links import full_address
+from notices.printout import Rendered
 from notices.rendering import EMPTY_MESSAGE, TITLE_LIMIT, Draft
 from notices.request import Recipient
 from notices.shorten import Limit, shorten
-from notices.templates import Rendered
 from notices.words import MAX_PARTS_BYTES, Attachment, Parts, Words
 
 _BEGINNING = Limit(units=2048, size=2048)
@@ -42,7 +42,7 @@ def render(draft: Draft, channel: Channel) -> Words:
         reply_to=_reply_to(whole(draft.wording.reply_to).plain),
         footer=whole(draft.wording.footer).plain or None,
     )
-    if sum(len(part.encode()) for part in vars(parts).values() if part) > MAX_PARTS_BYTES:
+    if parts.size() > MAX_PARTS_BYTES:
         raise Refusal(_TOO_BIG, field="data", code=Code.TOO_LARGE)
     return Words(
         title=shorten(subject, TITLE_LIMIT) or None,
