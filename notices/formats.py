@@ -49,7 +49,7 @@ def _datetime(value: Any, style: Any = None) -> str:
     moment = _local(value, needs_time=True)
     day, hour = _date_in_style(moment, style or "medium"), _time_in_style(moment, style or "short")
     both = _locale().datetime_formats[style or "medium"].replace("'", "")
-    return _fitted(both.format(hour, day)) or f"{day} {hour}"
+    return _in_alphabet(both.format(hour, day)) or f"{day} {hour}"
 
 
 def _number(value: Any, digits: Any = None) -> str:
@@ -59,7 +59,10 @@ def _number(value: Any, digits: Any = None) -> str:
     elif type(digits) is not int or not 0 <= digits <= MAX_DIGITS:
         raise Unsuitable(f"the digits of a number must be a whole number from 0 to {MAX_DIGITS}")
     rounded = _rounded(number, digits)
-    return _fitted(_with_digits(_locale().decimal_formats[None], rounded, digits)) or f"{rounded:f}"
+    return (
+        _in_alphabet(_with_digits(_locale().decimal_formats[None], rounded, digits))
+        or f"{rounded:f}"
+    )
 
 
 def _money(value: Any, currency: Any = None) -> str:
@@ -75,9 +78,9 @@ def _money(value: Any, currency: Any = None) -> str:
     digits = get_currency_precision(code)
     amount = _rounded(read_number(value), digits)
     text = _with_digits(locale.currency_formats["standard"], amount, digits, code)
-    if fitted := _fitted(text):
-        return fitted
-    with_code = _fitted(text.replace(get_currency_symbol(code, locale), f" {code} "))
+    if with_symbol := _in_alphabet(text):
+        return with_symbol
+    with_code = _in_alphabet(text.replace(get_currency_symbol(code, locale), f" {code} "))
     if not with_code:
         return f"{amount:f} {code}"
     return " ".join(with_code.split()).replace(f"- {code}", f"-{code}")
@@ -139,7 +142,7 @@ def _written(moment: date, pattern: str) -> str | None:
         text = parse_pattern(pattern).apply(moment, locale)
     except ValueError:  # Some locales have no word for `B`, as in "at night", but all have "PM".
         text = parse_pattern(pattern.replace("B", "a")).apply(moment, locale)
-    return _fitted(text)
+    return _in_alphabet(text)
 
 
 def _rounded(number: Decimal, digits: int) -> Decimal:
@@ -154,7 +157,7 @@ def _with_digits(pattern: Any, number: Decimal, digits: int, currency: str | Non
         return str(pattern.apply(number, _locale(), currency=currency, currency_digits=False))
 
 
-def _fitted(text: str) -> str | None:
+def _in_alphabet(text: str) -> str | None:
     """None if the reader's alphabet cannot write it."""
     alphabet = current_conventions.get().alphabet
     if alphabet is None:

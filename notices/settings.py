@@ -82,7 +82,7 @@ def _channel(given: Any) -> Channel:
 
 
 Seconds = Annotated[float, Field(gt=0, le=TEN_YEARS)]
-Address = Annotated[Listen, BeforeValidator(_listen)]
+ListenAddress = Annotated[Listen, BeforeValidator(_listen)]
 Url = Annotated[str, AfterValidator(_url)]
 ChannelName = Annotated[Channel, BeforeValidator(_channel)]
 Variable = Annotated[
@@ -108,7 +108,7 @@ class DeliverySettings(Strict):
 
 
 class HttpSettings(Strict):
-    listen: Address = Listen("127.0.0.1", 8025)
+    listen: ListenAddress = Listen("127.0.0.1", 8025)
     public_url: Url | None = None
     allowed_origins: list[Annotated[str, AfterValidator(_origin)]] = Field(default_factory=list)
 
@@ -125,7 +125,7 @@ class HttpSettings(Strict):
 
 
 class MetricsSettings(Strict):
-    listen: Address = Listen("127.0.0.1", 9191)
+    listen: ListenAddress = Listen("127.0.0.1", 9191)
 
 
 class PluginSettings(Strict):

@@ -9,7 +9,7 @@ import re
 from channels.mail import mailboxes
 from notices.meaning import of_message, of_recipient, of_setup, passing
 
-NO_SUCH_MAILBOX = "5.1.1"
+UNKNOWN_RECIPIENT = "5.1.1"
 BAD_ADDRESS = "5.1.3"
 MAILBOX_FULL = "5.2.2"
 TOO_LARGE = "5.3.4"

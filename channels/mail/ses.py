@@ -80,7 +80,7 @@ def _bounce(bounce: Any, addressed: str) -> tuple[str, str | None]:
         return "soft_bounce", None
     status, diagnosis = text_at(recipient, "status"), text_at(recipient, "diagnosticCode")
     # The recipient's server knows better than SES's summary.
-    summary = bounces.NO_SUCH_MAILBOX if subtype == "NoEmail" else ""
+    summary = bounces.UNKNOWN_RECIPIENT if subtype == "NoEmail" else ""
     code = bounces.code_for(status, diagnosis, summary)
     is_of_another = mailboxes.are_different(text_at(recipient, "emailAddress"), addressed)
     return FAILED, code if is_permanent and not is_of_another else mailboxes.doubted(code)
