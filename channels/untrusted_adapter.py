@@ -92,18 +92,19 @@ class UntrustedAdapter(Adapter):
         return {attempt: self._answer(answers.get(attempt), destination) for attempt in attempts}
 
     def poll(self, reference: str, deadline: float) -> Report | None:
-        match _by(deadline, lambda due: self._plugin.poll(reference, due)):
-            case Outcome() as failed:
-                raise CallFailed(self._outcome(failed, ""))
-            case Report(identity, kind, status, code, _, blames_sender) if self._reference(
-                identity, ""
-            ):
-                cause = None if code is None else self._code(code)
-                to = next((one for one in _REPORTED_STATUSES if one == status), None)
-                return Report(
-                    str(identity), self._code(kind), to, cause, reference, bool(blames_sender)
-                )
-        return None
+        given = _by(deadline, lambda due: self._plugin.poll(reference, due))
+        if isinstance(given, Outcome):
+            raise CallFailed(self._outcome(given, ""))
+        if not isinstance(given, Report) or not self._shaped(given.identity, _REFERENCE):
+            return None
+        return Report(
+            identity=str(given.identity),
+            kind=self._code(given.kind),
+            status=next((one for one in _REPORTED_STATUSES if one == given.status), None),
+            code=None if given.code is None else self._code(given.code),
+            reference=reference,
+            blames_sender=bool(given.blames_sender),
+        )
 
     def credentials(self) -> str:
         values = [secret.read() for secret in self._secrets]
@@ -144,8 +145,7 @@ class UntrustedAdapter(Adapter):
 
     def _reference(self, given: Any, destination: str) -> str | None:
         reference = self._shaped(given, _REFERENCE)
-        phone = re.fullmatch(r"\+?([0-9]{7,})", destination)
-        private = phone[1] if phone else destination.lower() if "@" in destination else None
+        private = _private_part(destination)
         return None if private and reference and private in reference.lower() else reference
 
     def _shaped(self, given: Any, shape: re.Pattern[str]) -> str | None:
@@ -191,6 +191,13 @@ def _by(deadline: float, call: Callable[[float], Any]) -> Any:
 
 def _is_address(given: Any) -> bool:
     return isinstance(given, str) and 0 < len(given) <= 500 and given.isprintable()
+
+
+def _private_part(destination: str) -> str | None:
+    """A phone number's digits or a mail address, which no stored reference may hold."""
+    if phone := re.fullmatch(r"\+?([0-9]{7,})", destination):
+        return phone[1]
+    return destination.lower() if "@" in destination else None
 
 
 def _delay(given: Any) -> float | None:

@@ -36,7 +36,9 @@ def load_json(raw: bytes) -> Any:
     except UnicodeDecodeError:
         raise Refusal(NOT_UTF8) from None
     except json.JSONDecodeError as error:
-        where = f"column {error.colno}" + (f" of its line {error.lineno}" * (error.lineno > 1))
+        where = f"column {error.colno}"
+        if error.lineno > 1:
+            where += f" of its line {error.lineno}"
         cause = _JSON_FAULTS.get(error.msg, error.msg.removesuffix(" at"))
         raise Refusal(f"not valid JSON: {cause} at {where}") from None
     except RecursionError:

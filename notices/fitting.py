@@ -217,7 +217,7 @@ class _Message:
             if earlier := bisect_right(self._own_links, start, key=re.Match.start):
                 link = self._own_links[earlier - 1]
                 # A bare address keeps what ends it, or the mark would become part of it.
-                after = _end_of_address(link) + (not link[0].endswith(">"))
+                after = _end_of_address(link) + (0 if link[0].endswith(">") else 1)
                 least = min(max(after, least), end)
             if end - least > len(self._limit.mark) or place in self._clipped:
                 yield _Value(place, start, end, least, place in self._clipped)

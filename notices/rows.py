@@ -85,8 +85,10 @@ class _Rows:
         for text in self._texts:
             if text == LOOP_START:
                 unended += 1
-            elif text == LOOP_END and not (unended := unended - 1):
-                break
+            elif text == LOOP_END:
+                unended -= 1
+                if not unended:
+                    break
         del self._open[depth + 1 :]
         self._budget.room_to_print = room
 
@@ -98,7 +100,8 @@ class _Rows:
             self.loops.append(Loop(loop.starts, loop.offsets, end))
             yield from self._print(2 * FENCE)
         if not self._open:
-            self._long_loops += self._is_full()
+            if self._is_full():
+                self._long_loops += 1
             self._offset = 0
 
     def _print(self, text: str) -> Iterator[str]:

@@ -108,9 +108,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
         if operator == "%" and isinstance(left, str):
             return held(interpolate(left, right))
         result = held(self.binop_table[operator](left, right))
-        return (
-            OwnText(result) if OwnText in (type(left), type(right)) and operator == "*" else result
-        )
+        repeats_own_text = operator == "*" and OwnText in (type(left), type(right))
+        return OwnText(result) if repeats_own_text else result
 
     def call(self, context: Context, function: Any, /, *arguments: Any, **named: Any) -> Any:
         name = function.__name__ if isinstance(function, (BuiltinMethodType, MethodType)) else ""

@@ -124,10 +124,8 @@ def run_template(
 ) -> Rendered:
     template, labels, has_loop = compile_template(source, is_html=is_html)
     budget.begin_template(room_to_print)
-    budget_token, conventions_token = (
-        current_budget.set(budget),
-        current_conventions.set(conventions),
-    )
+    budget_token = current_budget.set(budget)
+    conventions_token = current_conventions.set(conventions)
     try:
         # Not `generate`, which rewrites the traceback that the labels are found in.
         texts = template.root_render_func(template.new_context(dict(data)))

@@ -49,7 +49,7 @@ class OwnText(str):
 def refuse_quoted_numbers(operator: str, left: Any, right: Any) -> None:
     """Python would make "202020" of `"20" * 3`, and "105" of `"10" + "5"`."""
     quoted = [type(one) is str and _DIGITS_IN_TEXT.fullmatch(one) for one in (left, right)]
-    if all(quoted) if operator == "+" else any(quoted) and operator == "*":
+    if (operator == "+" and all(quoted)) or (operator == "*" and any(quoted)):
         raise Unsuitable(f"{NUMBER_IN_TEXT}, or join texts with ~")
 
 

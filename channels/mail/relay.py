@@ -24,7 +24,7 @@ _WAKING_SECONDS = 5.0
 _SHARE_FOR_THE_ANSWER = 0.25
 
 # The first that fits.
-_FAILURES = (
+_CONNECT_FAILURES = (
     (ssl.SSLCertVerificationError, Kind.BLOCKED, "bad_certificate"),
     ((ssl.SSLEOFError, ssl.SSLZeroReturnError, ssl.SSLSyscallError), Kind.RETRY, "connection_lost"),
     (ssl.SSLError, Kind.BLOCKED, "tls_failure"),
@@ -98,8 +98,7 @@ class Relay:
                 session.close()
                 raise
         except OSError as error:
-            kind, code = next(row[1:] for row in _FAILURES if isinstance(error, row[0]))
-            raise CallFailed(Outcome(kind, code)) from None
+            raise CallFailed(_failure_to_connect(error)) from None
         return session
 
     def _handshake(self, connected: socket.socket, deadline: float) -> socket.socket:
@@ -137,6 +136,12 @@ class Relay:
     @cached_property
     def _tls(self) -> ssl.SSLContext:
         return ssl.create_default_context()
+
+
+def _failure_to_connect(error: OSError) -> Outcome:
+    return next(
+        Outcome(kind, code) for errors, kind, code in _CONNECT_FAILURES if isinstance(error, errors)
+    )
 
 
 def _code_of(error: OSError) -> str:

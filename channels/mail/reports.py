@@ -29,8 +29,14 @@ def heard(
     """An attempt has one report of each kind, so a second is a repeat, whoever sends it."""
     if not attempt or not kind:
         return Heard()
-    blames_sender = code in bounces.SENDERS_FAULTS
-    report = Report(f"{attempt}:{kind}", kind, _STATUS_OF[kind], code, reference, blames_sender)
+    report = Report(
+        identity=f"{attempt}:{kind}",
+        kind=kind,
+        status=_STATUS_OF[kind],
+        code=code,
+        reference=reference,
+        blames_sender=code in bounces.SENDERS_FAULTS,
+    )
     return Heard(attempt, report)
 
 

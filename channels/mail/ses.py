@@ -90,4 +90,5 @@ def _complaint(complaint: Any) -> tuple[str | None, str | None]:
     if text_at(complaint, "complaintSubType").endswith("SuppressionList"):
         # Nobody complained of this mail: SES kept it back, for a complaint about an earlier one.
         return FAILED, bounces.SUPPRESSED_BY_RELAY
-    return COMPLAINT if is_complaint(text_at(complaint, "complaintFeedbackType")) else None, None
+    kind = COMPLAINT if is_complaint(text_at(complaint, "complaintFeedbackType")) else None
+    return kind, None

@@ -64,11 +64,16 @@ def rich_text(text: str, literal: str) -> Element | None:
 def _sections(post: _Stretch) -> Iterator[Element]:
     at = 0
     for fenced in _FENCED.finditer(post.markup):
-        end = fenced.start() - post.text.endswith("\n", at, fenced.start())
-        yield from _paragraphs(post.between(at, end))
+        # The line breaks around a fence belong to it.
+        start, end = fenced.span()
+        if post.text.endswith("\n", at, start):
+            start -= 1
+        if post.text.startswith("\n", end):
+            end += 1
+        yield from _paragraphs(post.between(at, start))
         code = _atoms(post.between(*fenced.span(1)), {}, is_code=True)
         yield {"type": "rich_text_preformatted", "elements": list(code)}
-        at = fenced.end() + post.text.startswith("\n", fenced.end())
+        at = end
     yield from _paragraphs(post.between(at))
 
 

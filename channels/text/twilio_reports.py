@@ -82,7 +82,14 @@ def report(sid: Any, status: Any, code: Any) -> Report | None:
         return None
     moves_to = _STATUS_OF.get(status)
     cause = error_code(code) or (status if moves_to is Status.FAILED else None)
-    return Report(f"{sid}:{status}", status, moves_to, cause, sid, cause in _SENDERS_FAULTS)
+    return Report(
+        identity=f"{sid}:{status}",
+        kind=status,
+        status=moves_to,
+        code=cause,
+        reference=sid,
+        blames_sender=cause in _SENDERS_FAULTS,
+    )
 
 
 def is_sid(given: Any) -> bool:
