@@ -79,7 +79,7 @@ def answer_errors(app: FastAPI) -> None:
     async def turned_away(request: Request, error: HTTPException) -> JSONResponse:
         headers = dict(error.headers or {})
         # The router names the methods of only the first route that has the path.
-        if "Allow" in headers and (methods := app.openapi()["paths"].get(request.scope["path"])):
+        if "Allow" in headers and (methods := _documented_methods(app, request)):
             headers["Allow"] = ", ".join(methods).upper()
         return problem(error.status_code, _UNROUTED.get(error.status_code, error.detail), headers)
 
@@ -96,3 +96,8 @@ def answer_errors(app: FastAPI) -> None:
     async def unexpected(request: Request, error: Exception) -> JSONResponse:
         # The server goes on to log it and hang up.
         return problem(500, "something unexpected happened", {"Connection": "close"})
+
+
+def _documented_methods(app: FastAPI, request: Request) -> list[str]:
+    route = request.scope.get("route")  # FastAPI's own, for the document, leaves none.
+    return list(app.openapi()["paths"].get(route.path_format, ())) if route else []

@@ -108,3 +108,4 @@ def test_a_wrong_path_or_method_is_a_problem_too(api):
     response = api.acme.post("/v1/connections/slack")
     problem(response, 405)
     assert response.headers["allow"] == "GET, PUT, DELETE"
+    assert api.acme.post("/v1/people/u17").headers["allow"] == "GET, PUT, PATCH, DELETE"
