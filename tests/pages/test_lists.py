@@ -38,6 +38,16 @@ def test_a_row_says_which_message_it_is_but_never_a_sensitive_one(store, visit):
     assert visitor.get("/deliveries?made_from=yesterday").status_code == 400
 
 
+def test_a_slack_row_shows_the_title_without_its_markup(embedded, visit):
+    embedded.configure(types={"titled": {"channels": ["hq"], "title": "{{ text }}", "body": "b"}})
+    embedded.queue("R&D: 2 * 3", type="titled")
+    embedded.queue("*typed*")
+    embedded.queue("*texted*", type="sms", to=[PERSON])
+    seen = visit(embedded).sign_in().read("/deliveries")
+    for said in ("due. R&D: 2 * 3 titled", "*typed* alert", "*texted* sms"):
+        assert said in seen
+
+
 def test_the_filters_in_force_are_kept_trimmed_and_named(embedded, tab):
     embedded.queue("to the room", to=[{"room": "ops"}], tenant="acme")
     embedded.queue("to the person", type="sms", to=[{"person": "ops"}], tenant="acme")
