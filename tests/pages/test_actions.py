@@ -70,6 +70,13 @@ def test_a_pause_is_confirmed_with_its_scope_and_lifted(store, visit):
     assert operator.act("/pause?channel=console").status_code == 400
 
 
+def test_pause_and_resume_say_plainly_that_nothing_is_queued(embedded, visit):
+    operator = visit(embedded).sign_in()
+    assert "Nothing is queued now. This holds back" in operator.read("/pause")
+    operator.confirm("/pause")
+    assert "This lifts 1 pause. Nothing is queued." in operator.read("/resume")
+
+
 def test_a_tenant_has_no_operators_action_even_on_its_own_deliveries(embedded, visit):
     refused, doubted = failed(embedded, tenant="acme"), ambiguous(embedded, tenant="acme")
     actions.pause("acme", Channel.TEXT, "an-operator")
