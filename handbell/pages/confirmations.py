@@ -27,6 +27,7 @@ from storage.engine import database
 from storage.queue import pauses
 from storage.reads import summary
 from storage.reads.history import Entry
+from storage.records import NoticeRecord
 
 routes = APIRouter()
 
@@ -127,7 +128,7 @@ def confirm_withdraw(request: Request, id: str, viewer: Anyone) -> Response:
         "withdraw",
         stored=stored,
         counts=Counter(apparent_status(delivery, notice, now) for delivery, notice in every),
-        in_inbox=sum(n.in_inbox and n.due_at <= now and not n.closed_at for n, _ in stored.notices),
+        in_inbox=sum(_shows_in_inbox(notice, now) for notice, _ in stored.notices),
         digested=sum(bool(delivery.digest) for delivery, _ in every),
     )
 
@@ -184,6 +185,11 @@ def resume(viewer: Operator, scope: ToResume) -> Response:
         actions.resume(*scope, viewer.key_id)
     is_covered = is_paused(pauses.current(), scope.tenant or "", scope.channel or "")
     return redirect("/?done=still_paused" if is_covered else "/?done=resumed")
+
+
+def _shows_in_inbox(notice: NoticeRecord, now: float) -> bool:
+    has_shown = notice.in_inbox and notice.due_at <= now
+    return bool(has_shown and not notice.closed_at and not notice.archived_at)
 
 
 def _pauses_within(scope: PauseScope) -> list[Pause]:

@@ -3,6 +3,7 @@
 from handbell import actions
 from notices.channel import Channel
 from notices.status import Status
+from storage import inbox
 from storage.queue import pauses
 from storage.reads import history
 
@@ -75,6 +76,14 @@ def test_pause_and_resume_say_plainly_that_nothing_is_queued(embedded, visit):
     assert "Nothing is queued now. This holds back" in operator.read("/pause")
     operator.confirm("/pause")
     assert "This lifts 1 pause. Nothing is queued." in operator.read("/resume")
+
+
+def test_a_withdrawal_does_not_count_what_has_already_left_the_inbox(embedded, visit):
+    to = [{"person": "ann"}, {"person": "bob"}]
+    request = embedded.submit(type="personal", channels=["console"], to=to, tenant="acme")
+    assert inbox.archive(request["notices"][0]["id"], "acme", "ann")
+    asked = visit(embedded).sign_in("acme").read(f"/requests/{request['id']}/withdraw")
+    assert "1 notice will be taken out of the inbox" in asked
 
 
 def test_a_tenant_has_no_operators_action_even_on_its_own_deliveries(embedded, visit):
