@@ -81,8 +81,6 @@ def in_words(wanted: Filter) -> list[str]:
 def _values(request: Request, field: str) -> tuple[str, ...]:
     """Without those that were left empty."""
     given = request.query_params.getlist(field)
-    if any("\0" in value for value in given):
-        raise Refusal("the address must not hold a NUL character")
     meant = [_meant(field, value) for value in given if inputs.name(field, value)]
     return tuple(dict.fromkeys(filter(None, meant)))
 

@@ -17,7 +17,8 @@ _MAX_NAME = 200
 
 async def refuse_odd_text(request: Request) -> None:
     """Bytes that are not UTF-8 were replaced in decoding, which leaves only NUL to fear."""
-    if any("\0" in text for text in (request.scope["path"], *request.query_params.values())):
+    values = [value for _, value in request.query_params.multi_items()]
+    if any("\0" in text for text in (request.scope["path"], *values)):
         raise Refusal("the address must not hold a NUL character")
 
 

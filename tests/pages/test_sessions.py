@@ -144,6 +144,7 @@ def test_odd_text_is_refused_or_matches_nothing(store, visit):
         assert visitor.get(f"/deliveries?q=ops&before={text}").status_code == 200
         assert visitor.get(f"/notices/{text}").status_code == 404
     assert visitor.get("/notices/%00").status_code == 400
+    assert visitor.get("/deliveries?reason=%00&reason=a").status_code == 400
     assert visitor.act("/pause?tenant=%00").status_code == 400
     assert visitor.post("/sign-in", content=b"key=%00").status_code == 400
     assert visitor.post("/sign-in", content=b"key=\xff\xfe").status_code == 401
