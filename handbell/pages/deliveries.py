@@ -32,7 +32,7 @@ _MEANINGS = {
 @routes.get("/deliveries")
 @needs(Scope.READ)
 def deliveries(request: Request, viewer: Anyone, service: TheService) -> Response:
-    chosen = filters.read(request)
+    chosen = filters.read(request, viewer.tenant)
     is_for_others = bool(viewer.tenant and set(chosen.tenant) - {viewer.tenant})
     if viewer.tenant:
         chosen = chosen._replace(tenant=(viewer.tenant,))

@@ -1,6 +1,7 @@
 """A filter as the address of the list of deliveries has it, and as a reader is told of it."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 from fastapi import Request
 
@@ -38,14 +39,15 @@ _CHOICES = {"status": Status, "channel": Channel, "priority": Priority}
 Query = dict[str, tuple[str, ...] | str | None]
 
 
-def read(request: Request) -> Filter:
+def read(request: Request, own_tenant: str | None) -> Filter:
+    """`own_tenant` is the viewer's, and None for an operator."""
     given = request.query_params
-    fields = (
-        {field: _values(request, field) for field in LISTS}
-        | {field: bool(given.get(field)) for field in SWITCHES}
-        | {field: _moment(field, given.get(field, "").strip()) for field in _TIMES}
-    )
-    return Filter._make((Filter()._asdict() | fields).values())
+    fields: dict[str, Any] = {
+        **{field: _values(field, given.getlist(field), own_tenant) for field in LISTS},
+        **{field: bool(given.get(field)) for field in SWITCHES},
+        **{field: _moment(field, given.get(field, "").strip()) for field in _TIMES},
+    }
+    return Filter(**fields)
 
 
 def as_query(wanted: Filter) -> Query:
@@ -78,24 +80,20 @@ def in_words(wanted: Filter) -> list[str]:
     ]
 
 
-def _values(request: Request, field: str) -> tuple[str, ...]:
+def _values(field: str, given: list[str], own_tenant: str | None) -> tuple[str, ...]:
     """Without those that were left empty."""
-    given = request.query_params.getlist(field)
-    meant = [_meant(field, value) for value in given if inputs.name(field, value)]
+    meant = [_meant(field, value, own_tenant) for value in given if inputs.name(field, value)]
     return tuple(dict.fromkeys(filter(None, meant)))
 
 
-def _meant(field: str, typed: str) -> str:
+def _meant(field: str, typed: str, own_tenant: str | None) -> str:
     """Pasted text brings spaces along, but a tenant's or a batch's name may really have them."""
     trimmed = typed.strip()
     if field == "tenant":
         return tenant_names.meant(typed)
-    if (
-        field == "batch"
-        and typed != trimmed
-        and any(search.newest_first(Filter(batch=(typed,)), 1))
-    ):
-        return typed
+    if field == "batch" and typed != trimmed:
+        as_typed = of_tenant(own_tenant)._replace(batch=(typed,))
+        return typed if any(search.newest_first(as_typed, 1)) else trimmed
     if field in _CHOICES:
         inputs.choice(field, trimmed, _CHOICES[field])
     return trimmed

@@ -48,6 +48,13 @@ def test_a_slack_row_shows_the_title_without_its_markup(embedded, visit):
         assert said in seen
 
 
+def test_another_tenants_batch_does_not_change_what_a_filter_means(embedded, visit):
+    own = embedded.queue(batch="news", tenant="acme")
+    others = embedded.queue(batch="news ", tenant="globex")
+    assert visit(embedded).sign_in("acme").listed(batch="news ") == [own]
+    assert visit(embedded).sign_in("globex").listed(batch="news ") == [others]
+
+
 def test_the_filters_in_force_are_kept_trimmed_and_named(embedded, tab):
     embedded.queue("to the room", to=[{"room": "ops"}], tenant="acme")
     embedded.queue("to the person", type="sms", to=[{"person": "ops"}], tenant="acme")
