@@ -8,8 +8,8 @@ from urllib.parse import urlencode
 
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from handbell.http.templating import templates_of
 from handbell.pages import wording
 
 routes = APIRouter()
@@ -43,13 +43,7 @@ def link(path: str, /, **query: str | Sequence[str] | None) -> str:
     return f"{path}?{given}" if given else path
 
 
-_templates = Environment(
-    loader=PackageLoader(__package__),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_templates = templates_of(__package__)
 _templates.globals["link"] = link
 _templates.filters.update(wording.FILTERS)
 

@@ -3,9 +3,8 @@
 from collections.abc import Collection, Sequence
 from urllib.parse import quote
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from actors.service import Service
+from handbell.http.templating import templates_of
 from handbell.preferences import choices
 from handbell.preferences.choices import Choice, Owner
 from handbell.preferences.menu import MAIL, Entry, Menu, menu_for, readable
@@ -15,13 +14,7 @@ from storage.access.links import Link
 
 Form = Sequence[tuple[str, str]]
 
-_templates = Environment(
-    loader=PackageLoader(__package__),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_templates = templates_of(__package__)
 
 
 def owner_of(link: Link) -> Owner:
