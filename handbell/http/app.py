@@ -22,6 +22,7 @@ from handbell.http import (
     probes,
     problems,
     requests,
+    tallies,
     tokens,
     unsubscribing,
     usage,
@@ -29,9 +30,7 @@ from handbell.http import (
 from handbell.http.bodies import LargeUploads
 from handbell.http.document import DocumentedApp
 from handbell.http.key_checks import KeyChecks
-from handbell.http.key_uses import KeyUses
 from handbell.http.pacing import PaceStrangers, Turns
-from handbell.http.refused_callbacks import RefusedCallbacks
 from handbell.http.streams import Streams
 from handbell.http.submissions import Submissions
 from handbell.http.unread import refuse_unread_input
@@ -80,8 +79,8 @@ def create_app(service: Service) -> FastAPI:
 async def _shared_by_calls(app: FastAPI) -> AsyncIterator[dict[str, Any]]:
     """Each call finds these in `request.state`, on the pages too."""
     to_thread.current_default_thread_limiter().total_tokens = _THREADS
-    refused_callbacks = RefusedCallbacks()
-    key_uses = KeyUses()
+    refused_callbacks = tallies.of_refused_callbacks()
+    key_uses = tallies.of_key_uses()
     key_checks = KeyChecks()
     submissions = Submissions(app.state.service)
     with (

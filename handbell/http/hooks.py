@@ -122,5 +122,5 @@ def _counting_refusals(request: Request) -> Iterator[None]:
     try:
         yield
     except (Refusal, HTTPException):
-        request.state.refused_callbacks.add()
+        request.state.refused_callbacks.add(request.scope["path"])
         raise
