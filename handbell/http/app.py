@@ -66,9 +66,9 @@ def create_app(service: Service) -> FastAPI:
         connections,
         usage,
         unsubscribing,
+        batches,
     ):
         app.include_router(module.routes)
-    app.include_router(batches.routes)
     app.include_router(hooks.routes(service))
     app.include_router(probes.routes)
     add_pages(app, service)

@@ -8,9 +8,8 @@ from fastapi.responses import JSONResponse
 from handbell import answers
 from handbell.http import shapes
 from handbell.http.document import errors, takes
-from handbell.http.inputs import Body, Caller, Limit, Tenant, found, parsed
+from handbell.http.inputs import Body, Caller, Limit, Tenant, found, or_empty, parsed
 from handbell.http.scopes import needs
-from handbell.http.tokens import or_empty
 from notices.scope import Scope
 from notices.status import NoticeStatus
 from notices.times import timestamp

@@ -81,6 +81,11 @@ def parsed(model: type[Model], body: bytes) -> Model:
         raise refusal_for(error) from None
 
 
+def or_empty(body: bytes) -> bytes:
+    """For a route whose body may be left out. Some HTTP clients then send `null`."""
+    return b"{}" if body.strip() in (b"", b"null") else body
+
+
 def found(thing: T | None, what: str) -> T:
     """Another tenant's id gets the same answer as one that was never made."""
     if thing is None:

@@ -10,7 +10,7 @@ from handbell import answers, tenant_names
 from handbell.http import shapes
 from handbell.http.bodies import read_small_body
 from handbell.http.document import errors, takes
-from handbell.http.inputs import Body, Caller, Tenant, parsed
+from handbell.http.inputs import Body, Caller, Tenant, or_empty, parsed
 from handbell.http.key_checks import KeyChecks
 from handbell.http.scopes import needs
 from notices.scope import Scope
@@ -46,11 +46,6 @@ def create_token(caller: Caller, tenant: Tenant, person: Name, body: Body) -> JS
     token, secret = person_tokens.create(caller.id, tenant, person, wanted.ttl_seconds)
     answer = answers.PersonToken(token=secret, expires_at=timestamp(token.expires_at))
     return JSONResponse(answer, 201, {"Cache-Control": "no-store"})
-
-
-def or_empty(body: bytes) -> bytes:
-    """For a route whose body may be left out. Some HTTP clients then send `null`."""
-    return b"{}" if body.strip() in (b"", b"null") else body
 
 
 async def authenticate_person(request: Request) -> Token:
