@@ -122,24 +122,29 @@ def _standing(delivery: Delivery, notice: NoticeRecord, circumstances: Circumsta
 
 
 def _in_doubt(delivery: Delivery, reader: Reader) -> str:
-    reason, declared = delivery.reason or "", DECLARATIONS[delivery.channel]
-    obstacle = _DOUBTS.get(reason)
-    if meaning := declared.doubts.get(reason):
-        obstacle = sentences(meaning.cause, remedy(meaning, delivery.channel, reader))
-    elif not obstacle:
-        # The code is the send's, or that of a look-up that the provider refused.
-        if meaning := declared.failures.get(reason):
-            obstacle = sentences(meaning.cause, remedy(meaning, delivery.channel, reader))
-        asking = f"The provider is next asked after {when(delivery.revisit_at or 0)}."
-        obstacle = sentences(obstacle, asking if delivery.revisit_at else None)
     by_hand = reader.pick(
         shell=f"If you can tell whether it arrived, run `handbell resolve {delivery.id} "
         "--as delivered` (or `--as failed`).",
         operator="If you can tell whether it arrived, it can be resolved by hand.",
         tenant="If you can tell whether it arrived, ask an operator to resolve it.",
     )
-    doubt = f"It may have been sent ({reason}), so it is not sent again without proof."
-    return sentences(doubt, obstacle, by_hand)
+    doubt = f"It may have been sent ({delivery.reason}), so it is not sent again without proof."
+    return sentences(doubt, _why_no_proof(delivery, reader), by_hand)
+
+
+def _why_no_proof(delivery: Delivery, reader: Reader) -> str:
+    reason, declared = delivery.reason or "", DECLARATIONS[delivery.channel]
+    if meaning := declared.doubts.get(reason):
+        return sentences(meaning.cause, remedy(meaning, delivery.channel, reader))
+    if reason in _DOUBTS:
+        return _DOUBTS[reason]
+    said = []
+    # The code is the send's, or that of a look-up that the provider refused.
+    if meaning := declared.failures.get(reason):
+        said += [meaning.cause, remedy(meaning, delivery.channel, reader)]
+    if delivery.revisit_at:
+        said.append(f"The provider is next asked after {when(delivery.revisit_at)}.")
+    return sentences(*said)
 
 
 def _failed(delivery: Delivery, circumstances: Circumstances) -> str:

@@ -9,6 +9,7 @@ from notices.decision import Wait
 from notices.delivery import ANOTHER_TRY, DIGEST, NEXT_DAY, QUIET_HOURS, READING, Delivery
 from notices.flow import is_paused
 from notices.routing import Skip
+from notices.status import Status
 from notices.terms import Priority
 from notices.times import when
 from storage.records import NoticeRecord
@@ -71,9 +72,8 @@ def forecast(delivery: Delivery, notice: NoticeRecord, circumstances: Circumstan
 
 def _stopped(delivery: Delivery, notice: NoticeRecord, circumstances: Circumstances) -> str | None:
     """Why it is going nowhere, though it is still queued."""
-    unmarked = "so it will not be sent. It has yet to be marked as"
     if withdrawn_at := circumstances.batch_withdrawn_at(delivery):
-        return f"Its batch was withdrawn at {when(withdrawn_at)}, {unmarked} cancelled."
+        return _yet_to_end(f"Its batch was withdrawn at {when(withdrawn_at)}", Status.CANCELLED)
     if circumstances.is_kept_back(delivery):
         step = circumstances.reader.pick(
             shell="`handbell restored` settles that.",
@@ -85,10 +85,15 @@ def _stopped(delivery: Delivery, notice: NoticeRecord, circumstances: Circumstan
             f"kept back. {step}"
         )
     if delivery.has_expired(circumstances.now):
-        return f"Its request expired at {when(delivery.expires_at or 0)}, {unmarked} expired."
+        expired_at = when(delivery.expires_at or 0)
+        return _yet_to_end(f"Its request expired at {expired_at}", Status.EXPIRED)
     if delivery.terms.unless_read_seconds and notice.read_at:
-        return f"It is a fallback, and the notice has been read, {unmarked} cancelled."
+        return _yet_to_end("It is a fallback, and the notice has been read", Status.CANCELLED)
     return None
+
+
+def _yet_to_end(cause: str, ending: Status) -> str:
+    return f"{cause}, so it will not be sent. It has yet to be marked as {ending}."
 
 
 def _own_wait(delivery: Delivery, circumstances: Circumstances) -> list[str]:
