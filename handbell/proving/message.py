@@ -17,10 +17,8 @@ from notices.validation import quoted
 
 NAME = "handbell_check"  # Of its type, and of the person that it goes to.
 
-_WORDS = {
-    "title": "Handbell test",
-    "body": "Someone ran handbell check to test this connection. You need do nothing. {{ sample }}",
-}
+_TITLE = "Handbell test"
+_BODY = "Someone ran handbell check to test this connection. You need do nothing."
 # It expires only in case the command is killed. A provider may keep it no longer than this.
 _SPARE_SECONDS = 600
 
@@ -52,7 +50,14 @@ def plan(service: Service, destination: Destination, tenant: str, seconds: float
 
     It is urgent, to pass queues and quiet hours. It is not required, so every suppression holds.
     """
-    table = {"channels": [destination.channel.value], "priority": "urgent", **_WORDS}
+    is_chat = "room" in TRAITS[destination.channel].reaches
+    table = {
+        "channels": [destination.channel.value],
+        "priority": "urgent",
+        "title": _TITLE,
+        # The sample shows that data formats nothing, and only a chat has such formatting.
+        "body": _BODY + " {{ sample }}" if is_chat else _BODY,
+    }
     settings = service.settings.model_copy(
         update={"types": {NAME: NoticeType.model_validate(table)}}
     )
