@@ -18,24 +18,42 @@ from bench.provider import BrokenRound
 from tests.support.servers import start_postgres, start_rabbitmq
 
 Result = TypeVar("Result")
+Choice = TypeVar("Choice", cases.Case, limits.Limit)
 
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the servers are stopped.
     options = _options()
+    chosen, chosen_limits = cases.chosen(options.names), limits.chosen(options.names)
     with ExitStack() as stack:
         checkouts = [checkout.TODAY]
         if options.against:
-            checkouts.append(stack.enter_context(checkout.exported(options.against)))
+            earlier = stack.enter_context(checkout.exported(options.against))
+            checkouts.append(earlier)
+            chosen, chosen_limits = _runnable(chosen, earlier), _runnable(chosen_limits, earlier)
+            if not chosen and not chosen_limits:
+                sys.exit("Nothing is left to compare.")
         postgres = stack.enter_context(start_postgres())
         rabbitmq = stack.enter_context(start_rabbitmq())
         labs = [Lab(postgres, rabbitmq, options.scale, one) for one in checkouts]
         print(report.setting(labs[0]))
         print(f"rounds {options.rounds}, scale {options.scale:g}", flush=True)
-        if chosen := cases.chosen(options.names):
+        if chosen:
             _measure_cases(chosen, labs, options.rounds)
-        if chosen_limits := limits.chosen(options.names):
+        if chosen_limits:
             _measure_limits(chosen_limits, labs, options.rounds)
+
+
+def _runnable(chosen: list[Choice], earlier: checkout.Checkout) -> list[Choice]:
+    """Names each that the earlier commit cannot run."""
+    kept = []
+    for one in chosen:
+        if one.needs and not earlier.has(one.needs):
+            cause = f"{earlier.name} has no {one.needs.name}"
+            print(f"{cause}, so {one.name} is left out.", file=sys.stderr)
+        else:
+            kept.append(one)
+    return kept
 
 
 def _measure_cases(chosen: Sequence[cases.Case], labs: list[Lab], count: int) -> None:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from bench import limits, mail, measures, people, posting, rivals, timing, webhooks
+from bench.checkout import PEOPLE, TIMING, WEBHOOKS, Feature
 from bench.lab import Lab
 from bench.measures import Figures
 
@@ -15,6 +16,7 @@ class Case(NamedTuple):
     run: Callable[[Lab], Figures]
     baseline: str | None = None  # The case that its ratios are to.
     is_peer: bool = False  # Then it is the same under any commit.
+    needs: Feature | None = None
 
 
 def _peer(name: str, peer: rivals.Peer, baseline: str | None = None) -> Case:
@@ -33,7 +35,7 @@ CASES = (
     _peer("celery", rivals.CELERY),
     _peer("dramatiq", rivals.DRAMATIQ, "celery"),
     _peer("loop", rivals.LOOP, "celery"),
-    Case("webhook", "webhook", webhooks.throughput, MAIN),
+    Case("webhook", "webhook", webhooks.throughput, MAIN, needs=WEBHOOKS),
     Case("http", "post", posting.busy, "route"),
     Case("http", "post-minimal", partial(posting.busy, minimal=True), "route"),
     _route("async", 16)._replace(measure="http", name="route"),
@@ -48,16 +50,21 @@ CASES = (
     Case("backlog", "backlog-100k", partial(measures.backlog, full_size=100_000), "backlog-10k"),
     Case("history", "history", measures.with_history, MAIN),
     Case("people", "given", partial(people.texts, to_stored_people=False)),
-    Case("people", "stored", partial(people.texts, to_stored_people=True), "given"),
+    Case("people", "stored", partial(people.texts, to_stored_people=True), "given", needs=PEOPLE),
     Case("idle", "idle", measures.idle),
-    Case("urgent", "urgent", timing.behind_a_backlog),
-    Case("mail", "broadcast", mail.broadcast, "mail-celery"),
-    Case("mail", "broadcast-tenth", partial(mail.broadcast, share=0.1), "broadcast"),
+    Case("urgent", "urgent", timing.behind_a_backlog, needs=TIMING),
+    Case("mail", "broadcast", mail.broadcast, "mail-celery", needs=TIMING),
+    Case("mail", "broadcast-tenth", partial(mail.broadcast, share=0.1), "broadcast", needs=TIMING),
     Case("mail", "mail-celery", partial(mail.by_peer, peer=mail.CELERY), is_peer=True),
     Case("mail", "mail-loop", partial(mail.by_peer, peer=mail.LOOP), "mail-celery", is_peer=True),
-    Case("withdraw", "withdraw", timing.withdrawal),
-    Case("waiting", "none-waiting", partial(timing.beside_waiting_work, is_any_waiting=False)),
-    Case("waiting", "many-waiting", timing.beside_waiting_work, "none-waiting"),
+    Case("withdraw", "withdraw", timing.withdrawal, needs=TIMING),
+    Case(
+        "waiting",
+        "none-waiting",
+        partial(timing.beside_waiting_work, is_any_waiting=False),
+        needs=TIMING,
+    ),
+    Case("waiting", "many-waiting", timing.beside_waiting_work, "none-waiting", needs=TIMING),
 )
 
 NAMES = [
@@ -95,12 +102,13 @@ withdraw    withdrawing a batch of 100,000 texts that is being sent
 waiting     10,000 texts, alone (none-waiting), and after an idle spell beside 10,000 digest windows
             and 100,000 deliveries that wait for quiet hours or a reading (many-waiting)
 limits      time and memory under heavy input, at full size and a tenth of it, under caps:
-  template-loop, template-join    templates that multiply their data
+  template-loop, template-join    templates that multiply their data; with -each, for 1,000 people
   forms, header, uploads          calls with no key, beside keyed intake
   streams                         1,000 open streams, beside keyed intake
   supersede, supersede-by-one     10,000 notices, on a PostgreSQL that was never analysed
   expire                          100,000 deliveries, on SQLite
-  resolve, resolve-embedded       100,000 deliveries, on PostgreSQL and on SQLite"""
+  resolve, resolve-embedded       100,000 deliveries, on PostgreSQL and on SQLite
+  migrate, migrate-embedded       a million deliveries of the first release, likewise"""
 
 
 def chosen(names: Collection[str]) -> list[Case]:

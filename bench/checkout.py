@@ -16,9 +16,27 @@ _PACKAGES = ("notices", "storage", "channels", "reconcile", "actors", "handbell"
 _PRINT_THEIR_FILES = "import sys\nfor name in sys.argv[1:]: print(__import__(name).__file__)"
 
 
+class Feature(NamedTuple):
+    """Something that a case needs, and that an earlier commit may lack."""
+
+    name: str
+    migration: str  # The one that came with it. Unlike other files, these are never renamed.
+
+
+SHARED_WORDS = Feature("table of words", "0003_words_and_mail")
+OWN_DATA = Feature("data for each recipient", "0004_locales_and_segments")
+PEOPLE = Feature("stored people", "0005_people")
+TIMING = Feature("priorities, batches or digests", "0006_timing")
+STREAMS = Feature("inbox streams", "0007_applications")
+WEBHOOKS = Feature("webhooks", "0007_applications")
+
+
 class Checkout(NamedTuple):
     name: str
     root: Path
+
+    def has(self, feature: Feature) -> bool:
+        return (self.root / "storage" / "migrations" / f"{feature.migration}.py").exists()
 
     def require_imported(self, folder: Path, environment: Mapping[str, str]) -> None:
         """Today's code is installed too, and a comparison of it with itself would look fine."""
