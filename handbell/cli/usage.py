@@ -18,10 +18,10 @@ def show_usage(
     as_json: Json = False,
 ) -> None:
     """Count what providers took in a month, with a row for each tenant and channel."""
-    from handbell import answers, usage
+    from handbell import answers, tenant_names, usage
 
     start()
-    rows = usage.rows(usage.month_meant(month), tenant)
+    rows = usage.rows(usage.month_meant(month), tenant and tenant_names.meant(tenant))
     if as_json:
         print_json(rows)
     else:

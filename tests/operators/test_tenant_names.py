@@ -36,6 +36,13 @@ def test_commands_trim_the_name_to_search_pause_and_resume(embedded):
     assert embedded.json("resume", "--tenant", "acme\n")[0]["lifted"] == 1
 
 
+def test_usage_trims_it_too(embedded):
+    embedded.queue(tenant="acme")
+    with embedded.worker():
+        embedded.wait_until_settled()
+    assert [one["tenant"] for one in embedded.json("usage", "--tenant", "acme ")] == ["acme"]
+
+
 def test_the_pages_and_the_api_trim_it_too(api):
     site = api.site
     id = site.queue(tenant="acme")
