@@ -46,7 +46,7 @@ def submit(service: Service, request: Request) -> Submission:
 def submit_many(service: Service, requests: Sequence[Request]) -> list[Submission | Refusal]:
     """Stores the good ones in one transaction, and answers for each in order."""
     look_for_a_restore()
-    plans = _plans(service, requests)
+    plans = plan_many(service, requests)
     good = [one for one in plans if isinstance(one, Plan)]
     each_stored = iter(intake.store(good) if good else [])
     answers: list[Submission | Refusal] = []
@@ -65,14 +65,14 @@ def submit_many(service: Service, requests: Sequence[Request]) -> list[Submissio
 
 def plan_only(service: Service, request: Request) -> Plan:
     """Refuses as `submit` does, but looks no key up and stores nothing."""
-    [one] = _plans(service, [request])
+    [one] = plan_many(service, [request])
     if isinstance(one, Refusal):
         raise one
     return one
 
 
 def plan_many(service: Service, requests: Sequence[Request]) -> list[Plan | Refusal]:
-    return _plans(service, requests)
+    return [planner() for planner in planners(service, requests)]
 
 
 def store_planned(one: Plan) -> StoredRequest:
@@ -96,10 +96,6 @@ def look_for_a_restore() -> None:
     if time.monotonic() >= _next_look_at:
         restores.noticed_at()
         _next_look_at = time.monotonic() + _LOOK_EVERY_SECONDS
-
-
-def _plans(service: Service, requests: Sequence[Request]) -> list[Plan | Refusal]:
-    return [planner() for planner in planners(service, requests)]
 
 
 def planners(service: Service, requests: Sequence[Request]) -> list[Callable[[], Plan | Refusal]]:

@@ -8,16 +8,14 @@ from typing import cast
 from actors.service import load_settings
 from channels import catalog
 from channels.installed import InstalledChannels
-from handbell import preview
+from handbell import preview, tenant_names
 from handbell.views import Json
 from notices.audience import audience_of
 from notices.channel import TRAITS, Channel
 from notices.decision import Wishes
-from notices.errors import Refusal
 from notices.plan import Plan, plan
 from notices.request import Recipient, Request, key_conflict
 from notices.routing import NO_ADDRESS, Resolution, Route, Skip
-from notices.validation import quoted
 
 UNKNOWN = "unknown"  # In place of a resolution that only the database could give.
 _IN_THE_DATABASE = "in_the_database"
@@ -42,16 +40,12 @@ class OfflineIntake:
 
     def plan(self, request: Request) -> Plan:
         if request.tenant != request.tenant.strip():
-            raise Refusal.at(
-                "tenant", f"{quoted(request.tenant)} has space around it; remove the space"
-            )
+            raise tenant_names.space_around(request.tenant)
         audience = audience_of(request, self.settings.types, {}, self._reach)
         planned = plan(audience, Wishes(self.settings.people), time.time(), catalog.render)
         if request.key:
-            key, content = (
-                hash((request.tenant, request.key)),
-                hash(request.fingerprint(planned.terms.is_sensitive)),
-            )
+            key = hash((request.tenant, request.key))
+            content = hash(request.fingerprint(planned.terms.is_sensitive))
             if self._content_by_key.setdefault(key, content) != content:
                 raise key_conflict()
         return planned

@@ -33,7 +33,11 @@ def meant_in(wanted: Filter) -> Filter:
 def require_storable(name: str) -> None:
     """Asks the database only about a name that has space around it."""
     if name != name.strip() and not tenants.exists(name):
-        raise Refusal.at("tenant", f"{quoted(name)} has space around it; remove the space")
+        raise space_around(name)
+
+
+def space_around(name: str) -> Refusal:
+    return Refusal.at("tenant", f"{quoted(name)} has space around it; remove the space")
 
 
 def warning_if_unknown(name: str) -> str | None:
