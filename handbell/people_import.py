@@ -5,6 +5,7 @@ from contextlib import closing
 from typing import NamedTuple, TextIO
 
 from handbell.people import PersonChange, Records, typed_hours
+from handbell.row_groups import in_groups
 from notices.errors import Refusal, Unavailable
 from notices.people_file import COLUMNS, PERSON, PeopleFile, Row
 from notices.validation import quoted, suggestion
@@ -39,28 +40,11 @@ def import_rows(records: Records, file: PeopleFile) -> Iterator[Chunk]:
     """Each chunk is stored by the time that it is given."""
     fields = [name for name in _FIELDS if name in file.columns]
     with closing(SeenRows()) as seen:
-        for rows in _in_chunks(file):
+        for rows in in_groups(file, _ROWS_PER_CHUNK):
             try:
                 yield _store(records, rows, fields, seen)
             except Unavailable as error:
                 raise Unavailable(f"stopped at line {rows[0].line}: {error}") from None
-
-
-def _in_chunks(file: PeopleFile) -> Iterator[list[Row]]:
-    """Where the file cannot be read further, the rows before that point still count."""
-    rows = []
-    try:
-        for row in file:
-            rows.append(row)
-            if len(rows) == _ROWS_PER_CHUNK:
-                yield rows
-                rows = []
-    except Refusal as refusal:
-        if rows:
-            yield rows
-        raise Refusal(f"{refusal}; the rest of the file was not read") from None
-    if rows:
-        yield rows
 
 
 def _store(records: Records, rows: list[Row], fields: list[str], seen: SeenRows) -> Chunk:

@@ -1,6 +1,6 @@
 """Goes through a file once, a group of rows at a time. A preview differs only in not storing."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import closing
 
 from actors.service import Service
@@ -8,13 +8,13 @@ from handbell import intake
 from handbell.broadcast.columns import Columns, Entry
 from handbell.broadcast.planning import MAX_ROWS, Part, Planner
 from handbell.broadcast.tally import Tally
+from handbell.row_groups import in_groups
 from notices.errors import Refusal, Unavailable
 from notices.people_file import PERSON, PeopleFile, Row
 from notices.request import Request
 from storage.batching import batch_intake, batch_members, batches
 from storage.seen_rows import SeenRows
 
-_GROUP_CHARACTERS = 500_000
 _GROUP_CELLS = 50_000
 _BAD_ADDRESS = "bad_address"
 
@@ -34,8 +34,9 @@ class Broadcast:
 
     def run(self, report: Callable[[list[tuple[int, str]]], None]) -> None:
         """After each group, `report` gets the lines that need a look, in order, with why."""
+        most_rows = min(MAX_ROWS, _GROUP_CELLS // len(self._file.columns))
         with closing(SeenRows()) as seen:
-            for rows in _groups(self._file):
+            for rows in in_groups(self._file, most_rows):
                 try:
                     self._take(rows, seen)
                 except Unavailable as error:
@@ -98,20 +99,3 @@ class Broadcast:
 
 def _remember(entries: list[Entry], seen: SeenRows) -> None:
     seen.add((one.person, one.line, one.cells) for one in entries)
-
-
-def _groups(file: PeopleFile) -> Iterator[list[Row]]:
-    """Where the file cannot be read further, the rows before that point still count."""
-    rows: list[Row] = []
-    characters, most_rows = 0, min(MAX_ROWS, _GROUP_CELLS // len(file.columns))
-    try:
-        for row in file:
-            rows.append(row)
-            characters += sum(map(len, row.cells.values()))
-            if len(rows) >= most_rows or characters >= _GROUP_CHARACTERS:
-                yield rows
-                rows, characters = [], 0
-    except Refusal as refusal:
-        yield rows
-        raise Refusal(f"{refusal}; the rest of the file was not read") from None
-    yield rows
