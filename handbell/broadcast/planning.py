@@ -15,7 +15,6 @@ MAX_ROWS = 500
 _FEW_ROWS = 10  # These fit in memory even with the longest words that there can be.
 _WORDS_BYTES = 2 * 1024 * 1024
 _WHICH_RECIPIENT = re.compile(r"to\[0\]: for the person ('.*?'|\".*?\"), (?=\w+: )")
-_OF_THE_WHOLE_BATCH = "batch:"
 
 
 class Part(NamedTuple):
@@ -68,7 +67,7 @@ class Planner:
             for entry, plan in zip(few, plans, strict=True):
                 if isinstance(plan, Plan):
                     yield entry, plan
-                elif str(plan).startswith(_OF_THE_WHOLE_BATCH):
+                elif plan.field == "batch":  # No row is at fault.
                     raise plan
                 else:
                     self._refuse(entry.line, _WHICH_RECIPIENT.sub("", str(plan), count=1))

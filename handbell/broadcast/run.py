@@ -54,8 +54,7 @@ class Broadcast:
             except Refusal as refusal:
                 self._refuse(row.line, str(refusal))
         while entries := self._without_repeats(entries, seen):
-            firsts: dict[str, Entry] = {}
-            entries = [one for one in entries if firsts.setdefault(one.person, one) is not one]
+            firsts, entries = _first_of_each_person(entries)
             # Storing would leave these out too, but only after their words were rendered.
             if self._earlier_batch:
                 members = batch_members.people_among(self._earlier_batch, firsts)
@@ -95,6 +94,18 @@ class Broadcast:
     def _refuse(self, line: int, cause: str) -> None:
         self.tally.refused += 1
         self._remarks.append((line, cause))
+
+
+def _first_of_each_person(entries: list[Entry]) -> tuple[dict[str, Entry], list[Entry]]:
+    """Also gives the later entries."""
+    firsts: dict[str, Entry] = {}
+    later = []
+    for entry in entries:
+        if entry.person in firsts:
+            later.append(entry)
+        else:
+            firsts[entry.person] = entry
+    return firsts, later
 
 
 def _remember(entries: list[Entry], seen: SeenRows) -> None:

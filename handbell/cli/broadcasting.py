@@ -41,7 +41,7 @@ def broadcast(
     The columns are person, and any of name, email, phone, slack_user, locale and timezone. Other
     columns are that person's data. Bad rows are reported, and the good ones are kept.
     """
-    from handbell.broadcast import outlook
+    from handbell.broadcast.cautions import cautions_for
     from handbell.broadcast.run import Broadcast
     from handbell.cli import broadcast_summary
     from notices.people_file import PeopleFile
@@ -57,7 +57,7 @@ def broadcast(
     if tally.refused and not tally.people + tally.already_in_batch:
         for name in run.columns.absent:
             complain(f"no column holds {name!r}; add one, or give everyone --data {name}=VALUE")
-    cautions = list(outlook.cautions(request, tally, service.installed))
+    cautions = list(cautions_for(request, tally, service.installed))
     if as_json:
         print_json([broadcast_summary.as_json(request, tally, cautions, is_preview=not yes)])
     else:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from handbell.broadcast.outlook import cautions
+from handbell.broadcast.cautions import cautions_for
 from notices.request import parse_request
 
 from ..support.waiting import wait_until
@@ -28,7 +28,7 @@ def test_a_preview_compares_the_file_with_the_limit(embedded, priority, rows, is
     if priority:
         embedded.configure(types={"sms": text_type(priority=priority)})
     tally, _ = broadcast(embedded, table(rows), stores=False)
-    [said] = cautions(parse_request(REQUEST), tally, embedded.service.installed)
+    [said] = cautions_for(parse_request(REQUEST), tally, embedded.service.installed)
     assert ("too few" in said, rest in said) == (is_too_few, True)
 
 

@@ -11,7 +11,7 @@ from notices.times import when
 from storage.engine import database
 
 
-def cautions(request: Request, tally: Tally, installed: InstalledChannels) -> Iterator[str]:
+def cautions_for(request: Request, tally: Tally, installed: InstalledChannels) -> Iterator[str]:
     if not tally.first or tally.people == tally.unreachable:
         return
     if request.send_at:
@@ -25,7 +25,7 @@ def cautions(request: Request, tally: Tally, installed: InstalledChannels) -> It
     for channel, counts in tally.channels.items():
         if limit := installed.daily_segments(channel):
             allowed = limit_for(priority, limit)
-            verdict = "That is too few for this file. " * (counts.segments > allowed)
+            verdict = "That is too few for this file. " if counts.segments > allowed else ""
             if counts.segments:
                 yield (
                     f"The tenant's daily limit gives {priority} texts {allowed:,} segments, less "
