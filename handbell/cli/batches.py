@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from handbell.cli.common import Json, checked_text, operator, start, text_option
-from handbell.cli.output import inert, print_json, print_table
+from handbell.cli.output import counted, inert, print_json, print_table
 from handbell.cli.repeats import Commands
 from notices.channel import Channel
 from notices.status import Status
@@ -47,7 +47,7 @@ def _print(shown: "answers.Batch", as_json: bool) -> None:
     if as_json:
         print_json([shown])
         return
-    notices = f"{shown['notices']:,} notice{'s' * (shown['notices'] != 1)}"
+    notices = counted(shown["notices"], "notice")
     typer.echo(inert(f"{shown['name']}  {shown['type']}  tenant {shown['tenant']}  {notices}"))
     print_table(
         (channel, ", ".join(f"{count:,} {status}" for status, count in counts.items()))

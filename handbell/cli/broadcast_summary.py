@@ -9,7 +9,7 @@ import typer
 from handbell import preview
 from handbell.broadcast.tally import ChannelTally, Tally
 from handbell.cli import previewing
-from handbell.cli.output import inert, print_table
+from handbell.cli.output import counted, inert, print_table
 from notices.request import DEFAULT_TENANT, Request
 from notices.validation import quoted
 
@@ -46,7 +46,7 @@ def print_summary(request: Request, tally: Tally, cautions: list[str], is_previe
         typer.echo("The first message:")
         previewing.print_notice(tally.first, tally.first.notices[0])
     verb = "would join" if is_preview else "joined"
-    people = f"{tally.people:,} {'person' if tally.people == 1 else 'people'}"
+    people = counted(tally.people, "person", "people")
     typer.echo(inert(f"{people} {verb} the batch {quoted(request.batch or '')}."))
     print_table(
         (f"  {channel}", line) for channel, one in tally.channels.items() for line in _lines(one)
@@ -76,10 +76,12 @@ def print_summary(request: Request, tally: Tally, cautions: list[str], is_previe
 
 def _lines(counts: ChannelTally) -> Iterator[str]:
     if counts.selected:
-        segments = f", in {counts.segments:,} segment{'s' * (counts.segments != 1)}"
-        shortened = f", {counts.shortened:,} of them shortened to fit"
-        details = segments * bool(counts.segments) + shortened * bool(counts.shortened)
-        yield f"{counts.selected:,} to send{details}"
+        phrases = [f"{counts.selected:,} to send"]
+        if counts.segments:
+            phrases.append(f"in {counted(counts.segments, 'segment')}")
+        if counts.shortened:
+            phrases.append(f"{counts.shortened:,} of them shortened to fit")
+        yield ", ".join(phrases)
     for reason, count in counts.skipped.most_common():
         line, explanation = counts.first_skips[reason]
         yield f"{count:,} skipped ({reason}), first on line {line}: {explanation}"

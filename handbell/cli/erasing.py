@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from handbell.cli.common import Id, Json, checked_text, operator, start, text_option
-from handbell.cli.output import complain, print_one
+from handbell.cli.output import complain, counted, print_one
 from handbell.cli.people import person
 from handbell.cli.repeats import Commands
 
@@ -28,7 +28,9 @@ def erase_person(
 
     start()
     found = erasure.erase_person(tenant, id) if yes else erasure.holdings_of(tenant, id)
-    what = ["the record"] * found.has_record + _counted(found.notices, "notice", "notices")
+    what = ["the record"] if found.has_record else []
+    if found.notices:
+        what.append(counted(found.notices, "notice"))
     fields = {"had_record": found.has_record, "notices": found.notices, "erased": yes}
     print_one(as_json, fields, _sentence(what, f"{id!r} in tenant {tenant!r}", yes))
 
@@ -49,18 +51,15 @@ def erase_tenant(
         complain(warning)
     if yes:
         erasure.erase_tenant(name, operator())
-    what = [
-        *_counted(found.deliveries, "delivery", "deliveries"),
-        *_counted(found.people, "person", "people"),
-        *_counted(found.keys, "key", "keys"),
-        *_counted(found.connections, "connection", "connections"),
-    ]
+    holdings = (
+        (found.deliveries, "delivery", "deliveries"),
+        (found.people, "person", "people"),
+        (found.keys, "key", "keys"),
+        (found.connections, "connection", "connections"),
+    )
+    what = [counted(count, one, many) for count, one, many in holdings if count]
     fields = {"tenant": name, **found._asdict(), "erased": yes}
     print_one(as_json, fields, _sentence(what, f"tenant {name!r}", yes))
-
-
-def _counted(count: int, one: str, many: str) -> list[str]:
-    return [f"{count:,} {one if count == 1 else many}"] if count else []
 
 
 def _sentence(what: list[str], whom: str, is_done: bool) -> str:

@@ -72,6 +72,8 @@ def _print_delivery(plan: Plan, notice: PlannedNotice, channel: Channel) -> None
             typer.echo(inert(f"{_INDENT}{name}: {value}"))
     # The bar keeps a line of the message from passing for one of ours.
     typer.echo("\n".join(f"{_INDENT}| {inert(line)}".rstrip(" ") for line in text.split("\n")))
-    remarks = [declared.remark(notice.words[channel]), "shortened to fit" * shown["shortened"]]
+    remarks = [declared.remark(notice.words[channel])]
+    if shown["shortened"]:
+        remarks.append("shortened to fit")
     if any(remarks):
         typer.echo(inert(_INDENT + "; ".join(filter(None, remarks))))

@@ -8,7 +8,7 @@ import typer
 
 from handbell.cli import mailbox
 from handbell.cli.common import Json, Many, start, text_option
-from handbell.cli.output import print_json, print_one, print_table
+from handbell.cli.output import counted, print_json, print_one, print_table
 from handbell.cli.repeats import Commands
 from notices.errors import Refusal
 from notices.validation import quoted
@@ -73,7 +73,7 @@ def rekey(as_json: Json = False) -> None:
     if workspaces is None:
         raise Refusal("the config has no [channels.slack], so it names no encryption key")
     result = workspaces.rekey()
-    sentence = f"Rekeyed {result.rekeyed:,} {'token' if result.rekeyed == 1 else 'tokens'}."
+    sentence = f"Rekeyed {counted(result.rekeyed, 'token')}."
     if not result.unreadable:
         sentence += " Every stored token now opens with the current key."
     print_one(as_json, asdict(result), sentence)

@@ -5,7 +5,7 @@ import textwrap
 import typer
 
 from actors.service import Service
-from handbell.cli.output import coloured, inert
+from handbell.cli.output import coloured, counted, inert
 from handbell.explaining.circumstances import Circumstances
 from handbell.explaining.deliveries import explain
 from handbell.explaining.notices import apparent_status, explain_notice
@@ -79,7 +79,7 @@ def _why(
 def _print_delivery(delivery: Delivery, status: str, why: str, events: list[Event]) -> None:
     codes = "".join(f"  {inert(code)}" for code in (delivery.reason, delivery.reference) if code)
     if delivery.segments and delivery.status is not Status.SKIPPED:
-        codes += f"  {delivery.segments} {'segment' if delivery.segments == 1 else 'segments'}"
+        codes += f"  {counted(delivery.segments, 'segment')}"
     typer.echo(f"  {delivery.channel:<8} {coloured(status)}  {delivery.id}{codes}")
     is_unnamed = delivery.operator and not any(event.operator for event in events)
     _print_indented(f"{why} Operator: {delivery.operator}." if is_unnamed else why)
