@@ -1,19 +1,17 @@
 """The command that sends one type to the people in a CSV file."""
 
-import json
 from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
 
 from handbell.cli.common import Json, Many, mention_if_no_worker, start, text_option
-from handbell.cli.csv_files import open_csv
+from handbell.cli.csv_files import CsvFile, Encoding, open_csv
 from handbell.cli.output import complain, print_json
 from handbell.cli.repeats import Commands
 from notices.errors import HandbellError
 
 if TYPE_CHECKING:
     from handbell.broadcast.run import Broadcast
-    from notices.request import Request
 
 commands = Commands()
 
@@ -23,7 +21,7 @@ _INTERRUPTED = 130
 @commands.command()
 def broadcast(
     type: Annotated[str, typer.Argument(metavar="TYPE", help="A type from the config.")],
-    file: Annotated[str, typer.Argument(metavar="FILE", help="CSV with a header; - for stdin.")],
+    file: CsvFile,
     batch: Annotated[str, text_option(help="Its name. Each person in a batch gets one notice.")],
     data: Annotated[
         Many, typer.Option(metavar="NAME=VALUE", help="For everyone; or NAME:=JSON. Repeats.")
@@ -31,7 +29,7 @@ def broadcast(
     send_at: Annotated[
         str | None, typer.Option(metavar="TIME", help="Not before, as 2027-01-04T09:00Z.")
     ] = None,
-    encoding: Annotated[str, text_option(help="Such as windows-1252 or utf-16.")] = "utf-8",
+    encoding: Encoding = "utf-8",
     tenant: Annotated[str, text_option(help="Whose batch it is.")] = "default",
     yes: Annotated[bool, typer.Option("--yes", help="Send it. Without this, preview.")] = False,
     as_json: Json = False,
@@ -44,9 +42,11 @@ def broadcast(
     from handbell.broadcast.cautions import cautions_for
     from handbell.broadcast.run import Broadcast
     from handbell.cli import broadcast_summary
+    from handbell.cli.data import request_with_data
     from notices.people_file import PeopleFile
 
-    request = _request({"type": type, "batch": batch, "tenant": tenant, "send_at": send_at}, data)
+    fields = {"type": type, "batch": batch, "tenant": tenant, "send_at": send_at}
+    request = request_with_data({**fields, "to": [{"person": "each row's"}]}, data)
     with open_csv(file, encoding) as stream:
         rows = PeopleFile(stream)
         service = start(warn_of_wrong_folder=False)
@@ -66,14 +66,6 @@ def broadcast(
         mention_if_no_worker()
     if tally.refused:
         raise typer.Exit(1)
-
-
-def _request(fields: dict[str, str | None], data: Many) -> "Request":
-    from handbell.cli.data import data_as_json
-    from notices.request import parse_request
-
-    rest = json.dumps({**fields, "to": [{"person": "each row's"}]}).removeprefix("{")
-    return parse_request(f'{{"data": {data_as_json(data)}, {rest}'.encode())
 
 
 def _warn_of_unused(unused: list[str], columns: list[str]) -> None:

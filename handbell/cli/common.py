@@ -4,7 +4,7 @@ import getpass
 import logging
 import os
 import re
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -24,11 +24,12 @@ def checked_text(given: str | None) -> str | None:
     return given
 
 
-def text_option(*names: str, help: str) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = typer.Option(
-        *names, help=help, metavar="TEXT", callback=checked_text
-    )
-    return option
+def text_option(help: str) -> Any:
+    return typer.Option(help=help, metavar="TEXT", callback=checked_text)
+
+
+def option(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help, show_default=False)
 
 
 Many = list[str] | None
@@ -64,23 +65,23 @@ def operator() -> str:
         return "an unnamed user"
 
 
-def pairs(given: Many, option: str) -> dict[str, str]:
+def pairs(given: Many, flag: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for pair in given or ():
         name, equals, value = pair.partition("=")
         if not name or not equals or name in found:
-            raise typer.BadParameter("must be NAME=VALUE, each name once", param_hint=option)
+            raise typer.BadParameter("must be NAME=VALUE, each name once", param_hint=flag)
         found[name] = value
     return found
 
 
-def moment_in(given: str, option: str) -> float:
+def moment_in(given: str, flag: str) -> float:
     from notices.request import parse_moment
 
     try:
         return parse_moment(given).timestamp()
     except ValueError as error:
-        raise typer.BadParameter(str(error), param_hint=option) from None
+        raise typer.BadParameter(str(error), param_hint=flag) from None
 
 
 def mention_if_no_worker() -> None:

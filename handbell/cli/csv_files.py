@@ -1,10 +1,14 @@
 """Opens the CSV file that a command was given."""
 
-from typing import TextIO
+from typing import Annotated, TextIO
 
 import typer
 
+from handbell.cli.common import text_option
 from notices.errors import Refusal
+
+CsvFile = Annotated[str, typer.Argument(metavar="FILE", help="CSV with a header; - for stdin.")]
+Encoding = Annotated[str, text_option(help="Such as windows-1252 or utf-16.")]
 
 
 def open_csv(file: str, encoding: str) -> TextIO:

@@ -2,13 +2,20 @@
 
 import json
 import os
+from typing import Any
 
 import typer
 
 from handbell.cli.common import Many, pairs
 from notices.documents import load_json
 from notices.errors import Refusal
+from notices.request import Request, parse_request
 from notices.validation import quoted
+
+
+def request_with_data(fields: dict[str, Any], given: Many) -> Request:
+    other_members = json.dumps(fields)[1:-1]
+    return parse_request(f'{{"data": {data_as_json(given)}, {other_members}}}'.encode())
 
 
 def data_as_json(given: Many) -> str:

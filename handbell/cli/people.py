@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from handbell.cli.common import Id, Json, Many, start, text_option
-from handbell.cli.csv_files import open_csv
+from handbell.cli.common import Id, Json, Many, option, start, text_option
+from handbell.cli.csv_files import CsvFile, Encoding, open_csv
 from handbell.cli.output import complain, print_json, print_one, print_table
 from handbell.cli.repeats import Commands
 from notices.errors import Refusal
@@ -21,10 +21,6 @@ commands.add_typer(person, name="person")
 Tenant = Annotated[str, text_option(help="Whose people.")]
 
 
-def _option(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help, show_default=False)
-
-
 @person.command("show")
 def show_person(id: Id, tenant: Tenant = "default", as_json: Json = False) -> None:
     """Show a person's record."""
@@ -37,15 +33,15 @@ def show_person(id: Id, tenant: Tenant = "default", as_json: Json = False) -> No
 @person.command("set")
 def set_person(
     id: Id,
-    name: Annotated[str | None, _option("TEXT", "Their name, for their mail.")] = None,
-    email: Annotated[str | None, _option("ADDRESS", "Their e-mail address.")] = None,
-    phone: Annotated[str | None, _option("NUMBER", "Their number.")] = None,
-    slack_user: Annotated[str | None, _option("ID", "Their Slack member ID.")] = None,
-    locale: Annotated[str | None, _option("LOCALE", "Such as fr-CA.")] = None,
-    timezone: Annotated[str | None, _option("ZONE", "Such as Europe/Paris.")] = None,
-    quiet_hours: Annotated[str | None, _option("HOURS", "Such as 21:00-08:00, or none.")] = None,
-    mute: Annotated[Many, _option("CATEGORY=CHANNEL", "* is every category. Repeats.")] = None,
-    unmute: Annotated[Many, _option("CATEGORY=CHANNEL", "Lifts that mute. Repeats.")] = None,
+    name: Annotated[str | None, option("TEXT", "Their name, for their mail.")] = None,
+    email: Annotated[str | None, option("ADDRESS", "Their e-mail address.")] = None,
+    phone: Annotated[str | None, option("NUMBER", "Their number.")] = None,
+    slack_user: Annotated[str | None, option("ID", "Their Slack member ID.")] = None,
+    locale: Annotated[str | None, option("LOCALE", "Such as fr-CA.")] = None,
+    timezone: Annotated[str | None, option("ZONE", "Such as Europe/Paris.")] = None,
+    quiet_hours: Annotated[str | None, option("HOURS", "Such as 21:00-08:00, or none.")] = None,
+    mute: Annotated[Many, option("CATEGORY=CHANNEL", "* is every category. Repeats.")] = None,
+    unmute: Annotated[Many, option("CATEGORY=CHANNEL", "Lifts that mute. Repeats.")] = None,
     tenant: Tenant = "default",
     as_json: Json = False,
 ) -> None:
@@ -77,8 +73,8 @@ def set_person(
 
 @person.command("import")
 def import_people(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="CSV with a header; - for stdin.")],
-    encoding: Annotated[str, text_option(help="Such as windows-1252 or utf-16.")] = "utf-8",
+    file: CsvFile,
+    encoding: Encoding = "utf-8",
     tenant: Tenant = "default",
     as_json: Json = False,
 ) -> None:
@@ -112,12 +108,12 @@ def _records(tenant: str) -> "Records":
     return Records(start().settings, tenant, MutedBy.OPERATOR)
 
 
-def _mutes(records: "Records", id: str, given: Many, option: str) -> "Muted":
+def _mutes(records: "Records", id: str, given: Many, flag: str) -> "Muted":
     named: dict[str, list[str]] = {}
     for pair in given or ():
         category, _, channels = pair.rpartition("=")
         if not category or not channels:
-            raise typer.BadParameter("must be CATEGORY=CHANNEL", param_hint=option)
+            raise typer.BadParameter("must be CATEGORY=CHANNEL", param_hint=flag)
         named.setdefault(category, []).extend(one.strip() for one in channels.split(","))
     muted: Muted = records.checked(id, {"muted": named}).fields["muted"]
     return muted

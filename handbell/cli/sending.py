@@ -1,14 +1,13 @@
 """Commands that send one request, and take one back."""
 
 import base64
-import json
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from handbell.cli.common import Id, Json, Many, mention_if_no_worker, operator, start
+from handbell.cli.common import Id, Json, Many, mention_if_no_worker, operator, option, start
 from handbell.cli.output import complain, print_json, print_table
 from handbell.cli.repeats import Commands
 from notices.errors import Refusal
@@ -20,42 +19,37 @@ if TYPE_CHECKING:
 commands = Commands()
 
 
-def _option(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help, show_default=False)
-
-
 @commands.command()
 def send(
     type: Annotated[str, typer.Argument(metavar="TYPE", help="A type from the config.")],
-    room: Annotated[Many, _option("NAME", "A room to tell. Repeats.")] = None,
-    person: Annotated[Many, _option("ID", "A person to tell. Repeats.")] = None,
+    room: Annotated[Many, option("NAME", "A room to tell. Repeats.")] = None,
+    person: Annotated[Many, option("ID", "A person to tell. Repeats.")] = None,
     data: Annotated[
-        Many, _option("NAME=VALUE", "A variable of the template, or NAME:=JSON. Repeats.")
+        Many, option("NAME=VALUE", "A variable of the template, or NAME:=JSON. Repeats.")
     ] = None,
-    phone: Annotated[str | None, _option("NUMBER", "The one person's number.")] = None,
-    slack_user: Annotated[str | None, _option("ID", "The one person's Slack member ID.")] = None,
-    email: Annotated[str | None, _option("ADDRESS", "The one person's e-mail address.")] = None,
-    name: Annotated[str | None, _option("TEXT", "The one person's name, for their mail.")] = None,
-    locale: Annotated[str | None, _option("LOCALE", "Every recipient's, such as fr-CA.")] = None,
-    timezone: Annotated[str | None, _option("ZONE", "Every recipient's, as Europe/Paris.")] = None,
-    attach: Annotated[Many, _option("FILE", "A file to go with the mails. Repeats.")] = None,
+    phone: Annotated[str | None, option("NUMBER", "The one person's number.")] = None,
+    slack_user: Annotated[str | None, option("ID", "The one person's Slack member ID.")] = None,
+    email: Annotated[str | None, option("ADDRESS", "The one person's e-mail address.")] = None,
+    name: Annotated[str | None, option("TEXT", "The one person's name, for their mail.")] = None,
+    locale: Annotated[str | None, option("LOCALE", "Every recipient's, such as fr-CA.")] = None,
+    timezone: Annotated[str | None, option("ZONE", "Every recipient's, as Europe/Paris.")] = None,
+    attach: Annotated[Many, option("FILE", "A file to go with the mails. Repeats.")] = None,
     tenant: Annotated[str, typer.Option(metavar="NAME", help="Whose request it is.")] = "default",
-    key: Annotated[str | None, _option("TEXT", "Makes repeating the command harmless.")] = None,
-    topic: Annotated[str | None, _option("TEXT", "Supersedes earlier ones of this topic.")] = None,
-    batch: Annotated[str | None, _option("NAME", "Each recipient gets one notice of it.")] = None,
-    send_at: Annotated[str | None, _option("TIME", "Not before, as 2027-01-04T09:00Z.")] = None,
-    expires_at: Annotated[str | None, _option("TIME", "No attempt starts from then on.")] = None,
+    key: Annotated[str | None, option("TEXT", "Makes repeating the command harmless.")] = None,
+    topic: Annotated[str | None, option("TEXT", "Supersedes earlier ones of this topic.")] = None,
+    batch: Annotated[str | None, option("NAME", "Each recipient gets one notice of it.")] = None,
+    send_at: Annotated[str | None, option("TIME", "Not before, as 2027-01-04T09:00Z.")] = None,
+    expires_at: Annotated[str | None, option("TIME", "No attempt starts from then on.")] = None,
     wait: Annotated[bool, typer.Option("--wait", help="Wait for the outcome.")] = False,
     timeout: Annotated[float, typer.Option(min=0, metavar="SECONDS", help="Ends --wait.")] = 60,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show it; store nothing.")] = False,
-    html: Annotated[str | None, _option("FILE", "With --dry-run, gets the mail's HTML.")] = None,
+    html: Annotated[str | None, option("FILE", "With --dry-run, gets the mail's HTML.")] = None,
     as_json: Json = False,
 ) -> None:
     """Send one notification."""
     from handbell import intake, views
-    from handbell.cli.data import data_as_json
+    from handbell.cli.data import request_with_data
     from handbell.cli.timeline import print_request
-    from notices.request import parse_request
 
     details = {"phone": phone, "slack_user": slack_user, "email": email, "name": name}
     if any(details.values()) and len(person or ()) != 1:
@@ -72,8 +66,7 @@ def send(
     fields = {"type": type, "to": to, "tenant": tenant, "key": key}
     fields |= {"topic": topic, "batch": batch, "send_at": send_at, "expires_at": expires_at}
     fields["attachments"] = [_attachment(Path(one)) for one in attach or ()]
-    document = f'{{"data": {data_as_json(data)}, {json.dumps(fields).removeprefix("{")}'
-    request = parse_request(document.encode())
+    request = request_with_data(fields, data)
     service = start(warn_of_wrong_folder=False)  # The refusal of the type says so.
     if dry_run:
         from handbell.cli import previewing
@@ -81,7 +74,11 @@ def send(
         stored, plan = intake.preview(service, request)
         if html is not None:
             previewing.write_html(plan, Path(html))
-        return previewing.print_as_json(stored, plan) if as_json else previewing.print_words(plan)
+        if as_json:
+            previewing.print_as_json(stored, plan)
+        else:
+            previewing.print_words(plan)
+        return
 
     stored, is_new = intake.submit(service, request)
     if not is_new:
@@ -98,7 +95,6 @@ def send(
         print_request(service, stored, with_events=False)
     if wait:
         _require_success(stored, timeout)
-    return None
 
 
 @commands.command()
