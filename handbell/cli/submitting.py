@@ -40,11 +40,11 @@ def submit(
 ) -> None:
     """Submit a file of requests. Bad ones are reported, and the good ones are kept."""
     if dry_run:
-        from handbell.cli.rehearsal import Rehearsal
+        from handbell.cli.submit_dry_run import DryRun
 
-        rehearsal = Rehearsal(as_json)
-        read, refused = _take_file(file, rehearsal.take, "Trying")
-        rehearsal.finish(read, refused)
+        dry = DryRun(as_json)
+        read, refused = _take_file(file, dry.take, "Trying")
+        dry.finish(read, refused)
     else:
         read, refused = _take_file(file, partial(_store, start(), as_json), "Submitting")
         if read and sys.stderr.isatty():
@@ -104,16 +104,16 @@ def _store(
     from handbell import intake, views
 
     answers = intake.submit_many(service, [request for _, request in requests])
-    receipts = []
+    accepted = []
     for (line, _), answer in zip(requests, answers, strict=True):
         if isinstance(answer, Refusal):
             refusals.append((line, str(answer)))
         else:
-            receipts.append(answer)
+            accepted.append(answer)
     if as_json:
-        print_json(views.request_view(receipt.stored) for receipt in receipts)
-    elif receipts:
-        print("\n".join(_summary(*receipt) for receipt in receipts), flush=True)
+        print_json(views.request_view(one.stored) for one in accepted)
+    elif accepted:
+        print("\n".join(_summary(one.stored, one.is_new) for one in accepted), flush=True)
 
 
 def _summary(stored: "StoredRequest", is_new: bool) -> str:

@@ -13,7 +13,7 @@ from notices.routing import Resolution, Verdict
 _RECIPIENTS_NAMED = 3
 
 
-class Rehearsal:
+class DryRun:
     def __init__(self, as_json: bool) -> None:
         logs.configure()
         self._intake = offline.OfflineIntake()
