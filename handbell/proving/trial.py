@@ -29,6 +29,18 @@ _READ_EVERY_SECONDS = 0.1
 _ASK_EVERY_SECONDS = 2
 _SHORTEST_CALL_SECONDS = 2
 
+_WITHDRAWN = "The test message is withdrawn, and is not tried again."
+_CHECK_AND_REPEAT = "Run `handbell check` to try the credentials, then try again."
+_ABSENT = (
+    "The look-up says that it was never sent, so a message whose answer is lost could go twice. "
+    "Give this command the same credentials as the workers. If it has them, report this to the "
+    "adapter's authors."
+)
+_UNMATCHED = (
+    "A report came meanwhile that matched no message. See that provider is set right in the "
+    "channel's table, and that reports are passed on whole."
+)
+
 
 class Trial:
     """One destination's. Only the workers send, and what a provider is asked here is not stored."""
@@ -83,7 +95,7 @@ class Trial:
         cause = f"It was not accepted within {self._seconds:g} s. {self._explained(entry)}"
         return Step("accepted", FAILED, f"{cause} {_WITHDRAWN}")
 
-    def _explained(self, entry: history.Entry) -> str:
+    def _explained(self, entry: Entry) -> str:
         circumstances = Circumstances(self._service, Reader.SHELL, [entry.delivery])
         return explain(entry.delivery, entry.notice, circumstances)
 
@@ -100,12 +112,15 @@ class Trial:
             yield from adapter.inspect(destination, delivery.reference, self._timeout())
         if not traits.has_receipts:
             return
-        can_poll = False
+        to_poll = None
         if traits.is_polled:
-            yield (polled := self._poll(adapter, delivery))
-            can_poll = polled.result == PASSED
-        yield (reported := self._report())
-        yield self._arrival(adapter if can_poll else None, reported.result == PASSED)
+            polled = self._poll(adapter, delivery)
+            yield polled
+            if polled.result == PASSED:
+                to_poll = adapter
+        reported = self._report()
+        yield reported
+        yield self._arrival(to_poll, hook_works=reported.result == PASSED)
 
     def _look_up(self, adapter: Adapter, delivery: Delivery) -> Iterator[Step]:
         """Asks just as the sweep would, had the provider's answer been lost."""
@@ -215,16 +230,3 @@ class Trial:
 
     def _events(self) -> list[Event]:
         return history.events(self.delivery_id or "")
-
-
-_WITHDRAWN = "The test message is withdrawn, and is not tried again."
-_CHECK_AND_REPEAT = "Run `handbell check` to try the credentials, then try again."
-_ABSENT = (
-    "The look-up says that it was never sent, so a message whose answer is lost could go twice. "
-    "Give this command the same credentials as the workers. If it has them, report this to the "
-    "adapter's authors."
-)
-_UNMATCHED = (
-    "A report came meanwhile that matched no message. See that provider is set right in the "
-    "channel's table, and that reports are passed on whole."
-)
