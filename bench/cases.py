@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from functools import partial
 from typing import NamedTuple
 
-from bench import limits, mail, measures, people, posting, rivals, timing, webhooks
+from bench import limits, mail, measures, people, posting, reads, rivals, timing, webhooks
 from bench.checkout import PEOPLE, TIMING, WEBHOOKS, Feature
 from bench.lab import Lab
 from bench.measures import Figures
@@ -49,6 +49,7 @@ CASES = (
     Case("backlog", "backlog-10k", partial(measures.backlog, full_size=10_000)),
     Case("backlog", "backlog-100k", partial(measures.backlog, full_size=100_000), "backlog-10k"),
     Case("history", "history", measures.with_history, MAIN),
+    Case("reads", "reads", reads.beside_history),
     Case("people", "given", partial(people.texts, to_stored_people=False)),
     Case("people", "stored", partial(people.texts, to_stored_people=True), "given", needs=PEOPLE),
     Case("idle", "idle", measures.idle),
@@ -91,6 +92,7 @@ slow        a provider that takes 100 ms: slow-4 and slow-32, by concurrency
 latency     single requests to a quiet system, up to the provider's call
 backlog     draining what was stored during a pause: backlog-10k and backlog-100k
 history     as handbell, with a million finished deliveries stored
+reads       a scrape and the history pages, with those and 10,000 queued
 people      10,000 texts: to numbers in the request (given), or to people among a million (stored)
 idle        processor time with nothing to do
 urgent      a text behind 100,000 of its tenant's, with a priority and with none

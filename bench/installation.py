@@ -82,6 +82,7 @@ class Installation:
         self.database_url, self.broker_url = database_url, broker_url
         self.http_port = free_port()
         self.http_url = f"http://127.0.0.1:{self.http_port}"
+        self.metrics_port = free_port()
         self._processes: list[Process] = []
         self._environment = {
             **{name: value for name, value in os.environ.items() if "HANDBELL" not in name},
@@ -101,7 +102,7 @@ class Installation:
         self._config: Json = {}
         self.configure(
             http={"listen": f"127.0.0.1:{self.http_port}"},
-            metrics={"listen": f"127.0.0.1:{free_port()}"},
+            metrics={"listen": f"127.0.0.1:{self.metrics_port}"},
             channels={"hq": {**hq, "room_interval_seconds": 0, "posts_per_minute": 0}},
             types={"alert": {"channels": ["hq"], "body": "{{ text }}"}},
         )

@@ -86,15 +86,20 @@ def backlog(lab: Lab, full_size: int) -> Figures:
 
 
 def with_history(lab: Lab) -> Figures:
-    """As `throughput`, on a database that holds a million finished deliveries."""
+    """As `throughput`, on the old database."""
+    with _warm(lab, CONCURRENCY, database=old_database(lab)) as round:
+        rate = round.rate_of(SUBMIT, alerts(lab.sized(REQUESTS)))
+        return {RATE: rate, "MB, a worker at the end": max(map(megabytes, round.workers))}
+
+
+def old_database(lab: Lab) -> str:
+    """One that holds a million finished deliveries."""
     if not lab.old_database:
         lab.old_database = lab.postgres.new_database()
         with _warm(lab, database=lab.old_database):
             pass  # The warm-up leaves finished requests to copy.
         history.multiply(lab.old_database, lab.sized(1_000_000))
-    with _warm(lab, CONCURRENCY, database=lab.old_database) as round:
-        rate = round.rate_of(SUBMIT, alerts(lab.sized(REQUESTS)))
-        return {RATE: rate, "MB, a worker at the end": max(map(megabytes, round.workers))}
+    return lab.old_database
 
 
 def idle(lab: Lab) -> Figures:
