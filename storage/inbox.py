@@ -106,6 +106,13 @@ def summaries(tenant: str, people: Sequence[str]) -> dict[str, Summary]:
     return {person: Summary(unread, items.get(id), due_at) for person, unread, id, due_at in found}
 
 
+def count_showing(notice_ids: Sequence[str]) -> int:
+    """How many of these notices are in their people's inboxes now."""
+    now = database.now()
+    sql = f"SELECT count(*) FROM notices WHERE id = ANY(?) AND {_SHOWN}"
+    return int(database.rows(sql, list(notice_ids), now, now)[0][0])
+
+
 def once_shown(id: str, tenant: str | None, person: str | None) -> InboxItem | None:
     """None unless that inbox has shown it. For the tenant or the person, None stands for any.
 

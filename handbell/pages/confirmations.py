@@ -23,11 +23,11 @@ from notices.flow import Pause, is_paused
 from notices.late_word import first_reason
 from notices.scope import Scope
 from notices.status import Status
+from storage import inbox
 from storage.engine import database
 from storage.queue import pauses
 from storage.reads import summary
 from storage.reads.history import Entry
-from storage.records import NoticeRecord
 
 routes = APIRouter()
 
@@ -128,7 +128,7 @@ def confirm_withdraw(request: Request, id: str, viewer: Anyone) -> Response:
         "withdraw",
         stored=stored,
         counts=Counter(apparent_status(delivery, notice, now) for delivery, notice in every),
-        in_inbox=sum(_shows_in_inbox(notice, now) for notice, _ in stored.notices),
+        in_inbox=inbox.count_showing([notice.id for notice, _ in stored.notices]),
         digested=sum(bool(delivery.digest) for delivery, _ in every),
     )
 
@@ -158,6 +158,7 @@ def withdraw_batch(viewer: Anyone, batch: NamedBatch) -> Response:
 @routes.get("/pause")
 @needs(Scope.OPERATE)
 def confirm_pause(request: Request, viewer: Operator, scope: ToPause) -> Response:
+    actions.require_pausable(scope.channel)
     warning = scope.tenant and tenant_names.warning_if_unknown(scope.tenant)
     return page(request, "pause", scope=scope, queued=_queued(scope), warning=warning)
 
@@ -185,11 +186,6 @@ def resume(viewer: Operator, scope: ToResume) -> Response:
         actions.resume(*scope, viewer.key_id)
     is_covered = is_paused(pauses.current(), scope.tenant or "", scope.channel or "")
     return redirect("/?done=still_paused" if is_covered else "/?done=resumed")
-
-
-def _shows_in_inbox(notice: NoticeRecord, now: float) -> bool:
-    has_shown = notice.in_inbox and notice.due_at <= now
-    return bool(has_shown and not notice.closed_at and not notice.archived_at)
 
 
 def _pauses_within(scope: PauseScope) -> list[Pause]:

@@ -21,6 +21,7 @@ from notices.delivery import Delivery, Event
 from notices.routing import Skip
 from notices.scope import Scope
 from notices.status import CLOSED, NoticeStatus, Status
+from storage import inbox
 from storage.engine import database
 from storage.reads import history
 from storage.reads.history import Entry
@@ -111,6 +112,8 @@ def _is_worth_withdrawing(stored: StoredRequest, circumstances: Circumstances) -
     deliveries = [delivery for _, its in standing for delivery in its]
     return (
         any(notice.in_inbox and not notice.archived_at for notice, _ in standing)
+        # One that was superseded shows until its replacement does.
+        or inbox.count_showing([notice.id for notice, _ in stored.notices]) > 0
         or any(delivery.status in _MAY_BE_TRIED for delivery in deliveries)
         or any(circumstances.can_retry(delivery) for delivery in deliveries)
     )

@@ -3,7 +3,8 @@
 from handbell import actions
 from notices.channel import Channel
 from notices.status import Status
-from storage import inbox
+from notices.times import timestamp
+from storage import inbox_marks
 from storage.queue import pauses
 from storage.reads import history
 
@@ -81,9 +82,24 @@ def test_pause_and_resume_say_plainly_that_nothing_is_queued(embedded, visit):
 def test_a_withdrawal_does_not_count_what_has_already_left_the_inbox(embedded, visit):
     to = [{"person": "ann"}, {"person": "bob"}]
     request = embedded.submit(type="personal", channels=["console"], to=to, tenant="acme")
-    assert inbox.archive(request["notices"][0]["id"], "acme", "ann")
+    assert inbox_marks.archive(request["notices"][0]["id"], "acme", "ann")
     asked = visit(embedded).sign_in("acme").read(f"/requests/{request['id']}/withdraw")
     assert "1 notice will be taken out of the inbox" in asked
+
+
+def test_a_superseded_notice_can_be_withdrawn_while_it_still_shows(embedded, visit):
+    fields = {"type": "personal", "channels": ["console"], "to": [{"person": "ann"}], "topic": "t"}
+    path = f"/requests/{embedded.submit(**fields)['id']}"
+    embedded.submit(**fields, send_at=timestamp(embedded.clock.now() + 600))
+    operator = visit(embedded).sign_in()
+    assert "Withdraw" in operator.read(path)
+    assert "1 notice will be taken out of the inbox" in operator.read(f"{path}/withdraw")
+    embedded.clock.advance(600)
+    assert "Withdraw" not in operator.read(path)
+
+
+def test_the_inbox_is_refused_before_its_pause_is_confirmed(embedded, visit):
+    assert visit(embedded).sign_in().get("/pause?channel=console").status_code == 400
 
 
 def test_a_tenant_has_no_operators_action_even_on_its_own_deliveries(embedded, visit):
