@@ -26,6 +26,7 @@ class Surroundings(NamedTuple):
 class Declaration:
     render: Render = plain_words
     as_typed: Callable[[str], str] = str  # Undoes the escaping of stored words, to show them.
+    title_in: Callable[[Words], str | None] = lambda _: None  # Where the body holds the title.
     # What a preview tells of the words: in a phrase for a person, and in fields for a program.
     remark: Callable[[Words], str | None] = lambda _: None
     details: Callable[[Words], dict[str, str | int | None]] = lambda _: {}

@@ -22,7 +22,7 @@ _OVERLOADED_OR_AWAY = (429, 502, 503, 504)
 
 class Failure(NamedTuple):
     code: str
-    is_endpoints: bool = False  # Otherwise this one event may be the cause.
+    blames_endpoint: bool = False  # Otherwise this one event may be the cause.
     retry_after: float | None = None
 
 
@@ -55,8 +55,8 @@ class Endpoint:
             return Failure(error.outcome.code or "failed", isinstance(error, NothingWritten))
         if 200 <= answer.status < 300:
             return None
-        is_endpoints = answer.status in _OVERLOADED_OR_AWAY
-        return Failure(f"http_{answer.status}", is_endpoints, answer.retry_after())
+        blames_endpoint = answer.status in _OVERLOADED_OR_AWAY
+        return Failure(f"http_{answer.status}", blames_endpoint, answer.retry_after())
 
 
 def _key(secret: Secret) -> bytes:

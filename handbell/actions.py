@@ -18,7 +18,7 @@ from storage import last_times
 from storage.batching import batches
 from storage.change import Change, changing_deliveries, changing_notices
 from storage.deleting import erasure_of_tenants
-from storage.engine.paging import pages
+from storage.engine.chunks import chunks
 from storage.queue import past_pauses, pauses, renewal
 from storage.reads import history, search
 from storage.reads.history import Filter
@@ -169,12 +169,16 @@ def matching(wanted: Filter, statuses: Sequence[Status]) -> Iterator[list[str]]:
     if not set(wanted.status) <= set(statuses):
         raise Refusal.at("status", f"this applies only to {' or '.join(statuses)} deliveries")
     wanted = wanted._replace(status=wanted.status or tuple(statuses))
-    return pages(search.oldest_first(wanted, _BATCH), _BATCH)
+    return chunks(search.oldest_first(wanted, _BATCH), _BATCH)
+
+
+def require_pausable(channel: Channel | None) -> None:
+    if channel and channel not in QUEUE_OF:
+        raise Refusal.at("channel", f"{channel} has no queue to pause")
 
 
 def pause(tenant: str | None, channel: Channel | None, operator: str) -> None:
-    if channel and channel not in QUEUE_OF:
-        raise Refusal.at("channel", f"{channel} has no queue to pause")
+    require_pausable(channel)
     pauses.add(tenant or "", channel or "", operator)
 
 

@@ -4,7 +4,7 @@ mypy holds the code that builds an answer to these types, and the OpenAPI docume
 them, docstrings included. At run time they are plain dicts, and nothing validates them.
 """
 
-from typing import Annotated, Literal, NotRequired
+from typing import Annotated, Any, Literal, NotRequired
 
 from pydantic import Field
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic cannot read typing's.
@@ -15,6 +15,8 @@ from notices.status import NoticeStatus, Status
 from notices.terms import Priority
 from notices.times import Timestamp
 from reconcile.event_json import FeedEventJson
+
+Json = dict[str, Any]  # For an answer that only a command gives.
 
 
 class Person(TypedDict):

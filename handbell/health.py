@@ -6,7 +6,7 @@ from actors.service import Service
 from channels.adapter import Adapter, Finding
 from channels.config import Settings
 from handbell import config_advice, webhooks
-from handbell.views import Json
+from handbell.answers import Json
 from notices.channel import TRAITS
 from notices.errors import HandbellError, Unavailable
 from notices.times import timestamp

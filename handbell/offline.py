@@ -9,7 +9,7 @@ from actors.service import load_settings
 from channels import catalog
 from channels.installed import InstalledChannels
 from handbell import preview, tenant_names
-from handbell.views import Json
+from handbell.answers import Json
 from notices.audience import audience_of
 from notices.channel import TRAITS, Channel
 from notices.decision import Wishes

@@ -5,7 +5,6 @@ Only a person's own record holds a phone number.
 
 import json
 from functools import lru_cache
-from typing import Any
 
 from handbell import answers
 from handbell.explaining.notices import explain_notice
@@ -18,8 +17,6 @@ from notices.status import NoticeStatus
 from notices.times import timestamp
 from storage.reads.history import Entry
 from storage.records import NoticeRecord, RequestRecord, StoredRequest
-
-Json = dict[str, Any]
 
 
 def request_view(stored: StoredRequest) -> answers.Result:

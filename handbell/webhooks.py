@@ -6,7 +6,7 @@ from actors.service import Service
 from channels.adapter import Finding
 from channels.config import Settings
 from channels.webhook import Endpoint
-from handbell.views import Json
+from handbell.answers import Json
 from notices.errors import NotFound, SetupError
 from notices.validation import quoted, suggestion
 from storage import counters

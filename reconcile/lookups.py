@@ -20,7 +20,7 @@ from reconcile.reports import take_late_acceptance
 from storage import restores, steady_clock
 from storage.change import Change
 from storage.engine import database
-from storage.engine.sql import batches
+from storage.engine.chunks import chunks
 from storage.queue import overdue
 
 _LONGEST_WAIT_IN_SWEEPS = 120
@@ -107,7 +107,7 @@ def _record(sweep: Sweep, group: list[Delivery], round: _Round) -> int:
                 _ask_later(sweep, change, delivery, answer, round)
         return settled
 
-    return sum(len(in_one_change([d.id for d in batch], record)) for batch in batches(group))
+    return sum(len(in_one_change([d.id for d in batch], record)) for batch in chunks(group))
 
 
 def _is_to_go_again(sweep: Sweep, change: Change, delivery: Delivery) -> bool:

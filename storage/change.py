@@ -28,7 +28,8 @@ from storage.batching.batch_counts import BatchTally
 from storage.counters import Tally
 from storage.delivery_updates import updating_if_still_as_read
 from storage.engine import database
-from storage.engine.sql import OverRows, batches, inserting
+from storage.engine.chunks import chunks
+from storage.engine.sql import OverRows, inserting
 from storage.engine.statement import Statement
 from storage.feed import arrivals
 from storage.models import Deliveries, Notices
@@ -83,7 +84,7 @@ class Change:
     def _take_in(self, found: list[tuple[Any, ...]], ids: list[str], notices: str) -> None:
         """`found` is what `_locking` has read."""
         assert not self._notices_read
-        for more in batches(ids[_IDS_PER_READ:], _IDS_PER_READ):
+        for more in chunks(ids[_IDS_PER_READ:], _IDS_PER_READ):
             found += database.rows(notices_with_deliveries(notices), more, more)
         rows = list(map(notice_row_from, found))
         read_at = rows[-1].now if rows else database.now()

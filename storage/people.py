@@ -15,7 +15,7 @@ from notices.status import Status
 from storage import claims, digest_windows, lock_spaces, models
 from storage.change import changing_deliveries
 from storage.engine import database
-from storage.engine.sql import batches
+from storage.engine.chunks import chunks
 from storage.engine.statement import Prepared
 from storage.feed import arrivals
 from storage.upserts import replacing
@@ -90,7 +90,7 @@ def _night(person: Person | None) -> tuple[object, object]:
 def _decide_afresh(tenant: str, ids: list[str]) -> None:
     """What waited for these people's old quiet hours to end need not wait for that now."""
     notice_due_at = dict(database.rows(_WAITING_OUT_QUIET_HOURS, ids, tenant)) if ids else {}
-    for batch in batches(list(notice_due_at)):
+    for batch in chunks(list(notice_due_at)):
         with changing_deliveries(batch) as change:
             for one in change.among(batch, Status.QUEUED):
                 if one.waits_for == QUIET_HOURS:

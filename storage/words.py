@@ -50,7 +50,7 @@ class NewWords:
         for id, words in by_id.items():
             self._words.append((id, request_id, words.title, words.body, words.url, words.literal))
             if words.parts:
-                self._parts.append((id, *vars(words.parts).values()))
+                self._parts.append((id, *(getattr(words.parts, name) for name in _PARTS)))
 
     def attach(self, request_id: str, attachments: Sequence[Attachment]) -> None:
         for number, one in enumerate(attachments, start=1):

@@ -41,7 +41,7 @@ class Breaker:
             self._probing = None
         # An event is itself suspect if it has failed before, or a later one was accepted.
         is_suspect = call.retry or call.event.position < self._newest_accepted
-        if not self.down_code and (failure.is_endpoints or not is_suspect):
+        if not self.down_code and (failure.blames_endpoint or not is_suspect):
             self._failed.add(call.event.position)
         if self.down_code or len(self._failed) >= EVENTS_TO_BE_DOWN:
             self.down_code = failure.code

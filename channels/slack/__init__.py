@@ -21,6 +21,7 @@ def _connect_tenant(table: TenantSlackSettings, workspace: Workspace) -> Adapter
 DECLARATION = Declaration(
     render=markup.render,
     as_typed=markup.unescape,
+    title_in=markup.title_in,
     connect=_connect,
     connect_tenant=_connect_tenant,
     failures=meanings.FAILURES,

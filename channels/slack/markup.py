@@ -26,6 +26,7 @@ _ADDRESS = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*://|mailto:|tel:")
 _NO_ADDRESS = ("", "mailto:", "tel:")
 _BEFORE_A_NAME = ("mailto:", "tel:", "@", "#", "!subteam^")
 _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt);)")
+_BOLD_LINE = re.compile(r"\*([^*]+)\*$", re.MULTILINE)
 _SPACE = re.compile(r"\s+")
 
 
@@ -38,6 +39,13 @@ def render(draft: Draft, channel: Channel) -> Words:
     return Words(
         title=None, body=message.plain, literal=literals.note(message), shortened=message.is_cut
     )
+
+
+def title_in(post: Words) -> str | None:
+    """Its first line, if that is bold. Stars that came from data are text, and make no title."""
+    own = literals.own_markup(post.body, post.literal) if post.literal else post.body
+    found = _BOLD_LINE.match(own)
+    return post.body[found.start(1) : found.end(1)] if found else None
 
 
 def unescape(text: str) -> str:

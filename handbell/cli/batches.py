@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from handbell.cli.common import Json, checked_text, operator, start, text_option
-from handbell.cli.output import counted, inert, print_json, print_table
+from handbell.cli.output import inert, print_json, print_table
 from handbell.cli.repeats import Commands
+from handbell.plurals import counted
 from notices.channel import Channel
 from notices.status import Status
 

@@ -9,7 +9,8 @@ import typer
 from handbell import preview
 from handbell.broadcast.tally import ChannelTally, Tally
 from handbell.cli import previewing
-from handbell.cli.output import counted, inert, print_table
+from handbell.cli.output import inert, print_table
+from handbell.plurals import counted
 from notices.request import DEFAULT_TENANT, Request
 from notices.validation import quoted
 

@@ -5,9 +5,10 @@ from typing import Annotated
 import typer
 
 from handbell.cli.common import Id, Json, checked_text, operator, start, text_option
-from handbell.cli.output import complain, counted, print_one
+from handbell.cli.output import complain, print_one
 from handbell.cli.people import person
 from handbell.cli.repeats import Commands
+from handbell.plurals import counted
 
 commands = Commands()
 tenant = Commands(help="Erase a tenant.", no_args_is_help=True)

@@ -29,12 +29,6 @@ def coloured(word: str, width: int = 0) -> str:
     return typer.style(padded, fg=_COLOURS[word]) if word in _COLOURS else padded
 
 
-def counted(count: int, one: str, many: str = "") -> str:
-    """Such as "1 person" or "1,200 people". Without `many`, the plural adds an s."""
-    noun = one if count == 1 else many or f"{one}s"
-    return f"{count:,} {noun}"
-
-
 def print_json(objects: Iterable[Any]) -> None:
     sys.stdout.writelines(_encode(one) + "\n" for one in objects)
     sys.stdout.flush()

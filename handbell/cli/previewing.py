@@ -5,7 +5,7 @@ from pathlib import Path
 import typer
 
 from channels.catalog import DECLARATIONS
-from handbell import preview, views
+from handbell import answers, preview, views
 from handbell.cli.output import inert, print_json
 from notices.channel import Channel
 from notices.errors import Refusal
@@ -17,7 +17,7 @@ _INDENT = " " * 11
 
 def print_as_json(stored: StoredRequest, plan: Plan) -> None:
     """The result that `send` would print, with each delivery's words."""
-    view: views.Json = dict(views.request_view(stored))
+    view: answers.Json = dict(views.request_view(stored))
     for shown, notice in zip(view["notices"], plan.notices, strict=True):
         for delivery in shown["deliveries"]:
             delivery |= preview.delivery_view(plan, notice, delivery["channel"])

@@ -8,8 +8,9 @@ import typer
 
 from handbell.cli import mailbox
 from handbell.cli.common import Json, Many, start, text_option
-from handbell.cli.output import counted, print_json, print_one, print_table
+from handbell.cli.output import print_json, print_one, print_table
 from handbell.cli.repeats import Commands
+from handbell.plurals import counted
 from notices.errors import Refusal
 from notices.validation import quoted
 

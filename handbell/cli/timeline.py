@@ -5,12 +5,13 @@ import textwrap
 import typer
 
 from actors.service import Service
-from handbell.cli.output import coloured, counted, inert
+from handbell.cli.output import coloured, inert
 from handbell.explaining.circumstances import Circumstances
 from handbell.explaining.deliveries import explain
 from handbell.explaining.notices import apparent_status, explain_notice
 from handbell.explaining.reasons import Reader, sentences
 from handbell.explaining.timelines import adds_to, timeline
+from handbell.plurals import counted
 from handbell.views import channels_view
 from notices.delivery import Delivery, Event
 from notices.late_word import contradiction

@@ -8,10 +8,10 @@ from typing import Any
 
 import typer
 
+from handbell.answers import Json
 from handbell.cli.output import coloured
 from handbell.demo.stage import Stage, wait_until
 from handbell.standins import faults
-from handbell.views import Json
 from notices.errors import HandbellError
 from notices.times import timestamp
 

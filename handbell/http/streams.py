@@ -17,7 +17,7 @@ from notices.errors import Unavailable
 from storage import inbox, inbox_signs
 from storage.access import person_tokens
 from storage.access.person_tokens import Token
-from storage.engine.sql import batches
+from storage.engine.chunks import chunks
 from storage.inbox import Summary
 
 log = logging.getLogger(__name__)
@@ -123,7 +123,7 @@ class Streams:
             for one in self._open
             if one.read_at <= now or (names and not one.names.isdisjoint(names))
         ]
-        for some in batches(stale, _READ_AT_ONCE):
+        for some in chunks(stale, _READ_AT_ONCE):
             found = await _on(thread, _read, [stream.token for stream in some])
             for stream in some:
                 if stream.token in found:

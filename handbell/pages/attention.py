@@ -7,7 +7,8 @@ from actors.service import Service
 from handbell.pages import filters
 from handbell.pages.access import Viewer
 from handbell.pages.responses import link
-from handbell.pages.wording import counted, duration
+from handbell.pages.wording import duration
+from handbell.plurals import counted
 from notices.channel import QUEUE_OF, TRAITS, Channel, connection_name
 from notices.delivery import NEXT_DAY, OVER_LIMIT
 from notices.status import Status

@@ -1,12 +1,9 @@
 """What a row of a list says about a delivery: which message it is, and why it stands so."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from channels import slack
 from channels.catalog import DECLARATIONS
-from channels.slack import literals
 from handbell.explaining.reasons import in_plain_words
 from handbell.pages.wording import WAITS
 from notices.delivery import Delivery
@@ -17,7 +14,6 @@ from storage import words
 from storage.engine import database
 
 _LONGEST_TITLE = 80
-_BOLD_LINE = re.compile(r"\*([^*]+)\*$", re.MULTILINE)
 
 
 class Row(NamedTuple):
@@ -44,16 +40,8 @@ def _title(delivery: Delivery, said: Words | None) -> str | None:
     if said is None:
         return None
     declared = DECLARATIONS[delivery.channel]
-    bold = _bold_first_line(said) if declared is slack.DECLARATION else None
-    text = " ".join((said.title or declared.as_typed(bold or said.body)).split())
+    text = " ".join((said.title or declared.as_typed(declared.title_in(said) or said.body)).split())
     return text if len(text) <= _LONGEST_TITLE else text[: _LONGEST_TITLE - 1] + "…"
-
-
-def _bold_first_line(post: Words) -> str | None:
-    """A Slack post's title. Stars that came from data are text, and do not make one."""
-    own = literals.own_markup(post.body, post.literal) if post.literal else post.body
-    found = _BOLD_LINE.match(own)
-    return post.body[found.start(1) : found.end(1)] if found else None
 
 
 def _why(delivery: Delivery, now: float) -> str:

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 from handbell.explaining.notices import apparent_status
+from handbell.plurals import counted
 from notices.delivery import ANOTHER_TRY, DIGEST, NEXT_DAY, QUIET_HOURS, READING
 from notices.late_word import contradiction, first_reason
 from notices.times import timestamp
@@ -32,10 +33,6 @@ _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
 
 def clock(moment: float, pattern: str = "%Y-%m-%d %H:%M:%S") -> str:
     return datetime.fromtimestamp(moment, UTC).strftime(pattern)
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 def duration(seconds: float) -> str:

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from notices.ids import new_id
 from storage import claims, inbox_signs, lock_spaces
 from storage.change import changing_notices
-from storage.engine import database, sql
+from storage.engine import database
+from storage.engine.chunks import chunks
 from storage.engine.statement import Statement
 
 Key = tuple[str, str]  # A tenant, and the name of its batch.
@@ -106,7 +107,7 @@ def withdraw_notices(tenant: str, name: str, has_time: Callable[[], bool]) -> in
             break
         requests = [id for (id,) in database.rows(_NEXT_REQUESTS, name, tenant, marker[0][0])]
         ids = [id for (id,) in database.rows(_NOT_YET_WITHDRAWN, requests)]
-        for some in sql.batches(ids, _NOTICES_A_STEP):
+        for some in chunks(ids, _NOTICES_A_STEP):
             if not has_time():
                 return done
             with changing_notices(some):

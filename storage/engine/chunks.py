@@ -1,4 +1,4 @@
-"""Cuts a stream of any length into lists that are small enough to hold."""
+"""Cuts any number of items into lists that are small enough for one statement."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -6,8 +6,11 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
+# Keeps a statement under SQLite's limit of 32,766 parameters.
+_USUAL_SIZE = 1000
 
-def pages(items: Iterable[T], size: int) -> Iterator[list[T]]:
+
+def chunks(items: Iterable[T], size: int = _USUAL_SIZE) -> Iterator[list[T]]:
     stream = iter(items)
-    while page := list(islice(stream, size)):
-        yield page
+    while chunk := list(islice(stream, size)):
+        yield chunk

@@ -1,24 +1,16 @@
 """Statements over sets of rows. Their SQL is fixed: building a query costs more than running it."""
 
 import json
-from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import Any
 
 from storage.engine import database
+from storage.engine.chunks import chunks
 from storage.engine.statement import Prepared, Statement
 from storage.models import Table
 
-T = TypeVar("T")
-
-# Keeps a statement under SQLite's limit of 32,766 parameters.
-_ROWS_PER_BATCH = 1000
 _TYPES = {"DOUBLE": "float8", "INT": "int", "BIGINT": "bigint", "TEXT": "text", "BOOL": "boolean"}
 _as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
-
-
-def batches(items: Sequence[T], size: int = _ROWS_PER_BATCH) -> Iterator[Sequence[T]]:
-    for start in range(0, len(items), size):
-        yield items[start : start + size]
 
 
 class OverRows:
@@ -42,7 +34,7 @@ class OverRows:
         self._takes_keys = "{keys}" in template
 
     def __call__(self, rows: Sequence[Sequence[Any]]) -> list[Statement]:
-        return [self._statement(batch) for batch in batches(rows)]
+        return [self._statement(some) for some in chunks(rows)]
 
     def _statement(self, rows: Sequence[Sequence[Any]]) -> Statement:
         keys = [[row[0] for row in rows]] if self._takes_keys else []

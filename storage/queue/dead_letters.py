@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from notices.ids import new_id
 from storage.engine import database
-from storage.engine.sql import batches
+from storage.engine.chunks import chunks
 from storage.models import DeadLetters
 
 
@@ -36,7 +36,7 @@ class StoredDeadLetters:
     def sift(self, choose: Chooser) -> int:
         removed = 0
         stored = database.rows("SELECT id, queue, delivery_id FROM dead_letters ORDER BY id")
-        for batch in batches(stored):
+        for batch in chunks(stored):
             letters = {id: DeadLetter(queue, delivery_id) for id, queue, delivery_id in batch}
             chosen = set(choose(letters.values()))
             ids = [id for id, letter in letters.items() if letter in chosen]

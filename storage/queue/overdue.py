@@ -11,7 +11,7 @@ from notices.flow import Connection, KeyRange
 from notices.status import OPEN
 from notices.terms import Priority
 from storage.engine import database
-from storage.engine.sql import batches
+from storage.engine.chunks import chunks
 
 # A search reads all that is overdue, so it keeps many ids, and need seldom be made again.
 _MOST_FOUND = 50_000
@@ -148,7 +148,7 @@ def _find(condition: str, *values: Any, most: int = _MOST_FOUND) -> Batches:
     by_tenant = defaultdict(list)
     for tenant, id in database.rows(sql, *values):
         by_tenant[tenant].append(id)
-    turns = zip_longest(*(batches(ids, _PER_BATCH) for ids in by_tenant.values()))
+    turns = zip_longest(*(chunks(ids, _PER_BATCH) for ids in by_tenant.values()))
     return [batch for turn in turns for batch in turn if batch]
 
 

@@ -6,7 +6,7 @@ from notices.delivery import NEXT_DAY, RATE_LIMIT
 from notices.status import Status
 from storage.change import changing_deliveries
 from storage.engine import database
-from storage.engine.sql import batches
+from storage.engine.chunks import chunks
 from storage.queue import connections, destinations
 
 _WAITING = """
@@ -59,7 +59,7 @@ def end_waits(tenant: str | None, channel: str | None) -> int:
 
 def _bring_forward(wait: str, tenant: str | None, channel: str | None) -> int:
     ids = [id for (id,) in database.rows(_WAITING_FOR[wait], channel, tenant)]
-    for batch in batches(ids):
+    for batch in chunks(ids):
         with changing_deliveries(batch) as change:
             for delivery in change.among(batch, Status.QUEUED):
                 if delivery.waits_for == wait:

@@ -11,8 +11,7 @@ from notices.request import Recipient
 from storage import people
 from storage.deleting import request_keys
 from storage.engine import database
-from storage.engine.paging import pages
-from storage.engine.sql import batches
+from storage.engine.chunks import chunks
 from storage.reads import search
 from storage.reads.search import Filter as Filter
 from storage.records import (
@@ -111,13 +110,13 @@ def entries(wanted: Filter, limit: int, before: str | None = None) -> list[Entry
 
 def every_entry(wanted: Filter, page: int = 500) -> Iterator[Entry]:
     """Newest first, read a page at a time."""
-    for ids in pages(search.newest_first(wanted, page), page):
+    for ids in chunks(search.newest_first(wanted, page), page):
         yield from entries_of(ids)
 
 
 def entries_of(ids: Sequence[str]) -> list[Entry]:
     """In that order, without any that is not stored."""
-    found = {entry.delivery.id: entry for batch in batches(ids) for entry in _entries(batch)}
+    found = {entry.delivery.id: entry for batch in chunks(ids) for entry in _entries(batch)}
     return [found[id] for id in ids if id in found]
 
 
@@ -128,7 +127,7 @@ def events(delivery_id: str) -> list[Event]:
 def events_of(delivery_ids: Sequence[str]) -> dict[str, list[Event]]:
     """Each delivery's, oldest first."""
     found: dict[str, list[Event]] = {id: [] for id in delivery_ids}
-    for batch in batches(list(found)):
+    for batch in chunks(list(found)):
         for id, _, *event in sorted(database.rows(_EVENTS, list(batch))):
             found[id].append(Event._make(event))
     return found

@@ -15,7 +15,7 @@ from notices import late_word
 from notices.errors import Refusal
 from notices.ids import first_id_at
 from storage.engine import database
-from storage.engine.paging import pages
+from storage.engine.chunks import chunks
 from storage.reads import conditions
 from storage.reads.conditions import Sql, all_of, one_of
 
@@ -136,7 +136,7 @@ def latest_notices(by: str, term: str, tenants: Values, limit: int) -> list[str]
     """Ids, newest first. `by` is person, room, key or reference."""
     whose = one_of("tenant || ''", tenants)
     if by in ("person", "room"):
-        return next(pages(_notices_of(by, [term]).ids(_Walk(limit), [whose]), limit), [])
+        return next(chunks(_notices_of(by, [term]).ids(_Walk(limit), [whose]), limit), [])
     if by == "key":
         ids = _notices_with_keys([term], tenants)
     else:
@@ -189,7 +189,7 @@ def _of_recipients(notices: _Index, wanted: Filter, walk: _Walk) -> Iterator[str
     over_notices = walk._replace(
         page=walk.page + 1, before=_notice_of(walk.before) + _AFTER_EVERY_ID
     )
-    for ids in pages(notices.ids(over_notices, tests), over_notices.page):
+    for ids in chunks(notices.ids(over_notices, tests), over_notices.page):
         yield from _among("notice_id", ids, wanted, walk)
 
 

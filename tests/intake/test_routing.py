@@ -67,7 +67,7 @@ def test_a_skip_keeps_the_adapters_reason_and_no_provider_is_asked(store):
     for type, to, reason, explanation in [
         ("alert", {"room": "attic"}, "no_mapping", "'attic' is not mapped in [channels.hq]"),
         ("chat", {"room": "dev"}, "no_mapping", "in the tenant's Slack connection"),
-        ("chat", {"person": "ann"}, "no_address", "no slack_user"),
+        ("chat", {"person": "ann"}, "no_address", "no Slack member ID"),
         ("chat", {"person": "ann", "slack_user": "@ann"}, "bad_address", "member ID"),
         ("sms", {"person": "ann"}, "no_address", "no phone"),
         ("sms", {"person": "ann", "phone": "202 555 0143"}, "bad_address", "country code"),
