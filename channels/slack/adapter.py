@@ -122,7 +122,7 @@ class SlackAdapter(Adapter):
         def call(method: str, **params: Any) -> tuple[dict[str, Any], "Response"]:
             return self._call(method, min(time.monotonic() + timeout, ends), params=params)
 
-        return history.search(call, conversation, doubts, now)
+        return history.search(call, conversation, doubts, now, ends)
 
     def credentials(self) -> str:
         return self._workspace.token()

@@ -1,6 +1,7 @@
 """Finding a post again, and when Slack's history counts as proof that there was none."""
 
 import time
+from itertools import chain, cycle, repeat
 
 import pytest
 
@@ -119,6 +120,28 @@ def test_a_rate_limit_in_mid_read_keeps_the_finds_and_proves_no_absence(slack, a
     limited = CannotTell("ratelimited", 60, whole_connection=True)
     answers = look_up(adapter, older, newer, "lost")
     assert answers == {newer: found, older: limited, "lost": limited}
+
+
+@pytest.mark.parametrize(
+    "fault", [faults.RawAnswer(500), faults.Drop(stored=False), faults.RateLimit("0.01")]
+)
+def test_a_long_read_gets_past_a_fault_on_every_page_and_skips_none(slack, adapter, fault):
+    slack.page_size = 1
+    expected = dict(posted(adapter) for _ in range(4))
+    every_other = cycle([None, fault])
+    slack.fault_picker = lambda call: next(every_other) if call.method == HISTORY else None
+    answers = look_up(adapter, *expected, "lost")
+    assert isinstance(answers.pop("lost"), Absent)
+    assert answers == expected
+
+
+def test_a_page_that_keeps_failing_proves_no_absence(slack, adapter):
+    slack.page_size = 1
+    chatter(slack, 2)
+    after_the_first = chain([None], repeat(faults.RawAnswer(500)))
+    slack.fault_picker = lambda call: next(after_the_first) if call.method == HISTORY else None
+    assert look_up(adapter, "lost") == {"lost": CannotTell("http_500", whole_connection=True)}
+    assert methods(slack).count(HISTORY) == 4
 
 
 def test_a_missing_scope_stops_only_that_sort_of_conversation(slack, adapter):
