@@ -24,8 +24,10 @@ _IDENTIFY = f"""
     SELECT {BACKEND}, pg_is_in_recovery(), current_setting('transaction_read_only')::boolean
     FROM pg_stat_get_activity(pg_backend_pid())
 """
-# A frozen or cut-off worker must not keep its locks. Every query here has an index, and a queue's
-# statistics are always out of date, so the planner is told to use them.
+# A frozen or cut-off worker must not keep its locks. Its transactions that were waiting for one
+# would each get it in turn, so a wait is allowed to outlast only one such holder.
+# Every query here has an index, and a queue's statistics are always out of date, so the planner is
+# told to use them.
 _SESSION = f"""
     SET idle_in_transaction_session_timeout = '10s';
     SET tcp_user_timeout = '30s';
@@ -34,7 +36,7 @@ _SESSION = f"""
     SET plan_cache_mode = force_generic_plan;
     SET jit = off;
     SELECT set_config(name, ours, FALSE)
-    FROM (VALUES ('lock_timeout', '30s'), ('statement_timeout', '{LONGEST_CALL_SECONDS}s'))
+    FROM (VALUES ('lock_timeout', '15s'), ('statement_timeout', '{LONGEST_CALL_SECONDS}s'))
         AS limits (name, ours)
     WHERE current_setting(name) = '0'
 """
@@ -127,6 +129,7 @@ class Pool:
         self._has_own_sessions = True
         connection.backend = Backend(pid, started)
         connection.rows(_SESSION)
+        self._watchdog.end_those_left_behind(connection)
         # A session stays read-only even after its database has stopped being so.
         connection.is_reusable = not is_read_only
         if connection.is_reusable:

@@ -16,7 +16,7 @@ from typing import Any
 import psycopg2
 
 from storage.engine.outages import NO_ANSWER, Outage
-from storage.engine.postgres_connection import AS_LOGIN, BACKEND, PostgresConnection
+from storage.engine.postgres_connection import AS_LOGIN, BACKEND, Backend, PostgresConnection
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +33,8 @@ _AT_WORK = f"""
          OR abs(extract(epoch FROM clock_timestamp() - state_change)) < 0.5)
 """
 _END = f"SELECT pg_terminate_backend(pid) {_NAMED}"
+# A pooler may have given the backend to another client, whose transaction then began later.
+_END_IF_OLDER = f"{_END} AND xact_start < clock_timestamp() - make_interval(secs => %s)"
 
 
 class Watchdog:
@@ -48,6 +50,7 @@ class Watchdog:
         self._lock = Lock()
         self._is_running = False
         self._unanswered: Counter[object] = Counter()  # Questions in a row, for each call.
+        self._left_behind: dict[Backend, float] = {}  # With when, on `time.monotonic()`.
 
     def watch(self, connection: PostgresConnection) -> None:
         """Until it is closed."""
@@ -56,6 +59,16 @@ class Watchdog:
             if not self._is_running:
                 self._is_running = True
                 Thread(target=self._run, name="database watchdog", daemon=True).start()
+
+    def end_those_left_behind(self, server: PostgresConnection) -> None:
+        """Ends the transactions of connections that were cut while the server was out of reach.
+
+        Otherwise each of them that waits for a lock would get it in turn, and sit on it.
+        """
+        for backend, cut_at in self._left_behind.copy().items():
+            with suppress(psycopg2.ProgrammingError):  # Its user may not be allowed to.
+                server.rows(f"{AS_LOGIN}; {_END_IF_OLDER}", (backend,), time.monotonic() - cut_at)
+            self._left_behind.pop(backend, None)
 
     def _run(self) -> None:
         # Time is counted in ticks, so none passes while this process is frozen.
@@ -108,9 +121,8 @@ class Watchdog:
             one.cut_because = cause
         # The server may never hear that we hung up, and would keep their locks and their places.
         # This comes first, because a pooler gives the backend of a closed connection to another.
-        if server:
-            with suppress(psycopg2.Error, Outage):
-                _ask(server, _END, silent + idle)
+        if not (server and _have_ended(server, silent + idle)):
+            self._left_behind |= {one.backend: time.monotonic() for one in silent if one.backend}
         for one in silent:
             one.cut(cause)
         for one in idle:
@@ -126,6 +138,14 @@ class Watchdog:
                 yield connection
             finally:
                 deadline.cancel()
+
+
+def _have_ended(server: PostgresConnection, connections: list[PostgresConnection]) -> bool:
+    try:
+        _ask(server, _END, connections)
+    except (psycopg2.Error, Outage):
+        return False
+    return True
 
 
 def _ask(

@@ -66,6 +66,20 @@ def test_the_locks_of_a_silent_connection_are_freed(relayed, to_database, postgr
         wait_until(lambda: not count(other, "pg_locks WHERE classid = 9"))
 
 
+def test_locks_that_a_total_silence_left_are_freed_by_the_next_good_connection(
+    relayed, to_database, postgres
+):
+    with pytest.raises(Unavailable, match="did not answer within"), database.transaction():
+        database.rows("SET LOCAL idle_in_transaction_session_timeout = 0; SELECT 1")
+        database.execute(*database.exclusive(9, [9]))
+        with to_database.silencing_everything():
+            database.now()
+    with outsider(postgres, relayed.database_url) as other:
+        assert count(other, "pg_locks WHERE classid = 9")
+        assert database.now()
+        wait_until(lambda: not count(other, "pg_locks WHERE classid = 9"))
+
+
 def test_calls_end_though_new_connections_are_silent_too(relayed, to_database):
     fill_the_pool()
     with to_database.silencing_everything(), ThreadPoolExecutor(12) as threads:
