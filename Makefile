@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements-dev.txt
 
-.PHONY: install demo test lint chaos bench pin
+.PHONY: install demo test test-servers lint chaos bench pin
 
 install: .venv/installed
 
@@ -10,9 +10,11 @@ demo: .venv/installed
 	@$(BIN)/handbell demo
 
 # Most tests wait on other processes, so more workers than cores still pays.
-test: lint
-	@scripts/install-test-servers
+test: lint test-servers
 	$(BIN)/pytest --quiet --numprocesses 4 --dist worksteal $(ARGS)
+
+test-servers:
+	@scripts/install-test-servers
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
