@@ -2,6 +2,7 @@
 
 from notices import lifecycle
 from notices.digest import Digest
+from storage import inbox_marks
 from storage.batching import batch_members
 from storage.batching.batch_counts import BatchTally
 from storage.change import Change
@@ -9,7 +10,7 @@ from storage.change import Change
 _REPLACEMENTS = {
     "window": (lifecycle, "digested", lambda one, id: lifecycle.as_itself(one, one.updated_at)),
     "keys": (Digest, "_value_in", lambda digest, data: None),
-    "read": (Change, "mark_read", lambda change, ids: None),
+    "read": (inbox_marks, "_read_all_in", lambda change: 0),
     "members": (batch_members, "among", lambda batch, hashes: set()),
     "withdrawal": (Change, "call_off", lambda change, *arguments: None),
     "counts": (BatchTally, "add", lambda tally, delivery, number=1: None),
@@ -19,4 +20,6 @@ NAMES = tuple(_REPLACEMENTS)
 
 def apply(sabotages):
     for name in _REPLACEMENTS.keys() & sabotages:
-        setattr(*_REPLACEMENTS[name])
+        owner, attribute, replacement = _REPLACEMENTS[name]
+        assert hasattr(owner, attribute), f"{attribute} has moved"
+        setattr(owner, attribute, replacement)

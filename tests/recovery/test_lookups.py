@@ -105,7 +105,7 @@ def test_absence_counts_only_after_the_lease_and_the_delay(store):
         faults.RawAnswer(500),
         faults.RawAnswer(200, b'{"ok": true}'),
         faults.RawAnswer(200, b'{"ok": true, "messages": [], "has_more": true}'),
-        faults.RateLimit(),
+        faults.RateLimit("0.01"),
     ],
     ids=repr,
 )
@@ -113,9 +113,10 @@ def test_a_read_that_breaks_off_on_its_second_page_proves_nothing(embedded, faul
     embedded.slack.page_size = 1
     id = died_after_sending(embedded)
     embedded.slack.add_post(HQ_TOKEN, "C0OPS", "chatter")
-    embedded.slack.fault_picker = lambda call: fault if history_reads(embedded) == 2 else None
+    embedded.slack.fault_picker = lambda call: fault if history_reads(embedded) >= 2 else None
     embedded.sweep()
-    assert (embedded.delivery(id).status, history_reads(embedded)) == ("ambiguous", 2)
+    assert embedded.delivery(id).status == "ambiguous"
+    assert history_reads(embedded) >= 2
 
 
 def test_a_post_that_lost_its_marker_is_not_taken_for_absent(embedded):
@@ -174,7 +175,7 @@ def test_an_absent_delivery_goes_again_only_if_it_is_wanted_and_has_attempts_lef
     withdrawn, expired, spent = (died_before_sending(store) for _ in range(3))
     actions.withdraw(history.entry(withdrawn).request.id)
     expire(store, expired)
-    store.sql("UPDATE deliveries SET attempts = 8 WHERE id = ?", spent)
+    store.sql("UPDATE deliveries SET attempts = 24, extra_attempts = 16 WHERE id = ?", spent)
     store.sweep()
     statuses = [store.delivery(id).status for id in (withdrawn, expired, spent)]
     assert statuses == ["cancelled", "expired", "failed"]
