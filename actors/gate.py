@@ -61,13 +61,14 @@ class GateStage:
 
     def _admit(self, items: Sequence[Item], is_alone: bool) -> list[DeliverySnapshot]:
         seen = history.peek({item.delivery_id for item in items})
-        current = sorted(one for one in seen if one.delivery.item in items)
+        given = set(items)
+        current = sorted(one for one in seen if one.delivery.item in given)
         if is_alone and [one.delivery.status for one in current] == [Status.FAILED]:
             _dead_letter(*items)
             return []
 
         queued = [one for one in current if one.delivery.status is Status.QUEUED]
-        if stale := set(items) - {one.delivery.item for one in queued}:
+        if stale := given - {one.delivery.item for one in queued}:
             each = [{"delivery": item.delivery_id} for item in stale]
             log.info("claim lost: the item is stale", extra={"stage": "gate", "each": each})
 

@@ -29,7 +29,9 @@ class Slots:
         """Waits for one slot, and takes up to `wanted`. Returns 0 once closed."""
         with self._taking, self._changed:
             self._wait_for(1, None)
-            self._wait_for(wanted, _LINGER_SECONDS)
+            # Slow calls end far apart, so to wait longer for them would only leave slots idle.
+            linger = _LINGER_SECONDS if self.are_calls_slow else self._seconds_for_the_rest()
+            self._wait_for(wanted, linger)
             taken = 0 if self._closed else min(self._free, wanted)
             self._free -= taken
             return taken
@@ -38,8 +40,7 @@ class Slots:
         """How many are free, once one is. It takes none."""
         with self._taking, self._changed:
             self._wait_for(1, seconds)
-            busy = self._size - self._free
-            self._wait_for(self._size, max(_LINGER_SECONDS, busy * _LINGER_SECONDS_A_CALL))
+            self._wait_for(self._size, self._seconds_for_the_rest())
             return 0 if self._closed else self._free
 
     def release(self, count: int) -> None:
@@ -73,6 +74,10 @@ class Slots:
         with self._changed:
             self._changed.wait_for(lambda: self._free == self._size)
         self._threads.shutdown()
+
+    def _seconds_for_the_rest(self) -> float:
+        busy = self._size - self._free
+        return max(_LINGER_SECONDS, busy * _LINGER_SECONDS_A_CALL)
 
     def _wait_for(self, count: int, timeout: float | None) -> None:
         self._wanted = count
