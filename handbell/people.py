@@ -66,7 +66,7 @@ class PersonChange(NamedTuple):
 def get(tenant: str, id: str) -> Person:
     if person := people.get(tenant, id):
         return person
-    raise NotFound(f"the tenant {quoted(tenant)} has stored no person with that id")
+    raise NotFound(f"the tenant {quoted(tenant)} has stored no person with the id {quoted(id)}")
 
 
 def typed_hours(text: str) -> list[str]:

@@ -67,7 +67,7 @@ def show(id: Id, as_json: Json = False) -> None:
         entry.notice.id if entry else id
     )
     if stored is None:
-        raise NotFound("no request, notice or delivery has that id")
+        raise NotFound("no request, notice or delivery has that id; `handbell list` shows ids")
     if not as_json:
         print_request(service, stored, with_events=True, only=id if entry else None)
     elif entry:

@@ -95,7 +95,8 @@ def _listening(listen: Listen) -> socket.socket:
         listener = socket.create_server(listen, family=family)
     except OSError as error:
         cause = str(error.strerror).partition(" (")[0]
-        raise SetupError(f"cannot serve HTTP on {listen}: {cause}; change [http] listen") from None
+        remedy = "stop what uses that address, or change [http] listen"
+        raise SetupError(f"cannot serve HTTP on {listen}: {cause}; {remedy}") from None
     # asyncio does this only for sockets that it made. Without it, an answer can wait 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -100,6 +100,10 @@ def test_an_id_may_hold_any_character(api):
     assert "inbox" in problem(api.acme.put(f"{ANA}/inbox", json={}), 422)
 
 
+def test_a_slip_in_the_path_shows_as_the_id_that_was_looked_for(api):
+    assert "'ana/inbx'" in problem(api.acme.get("/v1/people/ana/inbx"), 404)
+
+
 def test_the_commands_change_only_what_they_are_given(embedded):
     night = ["--timezone", "asia/tokyo", "--quiet-hours", "21:00-08:00"]
     embedded.cli("person", "set", "ana", "--name", "Ana", *night, "--mute", "*=email,text")
