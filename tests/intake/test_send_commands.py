@@ -64,7 +64,7 @@ def test_a_dry_run_shows_the_words_and_the_routes_and_stores_nothing(embedded):
         ("send alert --room ops --data text=\udcff", "data.text: holds a lone surrogate"),
         ("withdraw req_0", "no request has that id"),
         ("withdraw dlv_0", "that is not a request; `handbell show` gives its req_ id"),
-        ("show req_0", "no request, notice or delivery has that id"),
+        ("show req_0", "no request, notice or delivery has that id; `handbell list` shows ids"),
     ],
     ids=ascii,
 )
