@@ -6,7 +6,6 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-# Keeps a statement under SQLite's limit of 32,766 parameters.
 _USUAL_SIZE = 1000
 
 

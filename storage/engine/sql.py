@@ -9,6 +9,8 @@ from storage.engine.chunks import chunks
 from storage.engine.statement import Prepared, Statement
 from storage.models import Table
 
+_MOST_ROWS = 1000
+_MOST_PARAMETERS = 32_000  # SQLite takes 32,766, unless it was built for more.
 _TYPES = {"DOUBLE": "float8", "INT": "int", "BIGINT": "bigint", "TEXT": "text", "BOOL": "boolean"}
 _as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
@@ -31,10 +33,11 @@ class OverRows:
         self._postgres = Prepared(template.format(rows=from_json, **parts))
         self._sqlite = template.format(rows=from_values, **parts)
         self._row = f"({','.join('?' * len(columns))})"
+        self._most_rows = min(_MOST_ROWS, _MOST_PARAMETERS // len(columns))
         self._takes_keys = "{keys}" in template
 
     def __call__(self, rows: Sequence[Sequence[Any]]) -> list[Statement]:
-        return [self._statement(some) for some in chunks(rows)]
+        return [self._statement(some) for some in chunks(rows, self._most_rows)]
 
     def _statement(self, rows: Sequence[Sequence[Any]]) -> Statement:
         keys = [[row[0] for row in rows]] if self._takes_keys else []

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sqlite3
 import time
 
 import peewee
@@ -12,6 +13,7 @@ from handbell.standins import faults
 from notices.errors import Conflict, Refusal
 from notices.request import parse_request
 from notices.times import timestamp
+from storage.engine import database
 
 from ..support.clock import expire
 from ..support.site import request
@@ -175,3 +177,11 @@ def test_marks_from_data_reach_slack_in_a_block(store):
         store.wait_until_settled()
     [block] = store.slack.posts[0].request["blocks"]
     assert block["elements"][0]["elements"] == [{"type": "text", "text": "*/5 * * * *"}]
+
+
+def test_the_largest_request_fits_an_sqlite_that_has_the_usual_limit_on_parameters(embedded):
+    with database.connected():
+        # Debian's build raises it, and most others do not.
+        database.proxy.obj.connection().setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 32_766)
+        stored = embedded.submit(type="personal", to=[{"person": f"p{n}"} for n in range(1000)])
+    assert len(stored["notices"]) == 1000
