@@ -73,8 +73,8 @@ def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
         raise SetupError(f"cannot read {path}: {error.strerror}; check HANDBELL_CONFIG") from None
 
 
-def load_service(environment: Mapping[str, str] = os.environ) -> Service:
-    """Checks the settings and points storage at the database, without connecting yet."""
+def read_service(environment: Mapping[str, str] = os.environ) -> Service:
+    """Checks the settings, and leaves storage as it is."""
     settings = load_settings(environment)
     broker_url = _server_url("HANDBELL_BROKER_URL", environment)
     if broker_url and not broker_url.startswith(("amqp://", "amqps://")):
@@ -83,11 +83,16 @@ def load_service(environment: Mapping[str, str] = os.environ) -> Service:
     keys = settings.channels.encryption_keys(environment)
     workspaces = StoredWorkspaces(*keys) if keys else None
     installed = InstalledChannels(settings, environment, workspaces)
+    return Service(settings, installed, workspaces, broker_url, environment)
 
+
+def load_service(environment: Mapping[str, str] = os.environ) -> Service:
+    """Also points storage at the database, without connecting yet."""
+    service = read_service(environment)
     folder = config_path(environment).absolute().parent
     embedded = f"sqlite:///{folder / '.handbell' / 'handbell.db'}"
     database.open_database(_server_url("HANDBELL_DATABASE_URL", environment) or embedded)
-    return Service(settings, installed, workspaces, broker_url, environment)
+    return service
 
 
 def open_service(environment: Mapping[str, str] = os.environ) -> Service:

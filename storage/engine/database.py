@@ -41,7 +41,11 @@ _last_seen = _LastSeen()
 
 
 def open_database(url: str) -> None:
-    """`url` is `postgresql://…`, `postgres://…` or `sqlite:///PATH`. Connects on first use."""
+    """`url` is `postgresql://…`, `postgres://…` or `sqlite:///PATH`. Connects on first use.
+
+    Call it before other threads use storage. One that was caught midway would take a connection
+    from the new pool, and never give it back.
+    """
     close_database()
     _last_seen.writable = _last_seen.full = -inf
     path = url.removeprefix("sqlite:///")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import tomli_w
 
-from actors.service import load_service
+from actors.service import load_service, read_service
 from actors.worker import running
 from handbell import intake, views
 from handbell.explaining.deliveries import delivery_in_full
@@ -100,6 +100,8 @@ class Site:
                 },
             },
         )
+        load_service(self.environment)
+        self.clock.attach()
         schema.migrate()
         return self
 
@@ -107,11 +109,13 @@ class Site:
         self._stack.close()
 
     def configure(self, **tables):
-        """Merges the tables into handbell.toml. None removes a key."""
+        """Merges the tables into handbell.toml. None removes a key.
+
+        The database stays open as it is, since a worker or a server may be using it.
+        """
         _merge(self.config, tables)
         (self.folder / "handbell.toml").write_text(tomli_w.dumps(self.config))
-        self.service = load_service(self.environment)
-        self.clock.attach()
+        self.service = read_service(self.environment)
 
     # In this process
 
