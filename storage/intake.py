@@ -48,24 +48,18 @@ def store(plans: Sequence[Plan], is_impatient: bool = False) -> list[StoredReque
     ]
     with database.transaction_from(*locks, (_NOW, ())) as clock:
         [(now,)] = clock.fetchall()
-        admission = batch_intake.Admission(plans, now)
-        records = [admission.conflict(plan) or _request_record(plan, now) for plan in plans]
-        admitted = [one for one in records if isinstance(one, RequestRecord)]
-        # Nothing can refuse these or reads them back, so they need no round trip of their own.
-        are_plain = not any(one.key or one.batch or one.topic for one in admitted)
-        with_the_rest = _INSERT(_rows_of(admitted)) if are_plain else []
-        inserted = {one.id for one in admitted} if are_plain else _insert_requests(admitted)
-        new = NewNotices(Change(now))
-        for place, (record, plan) in enumerate(zip(records, plans, strict=True)):
-            if isinstance(record, Conflict):
-                continue
-            if record.id not in inserted:
-                records[place] = key_conflict()
-                continue
-            newcomers = admission.newcomers(plan)
-            admission.record(newcomers, new.add(record, newcomers))
-            if left_out := len(plan.notices) - len(newcomers.notices):
-                records[place] = _leaving_out(record, left_out, is_all=not newcomers.notices)
+        admission, new = batch_intake.Admission(plans, now), NewNotices(Change(now))
+        records: Sequence[RequestRecord | Conflict]
+        if any(one.request.key or one.request.batch or one.request.topic for one in plans):
+            runs = batch_intake.runs_that_agree(plans)
+            records = [record for run in runs for record in _admit(run, admission, new)]
+            with_the_rest = []
+        else:
+            # Nothing can refuse these or reads them back, so they need no round trip of their own.
+            records = plain = [_request_record(plan, now) for plan in plans]
+            for record, plan in zip(plain, plans, strict=True):
+                new.add(record, plan)
+            with_the_rest = _INSERT(_rows_of(plain))
         new.join_open_windows()
         _supersede(new.change)
         new.write(*with_the_rest, *admission.statements())
@@ -92,6 +86,25 @@ def add_digest(change: Change, plan: Plan) -> str:
     _insert_requests([record])
     database.execute(*new.words.statements())
     return notice_id
+
+
+def _admit(
+    plans: Sequence[Plan], admission: batch_intake.Admission, new: NewNotices
+) -> list[RequestRecord | Conflict]:
+    """Inserts the requests that neither their batch nor their key refuses."""
+    records = [admission.conflict(plan) or _request_record(plan, new.change.now) for plan in plans]
+    inserted = _insert_requests([one for one in records if isinstance(one, RequestRecord)])
+    for place, (record, plan) in enumerate(zip(records, plans, strict=True)):
+        if isinstance(record, Conflict):
+            continue
+        if record.id not in inserted:
+            records[place] = key_conflict()
+            continue
+        newcomers = admission.newcomers(plan)
+        admission.record(newcomers, new.add(record, newcomers))
+        if left_out := len(plan.notices) - len(newcomers.notices):
+            records[place] = _leaving_out(record, left_out, is_all=not newcomers.notices)
+    return records
 
 
 def _request_record(plan: Plan, now: float) -> RequestRecord:

@@ -15,6 +15,25 @@ def keys_of(plans: Sequence[Plan]) -> set[batches.Key]:
     return {(one.request.tenant, one.request.batch) for one in plans if one.request.batch}
 
 
+def runs_that_agree(plans: Sequence[Plan]) -> list[list[Plan]]:
+    """Cuts them, in order, wherever one gives a batch another type than its run has.
+
+    A new batch takes the type of the first request that is stored. Which that is shows only
+    once the earlier ones are inserted, since their keys may refuse them.
+    """
+    runs: list[list[Plan]] = [[]]
+    types: dict[batches.Key, str] = {}
+    for plan in plans:
+        request = plan.request
+        if request.batch:
+            key = (request.tenant, request.batch)
+            if types.setdefault(key, request.type) != request.type:
+                runs.append([])
+                types = {key: request.type}
+        runs[-1].append(plan)
+    return runs
+
+
 def conflict_now(plan: Plan) -> Conflict | None:
     """What storing it would meet. This takes no lock and stores nothing."""
     return Admission([plan], now=0).conflict(plan)
@@ -26,24 +45,22 @@ class Admission:
     def __init__(self, plans: Sequence[Plan], now: float) -> None:
         self._now = now
         self._batches = batches.read(keys_of(plans))
-        self._types = {key: batch.type for key, batch in self._batches.items()}
         self._hashes: dict[tuple[str, Recipient], str] = {}
         self._notice_ids: dict[tuple[str, str], str] = {}
         self._let_in: set[str] = set()
 
     def conflict(self, plan: Plan) -> Conflict | None:
         request = plan.request
-        if not request.batch:
+        if not request.batch or not (batch := self._batches.get((request.tenant, request.batch))):
             return None
-        key = (request.tenant, request.batch)
-        if key in self._batches and self._batches[key].withdrawn_at:
+        if batch.withdrawn_at:
             return Conflict.at(
                 "batch",
                 f"{quoted(request.batch)} was withdrawn; choose another name",
                 Code.BATCH_WITHDRAWN,
             )
-        if (type := self._types.setdefault(key, request.type)) != request.type:
-            has_type = f"{quoted(request.batch)} has the type {quoted(type)}"
+        if batch.type != request.type:
+            has_type = f"{quoted(request.batch)} has the type {quoted(batch.type)}"
             return Conflict.at("batch", f"{has_type}; choose another name")
         return None
 

@@ -70,6 +70,20 @@ def test_a_batch_has_one_type(store):
         add(store, people(2), type="personal")
 
 
+def test_a_new_batch_takes_its_type_from_the_first_request_that_is_stored(store):
+    store.submit(key="taken")
+    by_key, first, other_type, second = store.submit_many(
+        {"batch": "b", "type": type, "to": [person(number)], "key": key}
+        for number, (type, key) in enumerate(
+            [("sms", "taken"), ("personal", "one"), ("sms", "two"), ("personal", "two")]
+        )
+    )
+    assert str(by_key).startswith("key:")
+    assert "has the type 'personal'" in str(other_type)
+    assert first.is_new and second.is_new
+    assert batch_counts.read("default", "b").notices == 2
+
+
 def test_counts_follow_every_change(store):
     store.twilio.fail(faults.Refuse(21211), times=2, containing="news")
     add(store, [*people(20), {"person": "no phone"}], text="news", type="personal", topic="t")
