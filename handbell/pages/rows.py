@@ -40,7 +40,8 @@ def _title(delivery: Delivery, said: Words | None) -> str | None:
     if said is None:
         return None
     declared = DECLARATIONS[delivery.channel]
-    text = " ".join((said.title or declared.as_typed(declared.title_in(said) or said.body)).split())
+    lines = (said.title or declared.as_typed(declared.title_in(said) or said.body)).splitlines()
+    text = " · ".join(" ".join(line.split()) for line in lines if line.strip())
     return text if len(text) <= _LONGEST_TITLE else text[: _LONGEST_TITLE - 1] + "…"
 
 

@@ -48,6 +48,12 @@ def test_a_slack_row_shows_the_title_without_its_markup(embedded, visit):
         assert said in seen
 
 
+def test_a_texts_row_keeps_its_title_apart_from_its_body(embedded, visit):
+    embedded.queue("Your parcel\n\nis here", type="personal", to=[PERSON], channels=["text"])
+    seen = visit(embedded).sign_in().read("/deliveries")
+    assert "Hello · Your parcel · is here" in seen
+
+
 def test_another_tenants_batch_does_not_change_what_a_filter_means(embedded, visit):
     own = embedded.queue(batch="news", tenant="acme")
     others = embedded.queue(batch="news ", tenant="globex")
