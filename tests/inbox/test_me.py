@@ -17,7 +17,7 @@ from storage import people, suppressions
 from storage.access import keys
 from storage.engine import database
 
-from ..api.support import ANA, Caller, answer, by_channel, connect, head, problem, served
+from ..api.support import ANA, PHONE, Caller, answer, by_channel, connect, head, problem, served
 from ..api.test_access import calls_on_acmes_data
 from .support import as_person, bodies, streaming
 
@@ -140,6 +140,17 @@ def test_a_person_changes_their_preferences_as_their_own(embedded):
             suppressions.add(suppressions.digest_of("a@example.org"), unsubscribe)
         assert personal(me.read("/v1/me/preferences"))["email"] is False
         assert personal(change(personal={"email": True}).json())["email"] is True
+
+
+def test_another_tenants_refusal_shows_in_preferences_no_more_than_in_a_skip(api):
+    api.acme.patch("/v1/people/ana", json={"phone": PHONE})
+    refusal = Suppression(Cause.REFUSAL, database.now(), code="21610")
+    refusal = refusal._replace(delivery_id=api.site.queue(tenant="globex"))
+    with database.transaction():
+        suppressions.add(suppressions.digest_of(PHONE), refusal)
+    assert as_person(api).read("/v1/me/preferences")["blocked"] == {"text": "refusal"}
+    [notice] = api.acme.submit(type="sms", to=[{"person": "ana"}])["notices"]
+    assert notice["channels"]["text"]["explanation"].startswith("The provider says that")
 
 
 def test_a_change_that_an_erasure_overtakes_stores_nothing(api):

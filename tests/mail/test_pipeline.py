@@ -13,6 +13,7 @@ import pytest
 from handbell.standins import SmtpStandIn, Stage
 from handbell.standins.faults import Drop, Hang, Say
 from notices.errors import Conflict, Refusal
+from storage import counters
 from storage.engine import database
 from storage.reads import history
 
@@ -134,6 +135,7 @@ def test_silence_after_the_dot_waits_for_proof_unless_the_type_says_otherwise(st
     assert [store.delivery(id).attempts for id in (patient, urgent)] == [1, 2]
     assert len(relay.mails) == 3
     assert any("goes again, once" in (event.detail or "") for event in history.events(urgent))
+    assert counters.totals()["repairs", "sent_again"] == 1
 
 
 def test_what_was_withdrawn_or_is_kept_back_is_not_sent_again_when_unsure(store, relay):
