@@ -87,7 +87,7 @@ def read_service(environment: Mapping[str, str] = os.environ) -> Service:
 
 
 def load_service(environment: Mapping[str, str] = os.environ) -> Service:
-    """Also points storage at the database, without connecting yet."""
+    """Checks the settings and points storage at the database, without connecting yet."""
     service = read_service(environment)
     folder = config_path(environment).absolute().parent
     embedded = f"sqlite:///{folder / '.handbell' / 'handbell.db'}"

@@ -29,6 +29,7 @@ _INSERT = inserting(Requests, _COLUMNS)
 _INSERT_UNLESS_KEY_IS_TAKEN = inserting(Requests, _COLUMNS, "ON CONFLICT DO NOTHING RETURNING id")
 _NOW = Prepared("SELECT epoch_now()")
 _NOTE_LEFT_OUT = "UPDATE requests SET already_in_batch = ? WHERE id = ?"
+_TAKE_BACK = "DELETE FROM requests WHERE id = ?"
 _KEEP_NO_NAMES = "UPDATE requests SET key = NULL, topic = NULL WHERE id = ?"
 _STANDING_NOTICES = """
     SELECT topic_key, id, due_at FROM notices
@@ -49,17 +50,15 @@ def store(plans: Sequence[Plan], is_impatient: bool = False) -> list[StoredReque
     with database.transaction_from(*locks, (_NOW, ())) as clock:
         [(now,)] = clock.fetchall()
         admission, new = batch_intake.Admission(plans, now), NewNotices(Change(now))
-        records: Sequence[RequestRecord | Conflict]
-        if any(one.request.key or one.request.batch or one.request.topic for one in plans):
-            runs = batch_intake.runs_that_agree(plans)
-            records = [record for run in runs for record in _admit(run, admission, new)]
-            with_the_rest = []
+        records = [_request_record(plan, now) for plan in plans]
+        answers: Sequence[RequestRecord | Conflict]
+        if any(one.key or one.batch or one.topic for one in records):
+            answers, with_the_rest = _admit(records, plans, admission, new), []
         else:
             # Nothing can refuse these or reads them back, so they need no round trip of their own.
-            records = plain = [_request_record(plan, now) for plan in plans]
-            for record, plan in zip(plain, plans, strict=True):
+            answers, with_the_rest = records, _INSERT(_rows_of(records))
+            for record, plan in zip(records, plans, strict=True):
                 new.add(record, plan)
-            with_the_rest = _INSERT(_rows_of(plain))
         new.join_open_windows()
         _supersede(new.change)
         new.write(*with_the_rest, *admission.statements())
@@ -67,7 +66,7 @@ def store(plans: Sequence[Plan], is_impatient: bool = False) -> list[StoredReque
             database.execute(*wiping(superseded_secrets))
     notices = _notices_by_request(new.change)
     return [
-        one if isinstance(one, Conflict) else StoredRequest(one, notices[one.id]) for one in records
+        one if isinstance(one, Conflict) else StoredRequest(one, notices[one.id]) for one in answers
     ]
 
 
@@ -89,22 +88,40 @@ def add_digest(change: Change, plan: Plan) -> str:
 
 
 def _admit(
-    plans: Sequence[Plan], admission: batch_intake.Admission, new: NewNotices
+    records: Sequence[RequestRecord],
+    plans: Sequence[Plan],
+    admission: batch_intake.Admission,
+    new: NewNotices,
 ) -> list[RequestRecord | Conflict]:
-    """Inserts the requests that neither their batch nor their key refuses."""
-    records = [admission.conflict(plan) or _request_record(plan, new.change.now) for plan in plans]
-    inserted = _insert_requests([one for one in records if isinstance(one, RequestRecord)])
-    for place, (record, plan) in enumerate(zip(records, plans, strict=True)):
-        if isinstance(record, Conflict):
+    """Answers each as if it had come alone, in order, although their keys are all taken first."""
+    pairs = list(zip(records, plans, strict=True))
+    inserted = _insert_requests([record for record, plan in pairs if not admission.conflict(plan)])
+    freed_keys: set[str | None] = set()
+    answers: list[RequestRecord | Conflict] = []
+    for record, plan in pairs:
+        # Asked again, since an earlier one may have opened its batch with another type.
+        if conflict := admission.conflict(plan):
+            if record.id in inserted:
+                database.execute((_TAKE_BACK, [record.id]))
+                freed_keys.add(record.key)
+            answers.append(conflict)
             continue
-        if record.id not in inserted:
-            records[place] = key_conflict()
-            continue
-        newcomers = admission.newcomers(plan)
-        admission.record(newcomers, new.add(record, newcomers))
-        if left_out := len(plan.notices) - len(newcomers.notices):
-            records[place] = _leaving_out(record, left_out, is_all=not newcomers.notices)
-    return records
+        if record.id not in inserted and record.key in freed_keys:
+            inserted |= _insert_requests([record])
+        is_stored = record.id in inserted
+        answers.append(
+            _add_newcomers(record, plan, admission, new) if is_stored else key_conflict()
+        )
+    return answers
+
+
+def _add_newcomers(
+    record: RequestRecord, plan: Plan, admission: batch_intake.Admission, new: NewNotices
+) -> RequestRecord:
+    newcomers = admission.newcomers(plan)
+    admission.record(newcomers, new.add(record, newcomers))
+    left_out = len(plan.notices) - len(newcomers.notices)
+    return _leaving_out(record, left_out, is_all=not newcomers.notices) if left_out else record
 
 
 def _request_record(plan: Plan, now: float) -> RequestRecord:

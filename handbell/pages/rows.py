@@ -42,7 +42,7 @@ def _title(delivery: Delivery, said: Words | None) -> str | None:
     declared = DECLARATIONS[delivery.channel]
     lines = (said.title or declared.as_typed(declared.title_in(said) or said.body)).splitlines()
     text = " · ".join(" ".join(line.split()) for line in lines if line.strip())
-    return text if len(text) <= _LONGEST_TITLE else text[: _LONGEST_TITLE - 1] + "…"
+    return text if len(text) <= _LONGEST_TITLE else text[: _LONGEST_TITLE - 1].rstrip(" ·") + "…"
 
 
 def _why(delivery: Delivery, now: float) -> str:

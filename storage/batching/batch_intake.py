@@ -15,25 +15,6 @@ def keys_of(plans: Sequence[Plan]) -> set[batches.Key]:
     return {(one.request.tenant, one.request.batch) for one in plans if one.request.batch}
 
 
-def runs_that_agree(plans: Sequence[Plan]) -> list[list[Plan]]:
-    """Cuts them, in order, wherever one gives a batch another type than its run has.
-
-    A new batch takes the type of the first request that is stored. Which that is shows only
-    once the earlier ones are inserted, since their keys may refuse them.
-    """
-    runs: list[list[Plan]] = [[]]
-    types: dict[batches.Key, str] = {}
-    for plan in plans:
-        request = plan.request
-        if request.batch:
-            key = (request.tenant, request.batch)
-            if types.setdefault(key, request.type) != request.type:
-                runs.append([])
-                types = {key: request.type}
-        runs[-1].append(plan)
-    return runs
-
-
 def conflict_now(plan: Plan) -> Conflict | None:
     """What storing it would meet. This takes no lock and stores nothing."""
     return Admission([plan], now=0).conflict(plan)
@@ -50,6 +31,7 @@ class Admission:
         self._let_in: set[str] = set()
 
     def conflict(self, plan: Plan) -> Conflict | None:
+        """With its batch as it stands now. `newcomers` opens a batch, and so gives it its type."""
         request = plan.request
         if not request.batch or not (batch := self._batches.get((request.tenant, request.batch))):
             return None

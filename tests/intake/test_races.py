@@ -15,6 +15,7 @@ from handbell.standins import faults
 from notices.errors import Conflict
 from notices.outcome import Kind, Outcome, Result
 from notices.request import Request
+from storage.deleting import request_keys
 from storage.reads import history
 
 from ..recovery import crashes
@@ -71,6 +72,22 @@ def test_batches_with_keys_or_topics_in_opposite_orders_do_not_deadlock(on_postg
         submit = partial(intake.submit_many, on_postgres.service)
         at_once(partial(submit, requests), partial(submit, requests[::-1]))
     assert stored(on_postgres)["work"] == 900
+
+
+def test_keys_are_taken_in_order_also_when_a_file_gives_a_batch_two_types(on_postgres):
+    plain = [{"key": key} for key in ("k1", "k2", "k3")]
+    mixed = [
+        {"batch": "b", "type": type, "key": key}
+        for type, key in [("alert", "k3"), ("chat", "k4"), ("alert", "k1")]
+    ]
+    taking_k2 = f"""
+        INSERT INTO requests (id, tenant, type, key, key_digest, created_at)
+        VALUES ('req_0', 'default', 'alert', 'k2', '{request_keys.digest_of("default", "k2")}', 0)
+    """
+    calls = [partial(on_postgres.submit_many, file) for file in (plain, mixed)]
+    held_back(on_postgres, taking_k2, *calls)
+    keys = on_postgres.sql("SELECT key FROM requests ORDER BY key")
+    assert keys == [("k1",), ("k2",), ("k3",), ("k4",)]
 
 
 def test_of_racing_requests_on_a_topic_only_the_last_accepted_stands(store):

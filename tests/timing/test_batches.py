@@ -1,5 +1,6 @@
 """Each recipient of a batch gets one notice, its counts are true, and it can be stopped."""
 
+import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -82,6 +83,30 @@ def test_a_new_batch_takes_its_type_from_the_first_request_that_is_stored(store)
     assert "has the type 'personal'" in str(other_type)
     assert first.is_new and second.is_new
     assert batch_counts.read("default", "b").notices == 2
+
+
+def test_requests_stored_together_are_answered_as_they_would_be_one_by_one(store):
+    dice = random.Random(0)
+    requests = [
+        {
+            "type": dice.choice(["sms", "personal"]),
+            "batch": dice.choice([None, f"b{number // 6}", f"b{number // 6}"]),
+            "key": dice.choice([None, f"k{number // 4}", f"k{number // 5}"]),
+            "to": [person(dice.randrange(2))],
+        }
+        for number in range(150)
+    ]
+
+    def answers(tenant, groups):
+        return [
+            str(one) if isinstance(one, Refusal) else (one.is_new, len(one.stored.notices))
+            for group in groups
+            for one in store.submit_many(fields | {"tenant": tenant} for fields in group)
+        ]
+
+    assert answers("together", [requests]) == answers("alone", [[one] for one in requests])
+    [(together,), (alone,)] = store.sql("SELECT count(*) FROM requests GROUP BY tenant")
+    assert together == alone
 
 
 def test_counts_follow_every_change(store):
