@@ -5,7 +5,9 @@ tenants take turns, and within a tenant so do paced conversations, or else types
 """
 
 import math
+from collections import deque
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from actors.obstacles import Obstacles
@@ -51,26 +53,32 @@ class Fairness:
 
     def _round(self, among: Claimant, obstacles: Obstacles, room: int, wave: int) -> list[Choice]:
         """A flow's turn is one wave, or more if few others are waiting."""
+        free = self._free_flows(among, obstacles)
+        next_up: deque[tuple[str, Waiting]] = deque()
         chosen: list[Choice] = []
-        for flows in self._once_round(obstacles.backlog, among) if room else ():
-            obstacles.read({one.flow.connection for one in flows.values()})
-            free = [
-                key for key in flows if key == LAST_TICKETS or obstacles.let_by(flows[key].flow)
-            ]
-            for place, key in enumerate(free):
-                left = room - len(chosen)
-                share = min(max(wave, left // (len(free) - place)), left)
-                if key == LAST_TICKETS:
-                    rows = obstacles.backlog.lock_oldest(key, share)
-                    turn = [Choice(row, among.priority, travels_alone=True) for row in rows]
-                else:
-                    turn = self._turn(flows[key], obstacles, share)
-                if turn:
-                    chosen += turn
-                    self._last_flows[among] = key
-                if len(chosen) == room:
-                    return chosen
+        while (left := room - len(chosen)) > 0:
+            # Enough to fill the room with a wave each, so fewer means that no others wait.
+            next_up += islice(free, max(math.ceil(left / wave) - len(next_up), 0))
+            if not next_up:
+                break
+            share = min(max(wave, left // len(next_up)), left)
+            key, waiting = next_up.popleft()
+            if key == LAST_TICKETS:
+                rows = obstacles.backlog.lock_oldest(key, share)
+                turn = [Choice(row, among.priority, travels_alone=True) for row in rows]
+            else:
+                turn = self._turn(waiting, obstacles, share)
+            if turn:
+                chosen += turn
+                self._last_flows[among] = key
         return chosen
+
+    def _free_flows(self, among: Claimant, obstacles: Obstacles) -> Iterator[tuple[str, Waiting]]:
+        for flows in self._once_round(obstacles.backlog, among):
+            obstacles.read({one.flow.connection for one in flows.values()})
+            for key, waiting in flows.items():
+                if key == LAST_TICKETS or obstacles.let_by(waiting.flow):
+                    yield key, waiting
 
     def _once_round(self, backlog: Backlog, among: Claimant) -> Iterator[dict[str, Waiting]]:
         """The flows that have due work, from where the last round stopped."""

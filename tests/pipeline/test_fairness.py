@@ -1,6 +1,7 @@
 """Tenants in turn, and pauses."""
 
 import time
+from collections import Counter
 
 import pytest
 
@@ -65,7 +66,21 @@ def test_tenants_are_served_in_turn_however_many_wait(store):
         store.queue_many([f"t{n}"] * 12, tenant=f"t{n}")
     with store.worker():
         store.wait_until_settled()
-    assert len(set(store.texts()[: 40 * 4 + 8])) == 40
+    # A wave of four each. The 32 that are handed out together may go in any order.
+    assert len(set(store.texts()[: 40 * 4 + 32])) == 40
+
+
+@pytest.mark.parametrize("paused", [range(0), range(1, 16)])
+def test_a_tenants_turn_is_one_wave_wherever_its_name_sorts(store, paused):
+    tenants = [f"t{number:02}" for number in range(25)]
+    tenant_of = {id: one for one in tenants for id in store.queue_many(numbered(16), tenant=one)}
+    for number in paused:
+        actions.pause(tenants[number], None, "someone")
+    fairness = Fairness(store.service.installed)
+    for _ in range(9):
+        with open_backlog("chat") as backlog:
+            chosen = fairness.choose(backlog, room=16, wave=4)
+        assert list(Counter(tenant_of[one.row.delivery_id] for one in chosen).values()) == [4] * 4
 
 
 @pytest.mark.parametrize("interval", [0, 0.01])
