@@ -31,10 +31,24 @@ def test_a_bad_token_holds_one_tenant_until_a_new_one_sends_each_message_once(se
 
 
 def test_a_held_connection_is_probed_with_the_least_recently_tried(store):
-    store.configure(delivery={"concurrency": 1})
+    store.configure(delivery={"concurrency": 1, "sweep_seconds": 600})
     store.slack.fail(faults.Refuse("invalid_auth"), times=5)
-    store.queue_many(numbered(3))
+    waiting = "SELECT count(*) FROM work JOIN deliveries ON ticket = work.id AND status = 'queued'"
+
+    def after_more_than(calls):
+        """Only a delivery that is back in the backlog can be chosen."""
+        wait_until(lambda: len(posts(store)) > calls)
+        wait_until(lambda: store.texts() or store.sql(waiting) == [(3,)])
+
     with store.worker():
+        wait_until(lambda: last_times.get(last_times.SWEEP))
+        store.queue_many(numbered(3))
+        after_more_than(0)
+        while not store.texts():
+            calls = len(posts(store))
+            store.clock.advance(600)
+            store.sweep()
+            after_more_than(calls)
         store.wait_until_settled()
     calls = posts(store)
     assert [call.text for call in calls[:6]] == ["n0", "n1", "n2", "n0", "n1", "n2"]

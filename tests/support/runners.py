@@ -145,7 +145,7 @@ def docker_answers() -> bool:
 
 
 def start_and_wait(runner: Process | Container, answers: Callable[[], bool], name: str) -> None:
-    """Start a server and return once it answers. If it exits instead, say what it printed."""
+    """Start a server and return once it answers. If it does not, say what it printed."""
 
     def ready() -> bool:
         if not runner.running():
@@ -153,7 +153,11 @@ def start_and_wait(runner: Process | Container, answers: Callable[[], bool], nam
         return answers()
 
     runner.start()
-    wait_until(ready, PATIENCE, f"{name} to answer")
+    try:
+        wait_until(ready, PATIENCE, f"{name} to answer")
+    except AssertionError as error:
+        error.add_note(runner.output()[-4000:])
+        raise
 
 
 def not_installed(name: str) -> RuntimeError:
