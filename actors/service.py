@@ -55,7 +55,7 @@ class Service:
     def dead_letters(self) -> DeadLetterBox:
         if not self.broker_url:
             return StoredDeadLetters()
-        from actors.runtime.topology import RabbitDeadLetters
+        from actors.runtime.rabbit_dead_letters import RabbitDeadLetters
 
         return RabbitDeadLetters(self.broker_url)
 

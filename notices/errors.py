@@ -55,7 +55,7 @@ class Unavailable(HandbellError):
 
 
 class Contended(Unavailable):
-    """The database is there, but ended a transaction that was in another's way or took too long."""
+    """The server is there, but another's work was in the way, or a transaction took too long."""
 
 
 class Refusal(HandbellError):

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from functools import partial
 
+from notices.errors import Contended
 from reconcile import unwanted
 from reconcile.duty import Sweep
 from storage import last_times
@@ -20,8 +21,11 @@ def run(sweep: Sweep, now: float) -> int:
     # Reading a broker's queue means taking its messages out, so do it only with cause.
     if last_times.get(last_times.STALE_DEAD_LETTERS) is None:
         return 0
-    removed = sweep.dead_letters.sift(partial(_stale, hopeless))
-    # The mark stays a while: a letter may still be on its way, or in another sweep's hands.
+    try:
+        removed = sweep.dead_letters.sift(partial(_stale, hopeless), wait_seconds=0)
+    except Contended:
+        return 0  # The next sweep tries again.
+    # The mark stays a while: a letter may still be on its way.
     last_times.clear_if_older(last_times.STALE_DEAD_LETTERS, sweep.settings.lease_seconds)
     return removed
 

@@ -1,8 +1,7 @@
-"""RabbitMQ's queues and exchange, and an operator's view of the dead letters."""
+"""RabbitMQ's queues and exchange."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import islice
 from typing import Any
 
 from actors.runtime import messages
@@ -12,7 +11,6 @@ from actors.runtime.rabbit_connection import (
     parameters,
     unavailable,
 )
-from storage.queue.dead_letters import Chooser, DeadLetter
 
 DEAD_LETTER_EXCHANGE = "handbell.dead-letters"
 
@@ -74,35 +72,6 @@ def _errand(url: str) -> Iterator[RabbitConnection]:
         raise unavailable(error) from None
 
 
-class RabbitDeadLetters:
-    def __init__(self, url: str) -> None:
-        self._url = url
-
-    def counts(self) -> dict[str, int]:
-        with declared(self._url) as channel:
-            return {
-                queue: depth(channel, dead_letter_queue(queue)) for queue in messages.ALL_QUEUES
-            }
-
-    def sift(self, choose: Chooser) -> int:
-        removed = 0
-        # Closing the channel puts back every letter that was not acknowledged.
-        with declared(self._url) as channel:
-            letters = _letters(channel)
-            while batch := dict(islice(letters, 500)):
-                chosen = set(choose(batch.values()))
-                for tag in [tag for tag, letter in batch.items() if letter in chosen]:
-                    channel.basic_ack(tag)
-                    removed += 1
-        return removed
-
-
 def depth(channel: Any, queue: str) -> int:
     """Messages that no consumer holds."""
     return int(channel.queue_declare(queue, passive=True).method.message_count)
-
-
-def _letters(channel: Any) -> Iterator[tuple[int, DeadLetter]]:
-    for queue in messages.ALL_QUEUES:
-        while (got := channel.basic_get(dead_letter_queue(queue)))[0]:
-            yield got[0].delivery_tag, DeadLetter(queue, messages.delivery_in(queue, got[2]))

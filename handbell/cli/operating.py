@@ -159,7 +159,7 @@ def dead_letters(
         return letters if clear else ()
 
     service = start()
-    removed = service.dead_letters().sift(note)
+    removed = service.dead_letters().sift(note, wait_seconds=60)
     but_not = unwanted.exhausted(service.installed)
     unlettered = exhausted.clear(but_not) if clear else exhausted.waiting(but_not)
     seen += unlettered

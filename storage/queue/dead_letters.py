@@ -20,8 +20,11 @@ Chooser = Callable[[Collection[DeadLetter]], Collection[DeadLetter]]
 class DeadLetterBox(Protocol):
     def counts(self) -> dict[str, int]: ...
 
-    def sift(self, choose: Chooser) -> int:
-        """Shows `choose` every letter, a batch at a time. Removes those that it returns."""
+    def sift(self, choose: Chooser, wait_seconds: float) -> int:
+        """Shows `choose` every letter, a batch at a time. Removes those that it returns.
+
+        Raises Contended if another reader keeps the letters from it for `wait_seconds`.
+        """
 
 
 class StoredDeadLetters:
@@ -33,7 +36,7 @@ class StoredDeadLetters:
         found = database.rows("SELECT queue, count(*) FROM dead_letters GROUP BY queue")
         return {row[0]: row[1] for row in found}
 
-    def sift(self, choose: Chooser) -> int:
+    def sift(self, choose: Chooser, wait_seconds: float) -> int:
         removed = 0
         stored = database.rows("SELECT id, queue, delivery_id FROM dead_letters ORDER BY id")
         for batch in chunks(stored):

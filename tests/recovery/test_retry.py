@@ -7,9 +7,10 @@ import pytest
 
 from handbell import actions
 from handbell.standins import faults
-from notices.errors import Conflict
+from notices.errors import Conflict, Contended
 from notices.outcome import Kind
 from notices.status import Status
+from storage import last_times
 from storage.reads import history
 
 from ..support.clock import expire
@@ -124,10 +125,33 @@ def test_a_bulk_retry_run_twice_sends_what_its_preview_said_and_clears_their_let
 
     ids = exhausted(site, texts[:10])
     assert sorted(letter["delivery"] for letter in site.json("dead-letters")) == ids
-    wait_until(lambda: dead_letters(site) == 10, what="the letters to be put back")
+    assert dead_letters(site) == 10
     assert site.cli("dead-letters", "--clear").stdout.endswith("Cleared 10.\n")
     wait_until(lambda: dead_letters(site) == 0)
     assert site.delivery(ids[0]).status == "failed"
+
+
+def test_a_listing_of_dead_letters_waits_for_those_that_a_sweep_has_in_hand(servers):
+    ids = exhausted(servers, ["a", "b", "c"])
+    box, listed, listings = servers.service.dead_letters(), [], []
+
+    def note(letters):
+        listed.extend(letter.delivery_id for letter in letters)
+        return ()
+
+    def while_in_hand(letters):
+        with pytest.raises(Contended, match="another process is reading"):
+            box.sift(note, wait_seconds=0)
+        listings.append(thread.submit(box.sift, note, wait_seconds=30))
+        last_times.set_now(last_times.STALE_DEAD_LETTERS)
+        assert servers.sweep()["dead_letters"] == 0
+        return [letter for letter in letters if letter.delivery_id == ids[0]]
+
+    with ThreadPoolExecutor(1) as thread:
+        assert box.sift(while_in_hand, wait_seconds=30) == 1
+    assert listings[0].result() == 0
+    assert sorted(listed) == ids[1:]
+    assert dead_letters(servers) == 2
 
 
 def test_a_retry_that_comes_before_the_dead_letter_leaves_none(embedded):

@@ -9,6 +9,7 @@ import pytest
 
 from actors.runtime import messages, topology
 from actors.runtime.rabbit_broker import RabbitBroker
+from actors.runtime.rabbit_dead_letters import RabbitDeadLetters
 from notices.errors import SetupError, Unavailable
 
 from ..adapters.test_tls import certificate
@@ -45,7 +46,7 @@ def test_a_consumer_notices_silence_even_with_no_heartbeats(to_broker):
 def test_an_errand_ends_when_the_broker_falls_silent(to_broker):
     to_broker.silence_after(b"chat.XQ")
     with pytest.raises(Unavailable, match="did not answer"):
-        topology.RabbitDeadLetters(f"{to_broker.url}?stack_timeout=1").counts()
+        RabbitDeadLetters(f"{to_broker.url}?stack_timeout=1").counts()
 
 
 def test_a_publisher_whose_connection_was_closed_makes_another(to_broker):
@@ -92,7 +93,7 @@ def test_an_untrusted_certificate_is_named(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         Thread(target=shake_hands, daemon=True).start()
         with pytest.raises(Unavailable, match=r"certificate is not trusted \(self.signed"):
-            topology.RabbitDeadLetters(f"amqps://127.0.0.1:{listener.getsockname()[1]}/").counts()
+            RabbitDeadLetters(f"amqps://127.0.0.1:{listener.getsockname()[1]}/").counts()
 
 
 def test_a_list_of_urls_is_refused_by_name():
