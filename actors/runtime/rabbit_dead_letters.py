@@ -21,9 +21,12 @@ from storage.queue.dead_letters import Chooser, DeadLetter
 
 # An exclusive queue serves as the lock. The broker deletes it if its holder dies or goes silent.
 _TURN = f"{DEAD_LETTER_EXCHANGE}.reader"
-_LETTERS_A_BATCH = 500
+# With 32 acknowledgements on their way to a quorum queue, RabbitMQ holds further ones back, and
+# forgets those if the channel closes. Reading the next batch lets the last one's arrive.
+_LETTERS_A_BATCH = 16
 _SECONDS_TO_GO_BACK = 5
-_ASK_EVERY_SECONDS = 0.1
+_FIRST_PAUSE_SECONDS = 0.02
+_LONGEST_PAUSE_SECONDS = 2  # The broker logs an error for each try that it refuses.
 
 
 class RabbitDeadLetters:
@@ -87,9 +90,10 @@ def _takes_turn(connection: Any) -> bool:
 
 def _within(seconds: float, condition: Callable[[], bool]) -> bool:
     """Whether it comes true in that time."""
-    ends = time.monotonic() + seconds
+    ends, pause = time.monotonic() + seconds, _FIRST_PAUSE_SECONDS
     while not condition():
         if time.monotonic() >= ends:
             return False
-        time.sleep(_ASK_EVERY_SECONDS)  # pika's own sleep would raise the last refusal again.
+        time.sleep(pause)  # pika's own sleep would raise an earlier refusal again.
+        pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
     return True

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from actors.runtime import messages, topology
 from handbell import actions
 from handbell.standins import faults
 from notices.errors import Conflict, Contended
@@ -152,6 +153,21 @@ def test_a_listing_of_dead_letters_waits_for_those_that_a_sweep_has_in_hand(serv
     assert listings[0].result() == 0
     assert sorted(listed) == ids[1:]
     assert dead_letters(servers) == 2
+
+
+def test_dead_letters_that_are_removed_together_do_not_come_back(servers):
+    with topology.declared(servers.broker_url) as channel:
+        for number in range(300):
+            letter = messages.wave("chat", [(f"dlv_{number}", "tkt_1")]).encode()
+            channel.basic_publish("", topology.dead_letter_queue("chat"), letter)
+        wait_until(lambda: dead_letters(servers) == 300)
+
+    def every_other(letters):
+        return list(letters)[::2]
+
+    assert servers.service.dead_letters().sift(every_other, wait_seconds=0) == 150
+    assert servers.cli("dead-letters", "--clear").stdout.endswith("Cleared 150.\n")
+    assert servers.json("dead-letters") == []
 
 
 def test_a_retry_that_comes_before_the_dead_letter_leaves_none(embedded):
