@@ -26,6 +26,8 @@ from .waiting import free_port
 VHOSTS_A_BATCH = 10
 PACKAGED_SCRIPTS = "/usr/lib/rabbitmq/bin"  # those in /usr/sbin switch to the system's account
 ON_LOOPBACK = "-kernel inet_dist_use_interface {127,0,0,1}"
+# Schedulers that spin take the cores from the code under test, and crawl on a busy machine.
+ONE_CALM_SCHEDULER = "+S 1:1 +sbwt none +sbwtdcpu none +sbwtdio none"
 
 
 class _InstalledNode(Process):
@@ -56,11 +58,9 @@ class _InstalledNode(Process):
             "RABBITMQ_ENABLED_PLUGINS_FILE": str(directory / "plugins"),
             "RABBITMQ_MNESIA_BASE": str(self._data),
             "RABBITMQ_LOG_BASE": str(directory / "log"),
-            # One scheduler that never spins, to leave the cores to the code under test.
-            "RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS": (
-                "+S 1:1 +sbwt none +sbwtdcpu none +sbwtdio none -start_epmd false"
-            ),
-            "RABBITMQ_CTL_ERL_ARGS": f"{ON_LOOPBACK} -start_epmd false",
+            "RABBITMQ_SCHEDULER_BIND_TYPE": "u",  # Or every node would run on the first core.
+            "RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS": f"{ONE_CALM_SCHEDULER} -start_epmd false",
+            "RABBITMQ_CTL_ERL_ARGS": f"{ON_LOOPBACK} {ONE_CALM_SCHEDULER} -start_epmd false",
             "RABBITMQ_CTL_DIST_PORT_MIN": str(ctl_port),
             "RABBITMQ_CTL_DIST_PORT_MAX": str(ctl_port),
         }

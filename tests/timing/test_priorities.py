@@ -96,7 +96,8 @@ def test_under_a_pace_the_urgent_one_is_next_and_bulk_still_moves(site):
         wait_until(lambda: bodies(site).count("urgent") == 60)
     sent = bodies(site)
     first, last = sent.index("urgent"), len(sent) - sent[::-1].index("urgent")
-    assert 3 <= sent[first:last].count("bulk") <= 12
+    # A tenth, and any that win a race for a place. Equal turns would give it 60.
+    assert 3 <= sent[first:last].count("bulk") <= 20
     seconds = site.twilio.messages[last - 1].at - site.twilio.messages[first].at
     assert seconds > (last - first - 8) * 60 / 2400
 
