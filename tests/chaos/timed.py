@@ -15,6 +15,7 @@ from .traffic import FALLBACK_SECONDS, PEOPLE, TOKENS
 
 _COMMENTS_A_ROUND = 12  # Fewer than a digest lists, so that each names all that it carries.
 _READ_SHARE, _WITHDRAWN_SHARE = 0.6, 0.4
+_READ_AT_ONCE = 3  # The others queue behind intake, and on a busy machine may all be late.
 
 
 class Timed:
@@ -30,6 +31,7 @@ class Timed:
         self._traffic, self._dice = traffic, dice
         self._asked = Counter()
         self._numbers, self._comments, self._turns = count(), count(), count()
+        self._readings = count()
         self._windows = []
         self._clients = ThreadPoolExecutor(2)  # Two, so that a batch's requests race each other.
         self._jobs, self._later = deque(), PriorityQueue()
@@ -92,6 +94,8 @@ class Timed:
         if dice.random() < _READ_SHARE:
             self.may_be_cancelled.update(dict.fromkeys(messages, "read"))
             delay = dice.uniform(0, 1.5 * FALLBACK_SECONDS)
+            if next(self._readings) < _READ_AT_ONCE:
+                delay = 0
             self._start(partial(self._submit_and_then, [request], delay, self._read))
         else:
             self._traffic.submit([(request, messages)])
